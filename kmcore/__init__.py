@@ -1,0 +1,19 @@
+"""Kaplan-Meier curves, comparisons and parametric fits, all computed from counts."""
+
+from kmcore.construct import by_group, from_cohorts, from_durations
+from kmcore.counts import Counts, pool
+from kmcore.curve import Curve, kaplan_meier
+from kmcore.errors import DataError
+from kmcore.estimate import Estimate
+
+__all__ = [
+    "Counts",
+    "Curve",
+    "DataError",
+    "Estimate",
+    "by_group",
+    "from_cohorts",
+    "from_durations",
+    "kaplan_meier",
+    "pool",
+]

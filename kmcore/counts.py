@@ -1,0 +1,184 @@
+"""Counts: how many entered, left and were censored at each distinct time."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kmcore.arrays import Bools, Floats, Ints
+from kmcore.errors import DataError
+
+TIE_TOLERANCE = 1e-12
+"""Times closer than this share of their size differ by rounding only, and are one time."""
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """All that any estimate reads. `time` ascends; `entered` are at risk just after it."""
+
+    time: Floats
+    entered: Floats
+    events: Floats
+    censored: Floats
+    whole_periods: bool = False
+    """Leaving at time k means leaving somewhere in (k - 1, k]."""
+    sizes_known: bool = True
+    """False for shares of cohorts of unknown size, which allow no interval or test."""
+    upper_bound: bool = False
+    """True where rising rows were capped, so that the real curve may lie lower."""
+
+    @cached_property
+    def people(self) -> float:
+        return self.left + float(self.censored.sum())
+
+    @cached_property
+    def left(self) -> float:
+        return float(self.events.sum())
+
+    @cached_property
+    def has_late_entry(self) -> bool:
+        return bool(self.entered.any())
+
+    @property
+    def last_time(self) -> float:
+        return float(self.time[-1])
+
+    @cached_property
+    def at_risk(self) -> Floats:
+        """How many could have left at each time."""
+        leaving = self.events + self.censored
+        if self.has_late_entry:
+            leaving -= self.entered
+        # Summed from the end, so that a last step that takes everyone is exactly 100%.
+        np.cumsum(leaving[::-1], out=leaving[::-1])
+        return leaving
+
+    def at_risk_at(self, times: ArrayLike) -> Floats:
+        """How many could have left at any times; 0 past the last observation."""
+        step = np.searchsorted(self.time, np.asarray(times, float) * (1 - TIE_TOLERANCE))
+        return np.where(step < len(self.time), self.at_risk.take(step, mode="clip"), 0.0)
+
+    def in_units_of(self, length: float) -> "Counts":
+        """The same counts on a clock whose one unit is `length` of the present ones."""
+        if length == 1:
+            return self
+        return replace(self, time=self.time / length, whole_periods=False)
+
+    def as_whole_periods(self) -> "Counts":
+        """Declare that whoever left at k did so somewhere in (k - 1, k]."""
+        if (self.time % 1).any():
+            raise DataError("Some times have a fraction, so they are not whole periods.")
+        return replace(self, whole_periods=True)
+
+
+def count_rows(
+    duration: Floats, event: Bools, entry: Floats | None, count: Floats | None
+) -> Counts:
+    """Count rows that are known to be valid, at least one of them with someone in it."""
+    time, events, censored = _tally(duration, event, count)
+    counts = Counts(time, np.broadcast_to(0.0, time.shape), events, censored)
+    if entry is None:
+        return counts
+    late = entry > 0 if count is None else (entry > 0) & (count > 0)
+    if not late.any():
+        return counts
+    time, entered, nobody = _tally(
+        entry[late], np.ones(late.sum(), bool), None if count is None else count[late]
+    )
+    return pool([counts, Counts(time, entered, nobody, nobody)])
+
+
+def pool(groups: Iterable[Counts]) -> Counts:
+    """Everyone together."""
+    parts = list(groups)
+    if len(parts) == 1:
+        return parts[0]
+    time, steps = shared_times([part.time for part in parts])
+    step = np.concatenate(steps)
+
+    def total(columns: list[Floats]) -> Floats:
+        return _sum_by(step, np.concatenate(columns), len(time))
+
+    return Counts(
+        time,
+        total([part.entered for part in parts]),
+        total([part.events for part in parts]),
+        total([part.censored for part in parts]),
+        whole_periods=all(part.whole_periods for part in parts),
+        sizes_known=all(part.sizes_known for part in parts),
+        upper_bound=any(part.upper_bound for part in parts),
+    )
+
+
+def shared_times(runs: Sequence[Floats]) -> tuple[Floats, list[Ints]]:
+    """The distinct times of several ascending runs, and where each run's times lie among them."""
+    joined = np.concatenate(runs)
+    order = np.argsort(joined, kind="stable")  # Merges runs that are already sorted.
+    ascending = joined[order]
+    is_new = _starts_new_time(ascending)
+    step = np.empty(len(joined), np.intp)
+    step[order] = np.cumsum(is_new) - 1
+    return ascending[is_new], np.split(step, np.cumsum([len(run) for run in runs[:-1]], dtype=int))
+
+
+def _tally(time: Floats, flag: Bools, weight: Floats | None) -> tuple[Floats, Floats, Floats]:
+    """Distinct times, with the weight of the flagged rows and of the others at each."""
+    slot = _whole_numbers(time)
+    if slot is not None:
+        slot *= 2
+        slot += flag
+        sums = _sum_by(slot, weight, 2)
+        others, flagged = np.append(sums, np.zeros(len(sums) % 2)).reshape(-1, 2).T
+        used = np.flatnonzero(others + flagged)
+        return used.astype(float), flagged[used], others[used]
+
+    if weight is None:
+        # Non-negative floats sort as their bits do. The sign bit's place is free to carry the
+        # flag along, and a plain sort is several times faster than an argsort.
+        key = time.view(np.uint64) << np.uint64(1)
+        key |= flag
+        key.sort()
+        flagged = (key & np.uint64(1)).astype(float)
+        key >>= np.uint64(1)
+        time, others = key.view(float), 1 - flagged
+    else:
+        order = np.flatnonzero(weight)
+        order = order[np.argsort(time[order])]
+        time, weight = time[order], weight[order]
+        flagged = weight * flag[order]
+        others = weight - flagged
+    is_new = _starts_new_time(time)
+    if is_new.all():
+        return time, flagged, others
+    step = np.cumsum(is_new) - 1
+    return time[is_new], _sum_by(step, flagged, 0), _sum_by(step, others, 0)
+
+
+def _whole_numbers(time: Floats) -> Ints | None:
+    """The times as integers, if they are whole and a slot for each beats sorting."""
+    if (time[:64] % 1).any() or time.max() > 2 * len(time) + 10_000:
+        return None
+    whole = time.astype(np.intp)
+    return whole if (whole == time).all() else None
+
+
+def _sum_by(slot: Ints, weight: Floats | None, slots: int) -> Floats:
+    return np.bincount(slot, weight, slots).astype(float, copy=False)
+
+
+def _starts_new_time(ascending: Floats) -> Bools:
+    is_new = np.ones(len(ascending), bool)
+    np.less(ascending[:-1], ascending[1:] * (1 - TIE_TOLERANCE), out=is_new[1:])
+    return is_new
+
+
+def rows_by_code(codes: Ints, kinds: int) -> list[Ints]:
+    """For each code from 0 to kinds - 1, the rows that carry it. Negative codes are left out."""
+    small = codes.astype(
+        np.min_scalar_type(-kinds - 1), copy=False
+    )  # Small integers sort by radix.
+    order = np.argsort(small, kind="stable")
+    edges = np.searchsorted(small[order], np.arange(kinds, dtype=small.dtype))
+    return list(np.split(order, edges)[1:])

@@ -1,0 +1,239 @@
+"""Filter people and split them into groups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from kmcore.arrays import Bools, Dates, Floats, Ints
+from kmcore.counts import Counts
+from kmcore.errors import DataError
+from kmcore.labels import MISSING, natural_key
+from kmcore.lifetimes import Column, Lifetimes
+
+MAX_GROUPS = 1000
+EVERYONE = "Everyone"
+FEW_VALUES = 12
+"""A column of numbers or dates with more values than this is cut, unless told otherwise."""
+
+Period = Literal["week", "month", "quarter", "year"]
+
+
+@dataclass(frozen=True)
+class Split:
+    """Group by a column: by its values, or with numbers or dates cut in one of three ways."""
+
+    column: str
+    quantiles: int | None = None
+    edges: tuple[float, ...] = ()
+    """Each edge starts a group. Dates count as days since 1970."""
+    period: Period | None = None
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Keep the rows with one of `values`, or within `low` to `high` (dates: days since 1970)."""
+
+    column: str
+    values: tuple[str, ...] | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Row i is in the group `labels[codes[i]]`, or filtered out where its code is -1."""
+
+    codes: Ints
+    labels: list[str]
+
+    def counts(self, lifetimes: Lifetimes) -> dict[str, Counts]:
+        parts = lifetimes.counts_by_code(self.codes, len(self.labels))
+        if not parts:
+            raise DataError("Nobody passes the filters. Remove one, or widen it.")
+        return {self.labels[code]: counts for code, counts in parts.items()}
+
+
+def group_rows(
+    lifetimes: Lifetimes, splits: Sequence[Split] = (), filters: Sequence[Filter] = ()
+) -> Grouping:
+    """Put each row that passes the filters in its group. Without a split there is one group."""
+    kept = passing(lifetimes, filters)
+    if not splits:
+        return Grouping(kept.astype(np.int8) - 1, [EVERYONE])
+    grouping = _split(lifetimes, splits[0], kept)
+    for split in splits[1:]:
+        grouping = _crossed(grouping, _split(lifetimes, split, kept), splits)
+    return grouping
+
+
+def passing(lifetimes: Lifetimes, filters: Sequence[Filter]) -> Bools:
+    kept = np.ones(len(lifetimes), bool)
+    for rule in filters:
+        column = _column(lifetimes, rule.column)
+        if rule.values is not None:
+            texts = column.labels.to_pandas().replace("", MISSING)
+            passes = texts.isin(rule.values).to_numpy()
+        else:
+            values = _magnitudes(column, rule.column)
+            passes = values >= (-np.inf if rule.low is None else rule.low)
+            passes &= values <= (np.inf if rule.high is None else rule.high)
+        kept &= passes[column.codes]
+    return kept
+
+
+def natural_split(lifetimes: Lifetimes, name: str) -> Split:
+    """The way to group by a column that suits its values."""
+    column = _column(lifetimes, name)
+    if len(column.labels) <= FEW_VALUES or column.ordered:
+        return Split(name)
+    if column.dates is not None:
+        days = np.nanmax(values := _magnitudes(column, name)) - np.nanmin(values)
+        spans: list[tuple[Period, int]] = [("week", 84), ("month", 366), ("quarter", 1096)]
+        return Split(name, period=next((p for p, most in spans if days < most), "year"))
+    return Split(name, quantiles=4) if column.numbers is not None else Split(name)
+
+
+def values_of(lifetimes: Lifetimes, name: str) -> list[str]:
+    """A column's values as a filter names them, in order."""
+    return group_rows(lifetimes, [Split(name)]).labels
+
+
+def _column(lifetimes: Lifetimes, name: str) -> Column:
+    if name not in lifetimes.columns:
+        known = ", ".join(list(lifetimes.columns)[:30]) or "none"
+        raise DataError(f"There is no column '{name}' to group or filter by. There are: {known}.")
+    return lifetimes.columns[name]
+
+
+def _magnitudes(column: Column, name: str) -> Floats:
+    if column.dates is not None:
+        return np.where(np.isnat(column.dates), np.nan, column.dates.astype("M8[D]").astype(float))
+    if column.numbers is None:
+        raise DataError(f"Column '{name}' holds no numbers or dates. Use its values as they are.")
+    return column.numbers
+
+
+def _split(lifetimes: Lifetimes, split: Split, kept: Bools) -> Grouping:
+    """Decide each distinct value's group, and only then look at the rows."""
+    column = _column(lifetimes, split.column)
+    count = lifetimes.rows.count
+    people = np.bincount(column.codes, kept if count is None else kept * count, len(column.labels))
+    present = np.flatnonzero(people)
+    if split.period or split.edges or split.quantiles:
+        values = _magnitudes(column, split.column)[present]
+        known = ~np.isnan(values)
+        rank = np.zeros(len(present), np.intp)
+        if split.period:
+            rank[known], labels = _calendar(values[known].astype("M8[D]"), split.period)
+        else:
+            edges = (
+                np.unique(split.edges)
+                if split.edges
+                else _quantile_edges(values[known], people[present][known], split.quantiles or 0)
+            )
+            rank[known] = np.searchsorted(edges, values[known], side="right")
+            labels = _range_labels(edges, is_date=column.dates is not None)
+        rank[~known] = len(labels)
+        used, rank = _renumbered(rank, len(labels) + 1)
+        _require_few(len(used), [split])
+        labels = [labels[code] if code < len(labels) else MISSING for code in used]
+    else:
+        _require_few(len(present), [split])
+        rank, labels = _by_value(column, present)
+    group_of_value = np.full(len(column.labels), -1, np.int16)
+    group_of_value[present] = rank
+    return Grouping(np.where(kept, group_of_value[column.codes], np.int16(-1)), labels)
+
+
+def _by_value(column: Column, present: Ints) -> tuple[Ints, list[str]]:
+    texts = [text or MISSING for text in column.labels.take(present).to_pylist()]
+    values = column.numbers if column.dates is None else column.dates
+    if values is not None:
+        by_name = sorted(range(len(texts)), key=lambda place: natural_key(texts[place]))
+        order = np.array(by_name, int)[np.argsort(values[present][by_name], kind="stable")]
+        labels = list(dict.fromkeys(texts[place] for place in order))
+    else:
+        labels = list(dict.fromkeys(texts if column.ordered else sorted(texts, key=natural_key)))
+    code_of = {label: code for code, label in enumerate(labels)}
+    return np.array([code_of[text] for text in texts], int), labels
+
+
+def period_starts(days: Dates, period: Period) -> Dates:
+    """The first day of each date's week (a Monday), month, quarter or year."""
+    if period == "week":
+        return np.asarray(days - (days.astype(int) + 3) % 7)  # 1970 began on a Thursday.
+    months = days.astype("M8[M]")
+    length = {"month": 1, "quarter": 3, "year": 12}[period]
+    return np.asarray(months - months.astype(int) % length, "M8[D]")
+
+
+def _calendar(days: Dates, period: Period) -> tuple[Ints, list[str]]:
+    starts, rank = np.unique(period_starts(days, period), return_inverse=True)
+    pattern = {
+        "week": "Week of {day}",
+        "month": "{month}",
+        "quarter": "{year} Q{q}",
+        "year": "{year}",
+    }
+    return rank, [
+        pattern[period].format(day=day, month=day[:-3], year=day[:-6], q=(int(day[-5:-3]) + 2) // 3)
+        for day in starts.astype(str)
+    ]
+
+
+def _quantile_edges(values: Floats, people: Floats | Ints, parts: int) -> Floats:
+    """Edges that are values of the column, so that a count column acts as repeated rows do."""
+    if not len(values):
+        return values
+    order = np.argsort(values)
+    below = np.cumsum(people[order])
+    places = np.searchsorted(below, below[-1] * np.arange(1, parts) / parts, side="right")
+    edges: Floats = np.unique(values[order[places]])
+    edges = edges[edges > values[order[0]]]
+    if len(edges) == 0 and len(above := values[values > values[order[0]]]):
+        return np.array([above.min()])  # Most share the lowest value: split it from the rest.
+    return edges
+
+
+def _range_labels(edges: Floats, is_date: bool) -> list[str]:
+    if not len(edges):
+        return ["Any"]
+    if is_date:
+        days = edges.astype("M8[D]")
+        middle = [f"{first} to {following - 1}" for first, following in pairwise(days)]
+        return [f"Before {days[0]}", *middle, f"From {days[-1]}"]
+    for digits in range(6, 18):
+        texts = [np.format_float_positional(e, digits, fractional=False, trim="-") for e in edges]
+        if len(set(texts)) == len(texts):
+            break
+    middle = [f"{low} to under {high}" for low, high in pairwise(texts)]
+    return [f"Under {texts[0]}", *middle, f"{texts[-1]} or more"]
+
+
+def _crossed(first: Grouping, second: Grouping, splits: Sequence[Split]) -> Grouping:
+    kept, width = first.codes >= 0, len(second.labels)
+    pairs = first.codes[kept].astype(np.intp) * width + second.codes[kept]
+    used, rank = _renumbered(pairs, len(first.labels) * width)
+    _require_few(len(used), splits)
+    codes = first.codes.copy()
+    codes[kept] = rank
+    labels = [f"{first.labels[pair // width]} · {second.labels[pair % width]}" for pair in used]
+    return Grouping(codes, labels)
+
+
+def _renumbered(codes: Ints, kinds: int) -> tuple[Ints, Ints]:
+    """The codes that occur, and each row's place among them."""
+    occurs = np.bincount(codes, minlength=kinds) > 0
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[codes]
+
+
+def _require_few(groups: int, splits: Sequence[Split]) -> None:
+    if groups > MAX_GROUPS:
+        names = " and ".join(f"'{split.column}'" for split in splits)
+        raise DataError(
+            f"Grouping by {names} gives {groups:,} groups, over the limit of {MAX_GROUPS:,}. "
+            "Choose a column with fewer values, cut it into ranges, or filter first."
+        )

@@ -5,6 +5,7 @@ from kmcore.counts import Counts, pool
 from kmcore.curve import Curve, kaplan_meier
 from kmcore.errors import DataError
 from kmcore.estimate import Estimate
+from kmcore.models import fit
 
 __all__ = [
     "Counts",
@@ -12,6 +13,7 @@ __all__ = [
     "DataError",
     "Estimate",
     "by_group",
+    "fit",
     "from_cohorts",
     "from_durations",
     "kaplan_meier",

@@ -1,0 +1,190 @@
+"""Fit a model to counts by maximum likelihood."""
+
+import math
+from dataclasses import dataclass
+from typing import overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kmcore.arrays import Floats
+from kmcore.counts import Counts
+from kmcore.errors import DataError
+from kmcore.models.definitions import MODELS, Model
+from kmcore.models.intervals import log_log_limits
+from kmcore.models.likelihood import Likelihood
+from kmcore.models.optimiser import STEP, maximise
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A first drop at time 0, and a model of those who outlast it."""
+
+    name: str
+    log_likelihood: float
+    theta: Floats
+    covariance: Floats
+    unit: float
+    """The model's own unit of time, in the counts' unit."""
+    start: float
+    """The share still there just after time 0."""
+    start_variance: float
+    """Of the log of that share."""
+    sizes_known: bool
+
+    @property
+    def model(self) -> Model:
+        return MODELS[self.name]
+
+    @property
+    def title(self) -> str:
+        return self.model.title
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        with np.errstate(all="ignore"):
+            return self.model.parameters(self.theta, self.unit)
+
+    @property
+    def meaning(self) -> str:
+        return self.model.meaning(self.parameters, self.start)
+
+    @property
+    def aic(self) -> float:
+        return 2 * len(self.theta) - 2 * self.log_likelihood
+
+    @overload
+    def survival(self, times: float) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def survival(self, times: ArrayLike) -> Floats: ...
+    def survival(self, times: ArrayLike) -> Floats | float:
+        """The share still there just after each time."""
+        time = np.asarray(times, float)
+        with np.errstate(under="ignore"):
+            share = np.where(time < 0, 1.0, self.start * np.exp(self.log_staying(time)))
+        return share if time.ndim else float(share)
+
+    def band(self, times: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
+        """The confidence interval of `survival` at each time, if the model is right."""
+        time = np.asarray(times, float)
+        variance = self.start_variance + np.square(self.errors(time)).sum(axis=0)
+        log_share = np.where(time < 0, 0.0, math.log(self.start) + self.log_staying(time))
+        lower, upper = np.exp(log_log_limits(log_share, np.sqrt(variance), level))
+        return (lower, upper) if self.sizes_known else (lower * np.nan, upper * np.nan)
+
+    def median(self) -> float:
+        """When the fitted curve gets down to a half; NaN if it never does."""
+        if self.start <= 0.5:
+            return 0.0
+        low, high = -700.0, 700.0  # The log of every time that a float can hold.
+        if self.survival(math.exp(high)) > 0.5:
+            return math.nan
+        for _ in range(8):
+            grid = np.linspace(low, high, 129)
+            step = np.clip((self.survival(np.exp(grid)) > 0.5).sum(), 1, 128)
+            low, high = grid[step - 1], grid[step]
+        return math.exp(high)
+
+    def log_staying(self, times: ArrayLike) -> Floats:
+        """The log of the share still there, among those who outlast time 0."""
+        return np.asarray(self._log_staying(self.theta[:, None], times)[0])
+
+    def errors(self, times: ArrayLike) -> Floats:
+        """How `log_staying` moves with one standard error of each independent source, a row each.
+
+        Summed over the rows, their products are variances and covariances.
+        """
+        shifts = STEP * np.eye(len(self.theta))
+        logs = self._log_staying(self.theta[:, None] + np.hstack([shifts, -shifts]), times)
+        slopes = np.subtract(*np.split(logs, 2)) / (2 * STEP)
+        return np.tensordot(np.linalg.cholesky(self.covariance).T, slopes, 1)
+
+    def _log_staying(self, thetas: Floats, times: ArrayLike) -> Floats:
+        time = np.asarray(times, float)
+        with np.errstate(all="ignore"):
+            scaled = np.clip(time.ravel() / self.unit, 0, 1e300)
+            logs = self.model.log_survival(thetas[..., None], scaled)
+        # The floor keeps differences and squares finite where the share is long since 0.
+        return np.clip(logs, -1e100, 0).reshape(thetas.shape[1], *time.shape)
+
+
+def fit(counts: Counts, name: str) -> Fit:
+    """The best fit of one of `MODELS`, or a DataError that says why there is none."""
+    return _fit(Likelihood(counts), name)
+
+
+def fit_all(counts: Counts) -> tuple[dict[str, Fit], dict[str, str]]:
+    """The fit of every model that has one, and a sentence for each of the others."""
+    likelihood, fits, failures = Likelihood(counts), {}, {}
+    for name in MODELS:
+        try:
+            fits[name] = _fit(likelihood, name)
+        except DataError as error:
+            failures[name] = str(error)
+    return fits, failures
+
+
+def _fit(likelihood: Likelihood, name: str) -> Fit:
+    _require_fittable(likelihood, name)
+    with np.errstate(all="ignore"):
+        best = _constant_rate(likelihood) if name == "exponential" else _search(likelihood, name)
+    counts, start, start_variance = likelihood.counts, 1.0, 0.0
+    if likelihood.first and (dropped := float(counts.events[0])):
+        at_risk = float(counts.at_risk[0])
+        if dropped == at_risk:
+            raise DataError(
+                "Everyone who was seen from the start left at time 0, so a fitted curve would "
+                "stay at 0. Leave out the rows that end at 0."
+            )
+        start, start_variance = 1 - dropped / at_risk, dropped / (at_risk * (at_risk - dropped))
+    return Fit(name, *best, start, start_variance, counts.sizes_known)
+
+
+def _require_fittable(likelihood: Likelihood, name: str) -> None:
+    if name not in MODELS:
+        raise DataError(f"There is no model '{name}'. Choose one of: {', '.join(MODELS)}.")
+    model, counts = MODELS[name], likelihood.counts
+    if model.discrete and not counts.whole_periods:
+        raise DataError(
+            f"{model.title} is only for whole periods: a cohort table, or whole-number "
+            "durations that are declared to be periods."
+        )
+    if not likelihood.leavers:
+        when = " after time 0" if counts.left else " yet"
+        raise DataError(f"Nobody has left{when}, so there is no churn to fit a model to.")
+    if counts.whole_periods and likelihood.leavers >= likelihood.exposure:
+        raise DataError("Everyone left in their first period, so there is no curve to fit.")
+    if counts.whole_periods and counts.last_time < model.size:
+        raise _no_fit(model, f"it needs at least {model.size} periods of data")
+    if model.size > 1 and not model.discrete and counts.events[-1] == likelihood.leavers:
+        raise _no_fit(model, "all who left did so at the very last time, which shows no shape")
+
+
+def _constant_rate(likelihood: Likelihood) -> tuple[float, Floats, Floats, float]:
+    """The exponential, in closed form. Over whole periods it is the geometric distribution."""
+    leavers, exposure = likelihood.leavers, likelihood.exposure
+    rate = leavers / exposure
+    if likelihood.counts.whole_periods:
+        chance, rate = rate, -math.log1p(-rate)
+        height = leavers * math.log(chance) - rate * (exposure - leavers)
+        variance = chance / ((exposure - leavers) * rate**2)
+    else:
+        height, variance = leavers * (math.log(rate) - 1), 1 / leavers
+    return height, np.array([math.log(rate)]), np.array([[variance]]), 1.0
+
+
+def _search(likelihood: Likelihood, name: str) -> tuple[float, Floats, Floats, float]:
+    model, leavers = MODELS[name], likelihood.leavers
+    unit = likelihood.unit_for(model)
+    peak = maximise(
+        lambda theta: likelihood.log(model, theta, unit) / leavers,
+        model.start(math.log(unit * leavers / likelihood.exposure)),
+    )
+    if peak is None:
+        raise _no_fit(model, model.unsupported)
+    height = peak.height - (0 if likelihood.counts.whole_periods else math.log(unit))
+    return height * leavers, peak.theta, np.linalg.inv(peak.curvature * leavers), unit
+
+
+def _no_fit(model: Model, reason: str) -> DataError:
+    return DataError(f"{model.title} has no best fit here: {reason}.")

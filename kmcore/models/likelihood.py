@@ -1,0 +1,83 @@
+"""The likelihood of counts after time 0, for any model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from kmcore.arrays import Floats
+from kmcore.counts import Counts
+from kmcore.models.definitions import Model
+from kmcore.models.nodes import condensed
+
+_BRIEF = 20_000
+"""From this period on, one period's chance is its density: subtracting would lose more."""
+
+
+class Weighted(NamedTuple):
+    time: Floats
+    weight: Floats
+
+
+class Terms(NamedTuple):
+    leavers: Weighted
+    stayers: Weighted
+    """The censored, less the late entrants, whose time before entry is taken as given."""
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    """Prepared once, and shared by all the models fitted to the same counts."""
+
+    counts: Counts
+
+    @property
+    def first(self) -> int:
+        """The first step after time 0."""
+        return int(self.counts.time[0] == 0)
+
+    @cached_property
+    def leavers(self) -> float:
+        return float(self.counts.events[self.first :].sum())
+
+    @cached_property
+    def exposure(self) -> float:
+        """All the time that people were seen to stay."""
+        counts = self.counts
+        ended = sum(np.einsum("t,t", counts.time, n) for n in (counts.events, counts.censored))
+        unseen = np.einsum("t,t", counts.time, counts.entered) if counts.has_late_entry else 0
+        return float(ended - unseen)
+
+    @cached_property
+    def terms(self) -> Terms:
+        counts, rows = self.counts, np.s_[self.first :]
+        stayers = counts.censored - counts.entered if counts.has_late_entry else counts.censored
+        time, weights = condensed(counts.time[rows], [counts.events[rows], stayers[rows]])
+        return Terms(*(Weighted(time[row != 0], row[row != 0]) for row in weights))
+
+    def unit_for(self, model: Model) -> float:
+        """A typical leaver's time. Measured in it, data in any unit gives the same search."""
+        time, weight = self.terms.leavers
+        return 1.0 if model.discrete else float(np.exp(np.log(time) @ weight / self.leavers))
+
+    def log(self, model: Model, theta: Floats, unit: float) -> Floats:
+        """The log-likelihood of each parameter set, with densities taken per `unit`."""
+        leavers, stayers = self.terms
+        if self.counts.whole_periods and not model.discrete:
+            leaving = _log_chance_in_period(model, theta, leavers.time, unit)
+        else:
+            leaving = model.log_density(theta, leavers.time / unit)
+        staying = model.log_survival(theta, stayers.time / unit)
+        return leaving @ leavers.weight + staying @ stayers.weight
+
+
+def _log_chance_in_period(model: Model, theta: Floats, period: Floats, unit: float) -> Floats:
+    """Of leaving in (period - 1, period]."""
+    both = model.log_survival(theta, np.concatenate([period - 1, period]) / unit)
+    before, after = both[..., : len(period)], both[..., len(period) :]
+    chance = before + np.log(-np.expm1(after - before))
+    if period[-1] < _BRIEF:
+        return chance
+    density = model.log_density(theta, (period - 0.5) / unit) - np.log(unit)
+    return np.where(period < _BRIEF, chance, density)

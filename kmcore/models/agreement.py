@@ -1,0 +1,102 @@
+"""How far a fit lies from the Kaplan-Meier curve, where enough people are at risk to tell."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kmcore.arrays import Floats, Ints
+from kmcore.counts import Counts
+from kmcore.curve import Curve
+from kmcore.models.fitting import Fit
+
+GAP_THAT_MATTERS = 0.03
+_BEYOND_NOISE = 3.0  # Standard errors. More than the usual two, since the worst time is picked.
+_LEVELS = 2000
+_RESIDUALS = 300
+
+
+def enough_people(counts: Counts) -> float:
+    """A fiftieth of the most who were ever at risk, from 10 to 100; half of a tiny group."""
+    most = float(counts.at_risk.max())
+    return min(max(most / 50, 10), 100, most / 2)
+
+
+def observed_until(counts: Counts) -> float:
+    """The last time with enough people at risk."""
+    return float(counts.time[::-1][(counts.at_risk >= enough_people(counts))[::-1].argmax()])
+
+
+def has_whole_times(counts: Counts) -> bool:
+    return not ((counts.time[:64] % 1).any() or (counts.time != np.floor(counts.time)).any())
+
+
+def fitted_share(fit: Fit, curve: Curve, times: ArrayLike) -> Floats:
+    """The fit on the curve's terms: if all entered late, among those who lasted so long."""
+    if curve.counts.at_risk[0]:
+        return np.asarray(fit.survival(times))
+    return np.exp(fit.log_staying(times) - fit.log_staying(curve.time[0]))
+
+
+def largest_gap(fit: Fit, curve: Curve) -> tuple[float, float]:
+    """The largest distance between fit and curve, as a share, and when it occurs."""
+    steps, gaps = _gaps(fit, curve)
+    return float(gaps.max()), float(curve.time[steps[gaps.argmax()]])
+
+
+def fits_badly(fit: Fit, curve: Curve) -> bool:
+    """Whether at some time the gap both matters and is more than chance would give."""
+    steps, gaps = _gaps(fit, curve)
+    observed, fitted = curve.survival[steps], fitted_share(fit, curve, curve.time[steps])
+    greenwood = np.where(observed > 0, curve.greenwood[steps], 0)
+    # Greenwood's variance is 0 before anyone has left and once all have; the fit's is not.
+    variance = np.maximum(
+        observed**2 * greenwood, fitted * (1 - fitted) / curve.counts.at_risk.max()
+    )
+    return bool((gaps > np.maximum(GAP_THAT_MATTERS, _BEYOND_NOISE * np.sqrt(variance))).any())
+
+
+def residuals(fit: Fit, curve: Curve) -> tuple[Floats, Floats]:
+    """Observed times, and the observed minus the fitted share at each."""
+    end = _end(curve)
+    steps: Ints = np.arange(min(end, _RESIDUALS))
+    if end > _RESIDUALS:
+        evenly = np.linspace(curve.time[0], curve.time[end - 1], _RESIDUALS // 2)
+        steps = np.union1d(
+            np.searchsorted(curve.time, evenly), _steps_by_fall(curve, end, _RESIDUALS // 2)
+        )
+    steps = _well_attended(curve, steps)
+    time = curve.time[steps]
+    return time, curve.survival[steps] - fitted_share(fit, curve, time)
+
+
+def _gaps(fit: Fit, curve: Curve) -> tuple[Ints, Floats]:
+    """Both lines only fall, so steps between which the curve barely moves can be skipped."""
+    counts, end = curve.counts, _end(curve)
+    if end > 2 * _LEVELS:
+        falls = _steps_by_fall(curve, end, _LEVELS)
+        steps = np.unique(np.concatenate([falls, np.maximum(falls - 1, 0), [end - 1]]))
+    else:
+        steps = np.arange(end)
+    steps = _well_attended(curve, steps)
+    time = curve.time[steps]
+    fitted = fitted_share(fit, curve, time)
+    gaps = np.abs(curve.survival[steps] - fitted)
+    if has_whole_times(counts):
+        return steps, gaps
+    # The top of a step counts too, unless people tie there, which shows that times were rounded.
+    top = np.where(steps > 0, curve.survival[steps - 1], 1.0)
+    is_exact = (counts.events[steps] == 1) & (time > 0)
+    return steps, np.maximum(gaps, np.abs(top - fitted) * is_exact)
+
+
+def _end(curve: Curve) -> int:
+    return int(np.searchsorted(curve.time, observed_until(curve.counts))) + 1
+
+
+def _steps_by_fall(curve: Curve, end: int, levels: int) -> Ints:
+    """The steps before `end` at which the curve first reaches each of evenly spaced levels."""
+    rising = curve.survival[:end][::-1]
+    return end - np.searchsorted(rising, np.linspace(rising[0], rising[-1], levels), side="right")
+
+
+def _well_attended(curve: Curve, steps: Ints) -> Ints:
+    return steps[curve.counts.at_risk[steps] >= enough_people(curve.counts)]

@@ -1,0 +1,106 @@
+"""Hide what came after a cut, fit on the rest, and see how far each model misses."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kmcore.arrays import Floats
+from kmcore.counts import TIE_TOLERANCE, Counts
+from kmcore.curve import Curve, kaplan_meier
+from kmcore.display import number
+from kmcore.errors import DataError
+from kmcore.models.agreement import fitted_share, has_whole_times, observed_until
+from kmcore.models.field import Field, fit_field
+from kmcore.models.fitting import Fit
+
+DEFAULT_SHARE = 0.6
+"""Of the follow-up, that a back-test gets to see."""
+
+
+@dataclass(frozen=True, eq=False)
+class BackTest:
+    cut: float
+    before: Field
+    """All that could be known at the cut."""
+    time: float
+    """The last time with enough people at risk, where the miss is judged."""
+    actual: float
+    misses: dict[str, float]
+    """Each fit's share at `time`, minus the actual one."""
+
+    @property
+    def fits(self) -> dict[str, Fit]:
+        return self.before.fits
+
+    @property
+    def failures(self) -> dict[str, str]:
+        return self.before.failures
+
+    def range(self, times: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
+        """The range across plausible models that a forecast made at the cut would have given."""
+        projection = self.before.projection(self.before.plausible[0], times, level)
+        return projection.low, projection.high
+
+
+def back_test(counts: Counts, cut: float) -> BackTest:
+    time = observed_until(counts)
+    if not 0 < cut < time or (counts.whole_periods and cut < 1):
+        if time <= counts.whole_periods:
+            raise DataError("The follow-up is too short to hide a part of it for a back-test.")
+        raise DataError(
+            f"The cut is at {cut:g}. Put it after the start and before {number(time)}, "
+            "the last time with enough people to judge a forecast by."
+        )
+    cut = float(math.floor(cut) if counts.whole_periods else cut)
+    try:
+        before = fit_field(truncated(counts, cut))
+    except DataError as error:
+        raise DataError(f"Up to the cut at {number(cut)}: {error} Try a later cut.") from None
+    curve = kaplan_meier(counts)
+    return BackTest(cut, before, time, curve.at(time).value, misses_at(time, before.fits, curve))
+
+
+def misses_at(time: float, fits: dict[str, Fit], curve: Curve) -> dict[str, float]:
+    actual = curve.at(time).value
+    return {name: float(fitted_share(fit, curve, time)) - actual for name, fit in fits.items()}
+
+
+def default_cut(counts: Counts) -> float:
+    """A bit past half of the follow-up, and whole where the times are."""
+    cut = cut_near(counts, DEFAULT_SHARE * observed_until(counts))
+    return float(math.floor(cut)) if cut >= 1 and has_whole_times(counts) else cut
+
+
+def cut_near(counts: Counts, time: float) -> float:
+    """A table may skip periods, so it is cut at one that it has."""
+    if not counts.whole_periods:
+        return time
+    steps = np.searchsorted(counts.time, time * (1 + TIE_TOLERANCE), side="right")
+    return float(counts.time[steps - 1] if steps else math.floor(time))
+
+
+def truncated(counts: Counts, cut: float) -> Counts:
+    """The counts as they were known at `cut`: whoever was still there is censored then."""
+    if not cut >= 0:
+        raise DataError(f"The cut is at {cut:g}. Give a time of 0 or more.")
+    if cut >= counts.last_time:
+        return counts
+    cut = math.floor(cut) if counts.whole_periods else cut
+    step = int(np.searchsorted(counts.time, cut * (1 - TIE_TOLERANCE)))
+    leaving = counts.events[step] if counts.time[step] <= cut * (1 + TIE_TOLERANCE) else 0.0
+    at_risk = counts.at_risk[step]
+    if not step and not at_risk:
+        raise DataError(f"Nobody had entered by time {number(cut)}.")
+
+    def ending(column: Floats, last: float) -> Floats:
+        return np.append(column[:step], last) if at_risk else column[:step]
+
+    return replace(
+        counts,
+        time=ending(counts.time, cut),
+        entered=ending(counts.entered, 0),
+        events=ending(counts.events, leaving),
+        censored=ending(counts.censored, at_risk - leaving),
+    )

@@ -1,0 +1,108 @@
+"""Rank the models by how well they would have forecast, and recommend one."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from kmcore.counts import Counts
+from kmcore.display import counted
+from kmcore.errors import DataError
+from kmcore.models.agreement import fits_badly
+from kmcore.models.backtesting import DEFAULT_SHARE, cut_near, misses_at, truncated
+from kmcore.models.definitions import MODELS
+from kmcore.models.field import Field, fit_field
+from kmcore.models.fitting import Fit, fit_all
+
+_CUT_SHARES = (0.45, DEFAULT_SHARE, 0.75)
+_SMALLEST_LEAD = 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    fit: Fit
+    delta_aic: float
+    largest_gap: float
+    back_test_miss: float
+    """The mean size of its miss over the cuts, as a share; NaN if there are no cuts."""
+    plausible: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast(Field):
+    ranked: list[Candidate]
+    """Best first."""
+    cuts: list[float]
+    reason: str
+
+    @property
+    def recommended(self) -> str:
+        return self.ranked[0].fit.name
+
+
+def forecast(counts: Counts) -> Forecast:
+    """Plausible models come first, by back-test miss; AIC decides where that is too close."""
+    field = fit_field(counts)
+    trials = _trials(field)
+    candidates = [
+        Candidate(
+            fit,
+            field.delta_aics[name],
+            field.gaps[name],
+            float(np.mean([trial[name] for trial in trials.values()])) if trials else math.nan,
+            name in field.plausible,
+        )
+        for name, fit in field.fits.items()
+    ]
+    least = min(each.back_test_miss for each in candidates if each.plausible)
+    noise = np.fmax(field.curve.points(field.observed_until).std_err[0], _SMALLEST_LEAD)
+    ranked = sorted(
+        candidates,
+        key=lambda each: (
+            not each.plausible,
+            max(each.back_test_miss, least + noise) if trials else 0,
+            each.delta_aic,
+        ),
+    )
+    reason = _reason(ranked, len(trials))
+    if fits_badly(ranked[0].fit, field.curve):
+        reason += " Even so it strays from the observed curve, so take the forecast as rough."
+    return Forecast(**vars(field), ranked=ranked, cuts=list(trials), reason=reason)
+
+
+def _trials(field: Field) -> dict[float, dict[str, float]]:
+    """For each cut at which all the models can be tried, the size of each one's miss."""
+    counts, time, trials = field.curve.counts, field.observed_until, {}
+    for cut in sorted({cut_near(counts, share * time) for share in _CUT_SHARES}):
+        try:
+            misses = misses_at(time, fit_all(truncated(counts, cut))[0], field.curve)
+        except DataError:
+            continue
+        # Where the early data has no use for its extra part, a model forecasts as its simpler form.
+        acts_as = {name: name if name in misses else MODELS[name].reduces_to for name in field.fits}
+        trial = {name: abs(misses[form]) for name, form in acts_as.items() if form in misses}
+        if len(trial) == len(field.fits):
+            trials[cut] = trial
+    return trials
+
+
+def _reason(ranked: list[Candidate], tests: int) -> str:
+    best, title = ranked[0], ranked[0].fit.title
+    rivals = [each for each in ranked[1:] if each.plausible]
+    if len(ranked) == 1:
+        return f"{title} is the only model that can be fitted to this data."
+    if not tests:
+        return (
+            f"{title} fits the data best for its simplicity. There is too little history to "
+            "test it on what came later."
+        )
+    points = f"{100 * best.back_test_miss:.1f} points"
+    record = f"it missed by {points}{' on average' * (tests > 1)} in {counted(tests, 'back-test')}"
+    if not rivals:
+        return f"{title} follows the observed curve far better than any other model, and {record}."
+    if all(best.back_test_miss <= rival.back_test_miss for rival in rivals):
+        return f"{title} forecast best among the plausible models: {record}."
+    return (
+        f"{title} forecast about as well as any plausible model ({record}), and of those that "
+        "did, it fits the data best for its simplicity."
+    )

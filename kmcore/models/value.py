@@ -1,0 +1,184 @@
+"""Expected lifetime and lifetime value: observed as far as the curve goes, projected after."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from kmcore.arrays import Floats
+from kmcore.construct import LARGEST_NUMBER
+from kmcore.counts import TIE_TOLERANCE
+from kmcore.curve import Curve
+from kmcore.errors import DataError
+from kmcore.estimate import Estimate, normal_interval, z_score
+from kmcore.models.continuation import Staying, correlation, is_after, joined, staying_on
+from kmcore.models.field import Field
+from kmcore.models.fitting import Fit
+from kmcore.models.intervals import joint_reach
+from kmcore.models.likelihood import Weighted
+from kmcore.models.schedules import later_payments, stay
+
+_STRIPS = 256
+
+
+class Parts(NamedTuple):
+    observed: Estimate
+    """From the Kaplan-Meier curve."""
+    projected: Estimate
+    """From the model."""
+    low: float
+    high: float
+    """`low` to `high` spans the total's intervals under the chosen and all plausible models."""
+
+
+@dataclass(frozen=True)
+class Value:
+    """For one new person, up to the horizon."""
+
+    lifetime: Estimate
+    lifetime_parts: Parts
+    value: Estimate
+    value_parts: Parts
+    level: float
+
+
+class _Sum(NamedTuple):
+    """A weighted sum over the survival curve."""
+
+    observed: float
+    std_err: float
+    past: Weighted
+    """The times behind `observed`, at least roughly: only a correlation is taken from them."""
+    future: Weighted
+    most: float
+    """What it would be if nobody left."""
+
+
+def lifetime_value(
+    forecast: Field,
+    name: str,
+    *,
+    revenue: float,
+    period: float = 1.0,
+    periods_per_year: float,
+    discount_rate: float,
+    horizon: float,
+    level: float = 0.95,
+) -> Value:
+    """`revenue` is paid at time 0 by all, then every `period` by those still there just after.
+
+    `period` and `horizon` are in the counts' unit; `discount_rate` is yearly, 0.1 for 10%.
+    """
+    require_positive("payment period", period)
+    require_positive("number of payments a year", periods_per_year)
+    require_positive("horizon", horizon)
+    if not abs(revenue) <= LARGEST_NUMBER:
+        raise DataError(f"The revenue is {revenue:g}. Give the amount paid each period.")
+    if not 0 <= discount_rate < math.inf:
+        raise DataError(f"The discount rate is {discount_rate:g}. Give 0 or more, like 0.1.")
+    discount = (1 + discount_rate) ** (-1 / periods_per_year)
+    payments = later_payments(period, horizon, discount, forecast.curve.counts.whole_periods)
+    return Value(
+        *_across_models(forecast, name, _time_stayed(forecast, horizon), 1.0, level),
+        *_across_models(forecast, name, _payments_made(forecast, payments), revenue, level),
+        level,
+    )
+
+
+def value_gap(value: Value, reference_value: Value, level: float = 0.95) -> Estimate:
+    """How much more a person is worth than one of a separate, reference group."""
+    (down, up), (reference_down, reference_up) = (
+        _reaches(each.value) * z_score(level) / z_score(each.level)
+        for each in (value, reference_value)
+    )
+    gap = value.value.value - reference_value.value.value
+    return Estimate(gap, gap - math.hypot(down, reference_up), gap + math.hypot(up, reference_down))
+
+
+def require_positive(what: str, amount: float) -> None:
+    if not 0 < amount <= LARGEST_NUMBER:
+        raise DataError(
+            f"The {what} is {amount:g}. Give a number above 0 and up to {LARGEST_NUMBER:g}."
+        )
+
+
+def _time_stayed(field: Field, horizon: float) -> _Sum:
+    seen = min(field.observed_until, horizon)
+    strips = Weighted((np.arange(_STRIPS) + 0.5) * seen / _STRIPS, np.full(_STRIPS, seen / _STRIPS))
+    future = stay(seen, horizon, field.curve.counts.whole_periods)
+    return _Sum(*field.curve.area(seen), strips, future, horizon)
+
+
+def _payments_made(field: Field, payments: Weighted) -> _Sum:
+    order = np.argsort(payments.time)
+    time, weight = payments.time[order], payments.weight[order]
+    later = is_after(time, field.observed_until)
+    past = Weighted(time[~later], weight[~later])
+    paid, greenwood = _read(field.curve, past)
+    variance = np.cumsum(paid[::-1])[::-1] ** 2 @ np.diff(greenwood, prepend=0.0)
+    std_err = math.sqrt(max(variance, 0)) if field.curve.counts.sizes_known else math.nan
+    future = Weighted(time[later], weight[later])
+    return _Sum(1 + paid.sum(), std_err, past, future, 1 + weight.sum())
+
+
+def _read(curve: Curve, past: Weighted) -> tuple[Floats, Floats]:
+    """What each time adds to the sum, and the variance of the curve's log there."""
+    step = np.searchsorted(curve.time, past.time * (1 + TIE_TOLERANCE), side="right") - 1
+    share = np.where(step < 0, 1.0, curve.survival[step])
+    return share * past.weight, np.where((step < 0) | (share == 0), 0.0, curve.greenwood[step])
+
+
+def _across_models(
+    field: Field, name: str, amount: _Sum, worth: float, level: float
+) -> tuple[Estimate, Parts]:
+    observed = normal_interval(amount.observed, amount.std_err, level)
+    totals = {
+        each: _with_model(field, field.fit_of(each), amount, observed, level)
+        for each in {name, *field.plausible}
+    }
+
+    def priced(estimate: Estimate) -> Estimate:
+        value, *limits = np.clip(estimate, 0, amount.most) * worth
+        return Estimate(float(value), *map(float, np.sort(limits)))
+
+    ends = [priced(total) for total, _ in totals.values()]
+    total, projected = map(priced, totals[name])
+    return total, Parts(priced(observed), projected, float(np.nanmin(ends)), float(np.nanmax(ends)))
+
+
+def _with_model(
+    field: Field, fit: Fit, amount: _Sum, observed: Estimate, level: float
+) -> tuple[Estimate, Estimate]:
+    """The total and its projected part."""
+    curve, until, future = field.curve, field.observed_until, amount.future
+    staying = staying_on(fit, until, future.time)
+    added = future.weight * np.exp(staying.log)
+    if not added.any() or curve.at(until).value == 0:
+        return observed, normal_interval(0, amount.std_err * 0, level)
+    errors = staying.errors @ (added / added.sum())
+    on_average = Staying(np.log([added.sum() / future.weight.sum()]), errors[:, None])
+    band = joined(curve, until, fit, on_average, level)
+    projected = Estimate(*(float(line[0] * future.weight.sum()) for line in band))
+    together = _correlation_of_parts(field, fit, amount, errors)
+    down, up = joint_reach(_reaches(observed), _reaches(projected), together)
+    total = observed.value + projected.value
+    return Estimate(total, total - down, total + up), projected
+
+
+def _correlation_of_parts(field: Field, fit: Fit, amount: _Sum, errors: Floats) -> float:
+    """The projected part starts from the curve's end, and its model rests on the same people."""
+    if not amount.std_err > 0:
+        return 0.0
+    curve, until = field.curve, field.observed_until
+    added, greenwood = _read(curve, amount.past)
+    end_variance = _read(curve, Weighted(np.array([until]), np.ones(1)))[1][0]
+    end, model = math.sqrt(end_variance), float(np.linalg.norm(errors))
+    with_end = added @ greenwood / amount.std_err
+    with_model = model * correlation(fit.errors(amount.past.time) @ added, amount.std_err, errors)
+    spread = joint_reach(end, model, correlation(fit.errors(until), end, errors))
+    return float(np.clip((with_end + with_model) / spread, -1, 1)) if spread else 0.0
+
+
+def _reaches(estimate: Estimate) -> Floats:
+    return np.array([estimate.value - estimate.lower, estimate.upper - estimate.value])

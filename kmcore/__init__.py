@@ -1,5 +1,6 @@
 """Kaplan-Meier curves, comparisons and parametric fits, all computed from counts."""
 
+from kmcore.compare import hazard_ratios, log_rank
 from kmcore.construct import by_group, from_cohorts, from_durations
 from kmcore.counts import Counts, pool
 from kmcore.curve import Curve, kaplan_meier
@@ -16,6 +17,8 @@ __all__ = [
     "fit",
     "from_cohorts",
     "from_durations",
+    "hazard_ratios",
     "kaplan_meier",
+    "log_rank",
     "pool",
 ]

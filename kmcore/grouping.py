@@ -63,9 +63,9 @@ def group_rows(
     kept = passing(lifetimes, filters)
     if not splits:
         return Grouping(kept.astype(np.int8) - 1, [EVERYONE])
-    grouping = _split(lifetimes, splits[0], kept)
+    grouping = split_rows(lifetimes, splits[0], kept)
     for split in splits[1:]:
-        grouping = _crossed(grouping, _split(lifetimes, split, kept), splits)
+        grouping = _crossed(grouping, split_rows(lifetimes, split, kept), splits)
     return grouping
 
 
@@ -116,7 +116,7 @@ def _magnitudes(column: Column, name: str) -> Floats:
     return column.numbers
 
 
-def _split(lifetimes: Lifetimes, split: Split, kept: Bools) -> Grouping:
+def split_rows(lifetimes: Lifetimes, split: Split, kept: Bools) -> Grouping:
     """Decide each distinct value's group, and only then look at the rows."""
     column = _column(lifetimes, split.column)
     count = lifetimes.rows.count

@@ -1,0 +1,46 @@
+"""Who stays longer, by how much, and how sure that is."""
+
+from kmcore.compare.cox import hazard_ratios, stratified_hazard_ratios
+from kmcore.compare.differences import Band, gap_over_time, retention_difference, time_gained
+from kmcore.compare.horizon import default_horizon, enough_at_risk, round_times
+from kmcore.compare.logrank import (
+    MAX_PAIRWISE_GROUPS,
+    Pair,
+    log_rank,
+    pairwise_log_rank,
+    stratified_log_rank,
+    stratified_pairwise_log_rank,
+)
+from kmcore.compare.proportional import Proportionality, proportionality
+from kmcore.compare.ranking import RankedColumn, Ranking, rank_columns
+from kmcore.compare.rates import ChurnRates, churn_rates, rate_edges
+from kmcore.compare.significance import ChiSquare
+from kmcore.compare.strata import stratify
+
+__all__ = [
+    "MAX_PAIRWISE_GROUPS",
+    "Band",
+    "ChiSquare",
+    "ChurnRates",
+    "Pair",
+    "Proportionality",
+    "RankedColumn",
+    "Ranking",
+    "churn_rates",
+    "default_horizon",
+    "enough_at_risk",
+    "gap_over_time",
+    "hazard_ratios",
+    "log_rank",
+    "pairwise_log_rank",
+    "proportionality",
+    "rank_columns",
+    "rate_edges",
+    "retention_difference",
+    "round_times",
+    "stratified_hazard_ratios",
+    "stratified_log_rank",
+    "stratified_pairwise_log_rank",
+    "stratify",
+    "time_gained",
+]

@@ -1,0 +1,128 @@
+"""Hazard ratios from one Cox model of all the groups."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from kmcore.arrays import Bools, Floats
+from kmcore.compare.efron import Stratum
+from kmcore.compare.risk_sets import Label, covariance_from, labels_of, reachable
+from kmcore.counts import TIE_TOLERANCE, Counts
+from kmcore.errors import DataError
+from kmcore.estimate import UNKNOWN, Estimate, z_score
+
+_MAX_STEPS = 200
+_SETTLED = 1e-7
+_STILL_FRESH = 0.05
+"""The information is costly, and steers well until the log ratios have moved this far."""
+
+Placed = tuple[list[int], Stratum]
+"""A stratum, and where its groups stand among all groups."""
+
+
+def hazard_ratios(
+    groups: Mapping[Label, Counts], reference: Label, level: float = 0.95
+) -> dict[Label, Estimate]:
+    """How many times as fast as `reference` each other group leaves. NaN where not finite."""
+    return stratified_hazard_ratios([groups], reference, level)
+
+
+def stratified_hazard_ratios(
+    strata: Iterable[Mapping[Label, Counts]], reference: Label, level: float = 0.95
+) -> dict[Label, Estimate]:
+    """The same, comparing people only within a stratum. A stratum may lack some groups."""
+    z, strata = z_score(level), list(strata)
+    labels = labels_of(strata)
+    if reference not in labels:
+        known = ", ".join(map(str, list(labels)[:30]))
+        raise DataError(f"There is no group '{reference}' to compare with. Pick one of: {known}.")
+    estimates = {label: UNKNOWN for label in labels if label != reference}
+    if not (others := finite_against(strata, reference)):
+        return estimates
+    place_of = {label: place for place, label in enumerate([reference, *others])}
+    placed = []
+    for groups in strata:
+        kept = {place_of[label]: part for label, part in groups.items() if label in place_of}
+        if len(kept) > 1:
+            placed.append((list(kept), Stratum(list(kept.values()))))
+    log_ratios, covariance = fit_log_ratios(placed, len(place_of))
+    reach = z * np.sqrt(np.diag(covariance))
+    bounds = np.exp([log_ratios, log_ratios - reach, log_ratios + reach]).T.tolist()
+    return estimates | {label: Estimate(*row) for label, row in zip(others, bounds, strict=True)}
+
+
+def finite_against(strata: Sequence[Mapping[Label, Counts]], reference: Label) -> list[Label]:
+    """The groups whose ratio to the reference is finite.
+
+    A group's hazard is held above 0, relative to another's, by one of its people leaving while
+    the other has someone at risk. A finite ratio needs a chain of that in both directions. The
+    remaining groups run off to 0 or infinity, where they have no say in the ratios of these.
+    """
+    place_of = labels_of(strata)
+    links = np.zeros((len(place_of), len(place_of)), bool)
+    for groups in filter(None, strata):
+        places = [place_of[label] for label in groups]
+        links[np.ix_(places, places)] |= _left_in_presence_of(list(groups.values()))
+    finite = reachable(links, place_of[reference]) & reachable(links.T, place_of[reference])
+    return [label for label, place in place_of.items() if finite[place] and label != reference]
+
+
+def fit_log_ratios(strata: Sequence[Placed], size: int) -> tuple[Floats, Floats]:
+    """Newton's method for the log ratios to group 0, known to be finite, and their covariance."""
+    left = np.zeros(size)
+    for places, stratum in strata:
+        rows = stratum.leavers
+        left[places] += np.bincount(stratum.group[rows], stratum.leaving[rows], stratum.size)
+    log_ratios = np.log(left / _terms(strata, np.zeros(size), False)[0])
+    covariance, moved, distance = np.empty(0), math.inf, math.inf
+    for _ in range(_MAX_STEPS):
+        refresh = moved > _STILL_FRESH or distance < 10 * _SETTLED
+        expected, overlap = _terms(strata, log_ratios, refresh)
+        if refresh:
+            covariance, moved = np.linalg.inv(covariance_from(overlap)[1:, 1:]), 0
+        step = np.append(0, covariance @ (left - expected)[1:])
+        distance = float(np.ptp(step))
+        # Shortened so, a step cannot lower the likelihood, which therefore is never computed.
+        log_ratios += step * math.log1p(distance) / distance if distance > 1 else step
+        moved += distance
+        if moved < _SETTLED:
+            return log_ratios[1:] - log_ratios[0], covariance
+    raise DataError(
+        "The hazard ratios did not settle, because the groups are too far apart. "
+        "Compare their retention or time gained instead."
+    )
+
+
+def _terms(
+    strata: Sequence[Placed], log_ratios: Floats, with_overlap: bool
+) -> tuple[Floats, Floats]:
+    size = len(log_ratios)
+    expected, overlap = np.zeros(size), np.zeros((size, size))
+    for places, stratum in strata:
+        ratios = np.exp(log_ratios[places])
+        sums = stratum.tie_sums(ratios)
+        expected[places] += stratum.expected(ratios, sums)
+        if with_overlap:
+            overlap[np.ix_(places, places)] += stratum.overlap(ratios, sums)
+    return expected, overlap
+
+
+def _left_in_presence_of(groups: Sequence[Counts]) -> Bools:
+    """Whether someone of the row's group left while the column's group had someone at risk."""
+    spells = [_spells_at_risk(part) for part in groups]
+    owner = np.repeat(np.arange(len(groups)), [len(own) for own in spells])
+    edges = np.concatenate(spells) * (1 + TIE_TOLERANCE)
+    links = np.zeros((len(groups), len(groups)), bool)
+    for row, part in zip(links, groups, strict=True):
+        before, by_the_end = np.searchsorted(part.time[part.events > 0], edges, side="right").T
+        row[owner[by_the_end > before]] = True
+    return links
+
+
+def _spells_at_risk(counts: Counts) -> Floats:
+    """Rows of (after, until): the stretches of time in which anyone was at risk."""
+    if not counts.has_late_entry:
+        return np.array([[-1, counts.last_time]])
+    changes = np.flatnonzero(np.diff(counts.at_risk > 0, prepend=False, append=False))
+    return np.append(-1, counts.time)[changes].reshape(-1, 2)

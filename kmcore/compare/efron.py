@@ -1,0 +1,136 @@
+"""The terms of Cox's likelihood for groups, with Efron's handling of ties."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kmcore.arrays import Floats
+from kmcore.compare.risk_sets import overlaps, sum_from_end, timeline
+from kmcore.counts import Counts
+
+
+class TieSums(NamedTuple):
+    """Sums over the d leavers of each event time.
+
+    The k-th of them meets the risk m that remains once a share f = k / d of them has gone.
+    """
+
+    inverse: Floats
+    """1 / m"""
+    gone: Floats
+    """f / m"""
+    square: Floats
+    """1 / m²"""
+    gone_square: Floats
+    """f / m²"""
+    both_gone_square: Floats
+    """f² / m²"""
+
+
+class Stratum:
+    """Groups that share a baseline hazard. At each time the leavers' rows come first."""
+
+    def __init__(self, groups: Sequence[Counts]) -> None:
+        group, _, is_new_time, events, leaving = timeline(groups)
+        if is_new_time.all() and ((events == 0) | (events == leaving)).all():
+            self.leavers = np.flatnonzero(events > 0)
+            starts_time = np.ones(len(self.leavers), bool)
+        else:
+            step, others = np.cumsum(is_new_time), leaving - events
+            left, rest = np.flatnonzero(events > 0), np.flatnonzero(others != 0)
+            order = np.argsort(np.concatenate([step[left], step[rest]]), kind="stable")
+            group = np.concatenate([group[left], group[rest]])[order]
+            leaving = np.concatenate([events[left], others[rest]])[order]
+            self.leavers = np.flatnonzero(order < len(left))
+            starts_time = np.diff(step[left], prepend=0) > 0
+        self.size = len(groups)
+        self.group, self.leaving = group.astype(np.intp), leaving
+        self.first_rows = self.leavers[starts_time]
+        self.leaver_time = np.cumsum(starts_time) - 1
+        self.events = self.among_leavers(leaving)
+        self.tied = np.flatnonzero(self.events > 1)
+        in_tie = np.flatnonzero(self.events[self.leaver_time] > 1)
+        self._tied_rows, self._tied_time = self.leavers[in_tie], self.leaver_time[in_tie]
+
+    def among_leavers(self, amounts: Floats) -> Floats:
+        """The sum over each event time's leavers."""
+        return np.bincount(self.leaver_time, amounts[self.leavers]).astype(float, copy=False)
+
+    def at_risk(self, amounts: Floats) -> Floats:
+        """The sum over those at risk at each event time."""
+        return sum_from_end(amounts)[self.first_rows]
+
+    def tie_sums(self, ratios: Floats) -> TieSums:
+        risk = ratios[self.group] * self.leaving
+        at_risk = self.at_risk(risk)
+        inverse = 1 / at_risk
+        gone, gone_square, both_gone_square = np.zeros((3, len(inverse)))
+        sums = TieSums(inverse, gone, inverse**2, gone_square, both_gone_square)
+        if len(tied := self.tied):
+            leaving = np.bincount(self._tied_time, risk[self._tied_rows])[tied]
+            exact = _tied_sums(at_risk[tied], leaving, self.events[tied])
+            for column, values in zip(sums, exact, strict=True):
+                column[tied] = values
+        return sums
+
+    def expected(self, ratios: Floats, sums: TieSums) -> Floats:
+        """How many of each group the model expects to have left."""
+        exposure = self._accumulated(sums.inverse, sums.gone)
+        return ratios * np.bincount(self.group, exposure, self.size)
+
+    def overlap(self, ratios: Floats, sums: TieSums) -> Floats:
+        """Minus the information between each two different groups."""
+        weighted = self._accumulated(sums.square, sums.gone_square)
+        overlap = overlaps(self.group, self.leaving, weighted, self.size)
+        if len(self.tied):
+            from scipy.sparse import csr_array  # Here, to keep start-up quick.
+
+            # Where two leave at the same time, both fade from the risk set.
+            rows, time = self._tied_rows, self._tied_time
+            cells, shape = (time, self.group[rows]), (len(self.events), self.size)
+            fading = (sums.both_gone_square - sums.gone_square)[time] * self.leaving[rows]
+            left = csr_array((self.leaving[rows], cells), shape)
+            overlap += (left.T @ csr_array((fading, cells), shape)).toarray()
+            np.fill_diagonal(overlap, 0)
+        return overlap * np.outer(ratios, ratios)
+
+    def _accumulated(self, each_time: Floats, missed_by_leavers: Floats) -> Floats:
+        """What each row's people gathered over the event times at which they were at risk."""
+        gathered = np.zeros(len(self.group))
+        gathered[self.first_rows] = each_time
+        np.cumsum(gathered, out=gathered)
+        gathered[self._tied_rows] -= missed_by_leavers[self._tied_time]
+        gathered *= self.leaving
+        return gathered
+
+
+def _tied_sums(risk: Floats, leavers_risk: Floats, leavers: Floats) -> Floats:
+    """The five tie sums, at a cost that does not depend on how many left."""
+    # Gauss's two-point rule is exact for two leavers, and good to 1e-9 while they carry under
+    # 1% of the risk, which is where the closed form loses its digits.
+    spread = np.sqrt((leavers**2 - 1) / 12)
+    share = ((leavers - 1) / 2 + np.array([-spread, spread])) / leavers
+    inverse = 1 / (risk - share * leavers_risk)
+    gone = share * inverse
+    terms = (inverse, gone, inverse**2, gone * inverse, gone**2)
+    sums = np.array([term[0] + term[1] for term in terms]) * (leavers / 2)
+    heavy = np.flatnonzero((leavers > 2) & (leavers_risk > risk / 100))
+    sums[:, heavy] = _closed_form(risk[heavy], leavers_risk[heavy], leavers[heavy])
+    return sums
+
+
+def _closed_form(risk: Floats, leavers_risk: Floats, leavers: Floats) -> list[Floats]:
+    from scipy.special import digamma, zeta  # Here, to keep start-up quick.
+
+    each = leavers_risk / leavers
+    top = np.maximum(risk / each, leavers)  # The k-th leaver meets m = each * (top - k).
+    first = digamma(top + 1) - digamma(top - leavers + 1)
+    second = zeta(2, top - leavers + 1) - zeta(2, top + 1)
+    return [
+        first / each,
+        (top * first - leavers) / leavers_risk,
+        second / each**2,
+        (top * second - first) / (leavers_risk * each),
+        (top**2 * second - 2 * top * first + leavers) / leavers_risk**2,
+    ]

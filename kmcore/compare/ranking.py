@@ -1,0 +1,123 @@
+"""Rank the columns by how strongly each splits the curves."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kmcore.arrays import Bools, Floats
+from kmcore.compare.horizon import HANDFUL
+from kmcore.compare.logrank import log_rank
+from kmcore.compare.screening import IDENTIFIER, Screen
+from kmcore.compare.significance import ChiSquare, holm
+from kmcore.counts import Counts
+from kmcore.curve import kaplan_meier
+from kmcore.errors import DataError
+from kmcore.grouping import Filter, Split, natural_split, passing, split_rows
+from kmcore.lifetimes import Lifetimes
+
+MADE_THE_OUTCOME = "The time stayed, or who left, was read from it."
+CONSTANT = "Everyone, or all but a handful, has the same value."
+TOO_MANY_VALUES = "It has too many different values to form groups."
+NOTHING_TO_COMPARE = "Nobody left while two of its groups were being followed."
+
+_MAX_VALUES = 50
+_SKETCH_GROUPS = 6
+_SKETCH_POINTS = 60
+
+Sketch = dict[str, tuple[Floats, Floats]]
+"""For the largest groups, a few times and the survival just after each."""
+
+
+class RankedColumn(NamedTuple):
+    column: str
+    split: Split
+    test: ChiSquare
+    adjusted_p: float
+    strength: float
+    """Minus the logarithm of the p-value, which allows for the number of groups."""
+    curves: Sketch
+
+
+class Ranking(NamedTuple):
+    ranked: list[RankedColumn]
+    """Strongest first."""
+    set_aside: dict[str, str]
+    """Each column that was not ranked, and why."""
+
+
+def rank_columns(
+    lifetimes: Lifetimes,
+    filters: Sequence[Filter] = (),
+    include: Collection[str] = (),
+    progress: Callable[[float, str], object] | None = None,
+) -> Ranking:
+    """Test every usable column, and those in `include` too, if they can form groups at all.
+
+    `progress` is told the share done and the column that is next.
+    """
+    kept = passing(lifetimes, filters)
+    screen = Screen(lifetimes, kept)
+    if not len(screen.rows):
+        raise DataError("Nobody passes the filters. Remove one, or widen it.")
+    tried, set_aside = [], {}
+    for done, name in enumerate(lifetimes.columns):
+        if progress:
+            progress(done / len(lifetimes.columns), name)
+        trusted = name in include or name == lifetimes.cohort_column
+        reason = None if trusted else _objection(lifetimes, name, screen)
+        result = reason or _try_column(lifetimes, name, kept, trusted)
+        if isinstance(result, str):
+            set_aside[name] = result
+        else:
+            tried.append(result)
+    adjusted = holm([entry.test for entry in tried])
+    ranked = [entry._replace(adjusted_p=p) for entry, p in zip(tried, adjusted, strict=True)]
+    return Ranking(sorted(ranked, key=lambda entry: -entry.strength), set_aside)
+
+
+def _objection(lifetimes: Lifetimes, name: str, screen: Screen) -> str | None:
+    if name == lifetimes.id_column:
+        return IDENTIFIER
+    if name in lifetimes.outcome_columns:
+        return MADE_THE_OUTCOME
+    return screen.objection(name, lifetimes.columns[name])
+
+
+def _try_column(lifetimes: Lifetimes, name: str, kept: Bools, trusted: bool) -> RankedColumn | str:
+    """The column's test, not yet corrected, or the reason why it has none."""
+    split = natural_split(lifetimes, name)
+    try:
+        grouping = split_rows(lifetimes, split, kept)
+    except DataError:
+        return TOO_MANY_VALUES
+    if len(grouping.labels) > _MAX_VALUES and not trusted:
+        return TOO_MANY_VALUES
+    groups = grouping.counts(lifetimes)
+    if not trusted:
+        # One early leaver with a value of their own would give a huge statistic, and win.
+        fewest = min(HANDFUL, sum(part.people for part in groups.values()) / 20)
+        groups = {label: part for label, part in groups.items() if part.people >= fewest}
+    if len(groups) < 2:
+        return CONSTANT if groups else TOO_MANY_VALUES
+    test = log_rank(groups)
+    if not test.df:
+        return NOTHING_TO_COMPARE
+    return RankedColumn(name, split, test, test.p_value, -test.log_p_value, _sketch(groups))
+
+
+def _sketch(groups: dict[str, Counts]) -> Sketch:
+    largest = sorted(groups, key=lambda label: -groups[label].people)[:_SKETCH_GROUPS]
+    sketch = {}
+    for label in filter(largest.__contains__, groups):
+        try:
+            curve = kaplan_meier(groups[label])
+        except DataError:  # With late entry a group can be tested and yet have no curve.
+            continue
+        time = curve.time
+        if len(time) >= _SKETCH_POINTS:
+            # Half evenly in time, for the tail, and half evenly in steps, for a steep start.
+            shares = np.linspace(0, 1, _SKETCH_POINTS // 2)
+            time = np.union1d(shares * time[-1], time[(shares * (len(time) - 1)).astype(int)])
+        sketch[label] = np.append(0, time), np.append(1, curve.points(time).survival)
+    return sketch

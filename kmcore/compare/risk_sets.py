@@ -1,0 +1,116 @@
+"""Several groups on one time axis, and sums over who was at risk together."""
+
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from kmcore.arrays import Bools, Floats, Ints
+from kmcore.counts import Counts, _starts_new_time
+from kmcore.errors import DataError
+
+Label = TypeVar("Label", bound=Hashable)
+
+_CELLS_AT_ONCE = 50_000  # Small enough to stay in the processor's cache.
+
+
+class Timeline(NamedTuple):
+    """The steps of all groups as rows, in order of time."""
+
+    group: Ints
+    time: Floats
+    is_new_time: Bools
+    events: Floats
+    leaving: Floats
+    """Events and censored, less entered. Summed from the end, this is the number at risk."""
+
+
+def timeline(groups: Sequence[Counts]) -> Timeline:
+    time = np.concatenate([part.time for part in groups])
+    order = np.argsort(time, kind="stable")  # Merges runs that are already sorted.
+    time = time.take(order)
+    codes = np.arange(len(groups), dtype=np.min_scalar_type(-len(groups)))
+    group = np.repeat(codes, [len(part.time) for part in groups]).take(order)
+    events = np.concatenate([part.events for part in groups]).take(order)
+    leaving = np.concatenate(
+        [part.censored - part.entered if part.has_late_entry else part.censored for part in groups]
+    ).take(order)
+    leaving += events
+    return Timeline(group, time, _starts_new_time(time), events, leaving)
+
+
+def labels_of(strata: Iterable[Mapping[Label, Counts]]) -> dict[Label, int]:
+    """Number the groups, having checked that they can be compared."""
+    places: dict[Label, int] = {}
+    for groups in strata:
+        for label, counts in groups.items():
+            if not counts.sizes_known:
+                raise DataError(
+                    "The table gives shares but not how many people each cohort had, so a "
+                    "difference cannot be told from chance. Give the cohorts' sizes."
+                )
+            places.setdefault(label, len(places))
+    if len(places) < 2:
+        raise DataError("A comparison needs at least two groups. Choose a column to group by.")
+    return places
+
+
+def sum_from_end(values: Floats) -> Floats:
+    return np.cumsum(values[::-1], axis=0)[::-1]
+
+
+def overlaps(group: Ints, leaving: Floats, weighted: Floats, size: int) -> Floats:
+    """For each two different groups, the sum over time of weight * at risk * at risk.
+
+    Two people share the weight accumulated until the first of them goes. `weighted` is that
+    amount times `leaving`, so the sum is one over pairs of rows: weighted[i] * leaving[j], i < j.
+    Pairs within a short block are listed, and pairs across blocks are one product of the blocks'
+    totals. No table of groups by times is ever built.
+    """
+    width = size // 8 + math.isqrt(size) + 1  # Balances the work of the two parts.
+    earlier, later = np.triu_indices(width, 1)
+    chunk = width * max(_CELLS_AT_ONCE // (len(earlier) + size), size // 8)
+    sums, beyond = np.zeros((size, size)), np.zeros(size)
+    for start in reversed(range(0, len(group), chunk)):
+        rows = np.s_[start : start + chunk]
+        codes = _blocks(group[rows], width, np.intp)
+        firsts, seconds = (
+            _blocks(weighted[rows], width, float),
+            _blocks(leaving[rows], width, float),
+        )
+        pairs = (codes * size)[earlier] + codes[later]
+        np.add.at(sums.ravel(), pairs.ravel(), (firsts[earlier] * seconds[later]).ravel())
+
+        blocks = codes.shape[1]
+        cells = (codes + np.arange(blocks) * size).ravel()
+        totals = np.bincount(cells, seconds.ravel(), (blocks + 1) * size).reshape(-1, size)
+        totals[-1] = beyond
+        at_risk = sum_from_end(totals)
+        weights = np.bincount(cells, firsts.ravel(), blocks * size).reshape(-1, size)
+        sums += weights.T @ np.ascontiguousarray(at_risk[1:])
+        beyond = at_risk[0]
+    np.fill_diagonal(sums, 0)
+    return sums + sums.T
+
+
+def covariance_from(overlap: Floats) -> Floats:
+    """One group's extra leaver is another's missing one, so each row sums to 0."""
+    return np.diag(overlap.sum(axis=1)) - overlap
+
+
+def reachable(links: Bools, start: int) -> Bools:
+    """The groups that a chain of links leads to from `start`, itself included."""
+    seen = np.zeros(len(links), bool)
+    newest = np.arange(len(links)) == start
+    while newest.any():
+        seen |= newest
+        newest = links[newest].any(axis=0) & ~seen
+    return seen
+
+
+def _blocks(values: Ints | Floats, width: int, dtype: type) -> np.ndarray:
+    """A column for each block of consecutive rows; the last is filled up with zeros."""
+    if len(values) % width:
+        values = np.concatenate([values, np.zeros(-len(values) % width, values.dtype)])
+    return np.ascontiguousarray(values.reshape(-1, width).T, dtype)

@@ -1,0 +1,147 @@
+"""Tell the columns that could explain who stays from those that only record it."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from kmcore.arrays import Bools, Floats, Ints
+from kmcore.compare.horizon import HANDFUL
+from kmcore.grouping import FEW_VALUES
+from kmcore.lifetimes import Column, Lifetimes
+
+IDENTIFIER = "It identifies people: nearly every row has a value of its own."
+RESTATES_OUTCOME = "It restates who left, so it cannot have been known beforehand."
+FOLLOWS_TIME = (
+    "It grows with, or is worked out from, the time stayed, so it is a result of staying."
+)
+
+_SAMPLE_SIZE = 30_000
+_FEWEST_TO_JUDGE = 20
+_SLICES = 20
+_OUTCOME_NAME = re.compile(r"churn|cancel|attrit|terminat|exit", re.IGNORECASE)
+_IDENTIFIER_NAME = re.compile(r"(\b|_)(?i:id|key|no|number)\W*$|[a-z]I[Dd]$")
+
+
+class Screen:
+    """Judges columns on a fixed sample of the people who pass the filters."""
+
+    def __init__(self, lifetimes: Lifetimes, kept: Bools) -> None:
+        self.rows = _sample_people(kept, lifetimes.rows.count)
+        self.left = lifetimes.rows.event[self.rows]
+        self.duration = lifetimes.rows.duration[self.rows]
+        self.duration_rank = _ranks(self.duration)
+
+    def objection(self, name: str, column: Column) -> str | None:
+        """Why the column should not be ranked, if there is a reason."""
+        if _is_identifier(name, column):
+            return IDENTIFIER
+        if len(self.rows) < _FEWEST_TO_JUDGE:
+            return None
+        codes = column.codes[self.rows]
+        values = _values(column, codes)
+        if values is None:
+            missing = np.asarray(column.labels.take(codes).to_pandas() == "")
+        else:
+            missing = np.isnan(values)
+        classes = pd.factorize(codes)[0]
+        if values is not None and classes.max() >= _SLICES:
+            classes = pd.factorize(np.where(missing, -1, _ranks(values) * _SLICES // 1))[0]
+        if self._restates_outcome(name, classes, missing):
+            return RESTATES_OUTCOME
+        if self._is_cut_from_duration(classes) or (values is not None and self._grows(values)):
+            return FOLLOWS_TIME
+        return None
+
+    def _restates_outcome(self, name: str, classes: Ints, missing: Bools) -> bool:
+        if min(self.left.sum(), (~self.left).sum()) < HANDFUL:
+            return False
+        enough = 0.4 if _OUTCOME_NAME.search(name) else 0.8
+        if _explained(self.left, classes) >= enough:
+            return True
+        # A reason for leaving may be filled in for only some leavers, but never for the others.
+        unlike_stayers = classes != np.bincount(classes[~self.left]).argmax()
+        has_reasons = len(np.unique(classes[unlike_stayers])) > 1
+        marks = [missing, ~missing, *([unlike_stayers] if has_reasons else [])]
+        return any(self._marks_only_leavers(mark) for mark in marks)
+
+    def _marks_only_leavers(self, mark: Bools) -> bool:
+        stayers_expected = mark.sum() * (1 - self.left.mean())
+        return bool(stayers_expected >= 10 and (mark & ~self.left).sum() <= stayers_expected / 50)
+
+    def _is_cut_from_duration(self, classes: Ints) -> bool:
+        """Bands such as "0-12 months": no two of them overlap in time."""
+        if not 1 <= classes.max() < len(classes) / HANDFUL:
+            return False
+        spans = pd.Series(self.duration).groupby(classes).agg(["min", "max"]).sort_values("min")
+        apart = (spans["max"].to_numpy()[:-1] < spans["min"].to_numpy()[1:]).all()
+        return bool(apart) and _explained(self.duration_rank, classes) > 0.3
+
+    def _grows(self, values: Floats) -> bool:
+        known, ranks = ~np.isnan(values), _ranks(values)
+        # A cause of leaving sorts the leavers' times at most; a running total sorts everyone's.
+        agreements = [
+            _correlation(ranks[part], self.duration_rank[part])
+            for part in (known & self.left, known & ~self.left)
+            if part.sum() >= _FEWEST_TO_JUDGE / 2 and np.ptp(self.duration[part]) > 0
+        ]
+        agreement = min(agreements, default=0)
+        if agreement >= 0.8:
+            return True
+        return agreement >= 0.25 and _accumulates(values[known], self.duration[known])
+
+
+def _accumulates(values: Floats, duration: Floats) -> bool:
+    """A noisy count, such as of tickets, still grows in proportion to time on average."""
+    if values.min() < 0 or len(np.unique(values)) <= HANDFUL:
+        return False
+    early, late = np.quantile(duration, [0.2, 0.8])
+    short, long = duration <= early, duration >= late
+    time_share = max(duration[short].mean() / duration[long].mean(), 0.01)
+    return bool(time_share < 0.5 and values[short].mean() <= values[long].mean() * time_share**0.8)
+
+
+def _is_identifier(name: str, column: Column) -> bool:
+    distinct, rows = len(column.labels), len(column.codes)
+    if distinct <= FEW_VALUES or distinct < 0.9 * rows or column.dates is not None:
+        return False
+    if column.numbers is None:
+        return True
+    numbers = column.numbers[~np.isnan(column.numbers)]
+    if not len(numbers) or (numbers != np.floor(numbers)).any():
+        return False
+    is_serial = distinct == rows and np.ptp(numbers) < 1.5 * rows
+    return bool(is_serial or _IDENTIFIER_NAME.search(name))
+
+
+def _sample_people(kept: Bools, count: Floats | None) -> Ints:
+    """A row for each person, so that a count column acts as repeated rows do."""
+    people = np.cumsum(kept if count is None else kept * count)
+    if people[-1] <= _SAMPLE_SIZE:
+        chosen = np.arange(int(people[-1]))
+    else:
+        chosen = np.sort(np.random.default_rng(0).integers(int(people[-1]), size=_SAMPLE_SIZE))
+    return np.searchsorted(people, chosen, side="right")
+
+
+def _values(column: Column, codes: Ints) -> Floats | None:
+    if column.dates is not None:
+        return (column.dates[codes] - np.datetime64(0, "D")) / np.timedelta64(1, "D")
+    return None if column.numbers is None else column.numbers[codes]
+
+
+def _ranks(values: Floats) -> Floats:
+    return pd.Series(values).rank(pct=True).to_numpy()
+
+
+def _correlation(first: Floats, second: Floats) -> float:
+    return float(np.corrcoef(first, second)[0, 1]) if np.ptp(first) > 0 else 0.0
+
+
+def _explained(outcome: Floats | Bools, classes: Ints) -> float:
+    """The share of the outcome's variance that the classes explain, beyond what any would."""
+    sizes = np.bincount(classes)
+    if len(sizes) > len(outcome) / 2:
+        return 0.0
+    residual = outcome - (np.bincount(classes, outcome) / sizes)[classes]
+    return float(1 - residual @ residual / (len(outcome) - len(sizes)) / outcome.var(ddof=1))

@@ -1,0 +1,24 @@
+"""Bytes -> table -> lifetimes, with a report of every row not used."""
+
+from kmcore.inputs.choices import FILE_FIELDS, Choices, Option, Question
+from kmcore.inputs.load import load_table
+from kmcore.inputs.periods import next_period_name
+from kmcore.inputs.reading import Reading, read
+from kmcore.inputs.report import RowReport
+from kmcore.inputs.table import Edits, Table
+from kmcore.inputs.templates import TEMPLATES
+
+__all__ = [
+    "FILE_FIELDS",
+    "TEMPLATES",
+    "Choices",
+    "Edits",
+    "Option",
+    "Question",
+    "Reading",
+    "RowReport",
+    "Table",
+    "load_table",
+    "next_period_name",
+    "read",
+]

@@ -1,0 +1,206 @@
+"""Every reading choice, defined once. Page controls and command-line flags both come from here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, NamedTuple
+
+Kind = Literal["one", "many", "flag", "date", "integer", "sizes"]
+Pairs = tuple[tuple[str, object], ...]
+
+FILE_FIELDS = ("encoding", "delimiter", "sheet", "table", "header")
+"""The choices that decide the table. The others decide how the table is read."""
+
+
+class Spec(NamedTuple):
+    label: str
+    help: str
+    kind: Kind
+    metavar: str
+    values: Pairs
+    """What can be chosen, where that does not depend on the file."""
+    advanced: bool
+
+
+def _choice(
+    label: str,
+    help: str,
+    kind: Kind = "one",
+    metavar: str = "COLUMN",
+    values: dict[str, str] | None = None,
+    advanced: bool = False,
+) -> Any:
+    spec = Spec(label, help, kind, metavar, tuple((values or {}).items()), advanced)
+    return field(default=None, metadata={"spec": spec})
+
+
+@dataclass(frozen=True)
+class Choices:
+    """How to read a file. None means "work it out"; for a column, "" means "there is none"."""
+
+    encoding: str | None = _choice(
+        "Text encoding", "Change it if letters look garbled.", metavar="NAME", advanced=True
+    )
+    delimiter: str | None = _choice(
+        "Cells are separated by",
+        "The character between the cells of a row.",
+        values={"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "Space": " "},
+        advanced=True,
+    )
+    sheet: str | None = _choice("Sheet", "The workbook's sheet to read.", metavar="NAME")
+    table: int | None = _choice(
+        "Table", "Which of the file's tables to read, counting from 1.", metavar="NUMBER"
+    )
+    header: bool | None = _choice(
+        "The first row names the columns", "Off if the first row is data.", "flag", advanced=True
+    )
+    shape: str | None = _choice(
+        "Kind of data",
+        "What the rows of the table are.",
+        values={
+            "Cohort table": "cohorts",
+            "Time stayed and whether they left": "durations",
+            "Start and end dates": "dates",
+            "Activity log": "activity",
+        },
+    )
+    duration: str | None = _choice("Time stayed", "How long each person stayed, or has so far.")
+    start: str | None = _choice("Start date", "When each person started.")
+    end: str | None = _choice("End date", "When each person left; blank if they have not.")
+    timestamp: str | None = _choice("Date of activity", "When the person was active.")
+    event: str | None = _choice("Whether they left", "The column that says who has left.")
+    left: tuple[str, ...] | None = _choice(
+        "Values that mean left", "Every other value means still there.", "many", "VALUE"
+    )
+    count: str | None = _choice(
+        "People per row", "For rows that stand for several people each.", advanced=True
+    )
+    entry: str | None = _choice(
+        "Late entry",
+        "How long each person had already stayed when they were first observed.",
+        advanced=True,
+    )
+    customer: str | None = _choice("Person", "The column that tells whose row it is.")
+    as_of: str | None = _choice(
+        "Data runs until", "Whoever had not left by this date counts as still there.", "date"
+    )
+    ends: str | None = _choice(
+        "An end date means",
+        "How to tell who has left where every row has an end date.",
+        values={
+            "They left, unless it is the latest date": "latest-active",
+            "They left": "left",
+            "They were last seen then": "last-seen",
+        },
+    )
+    renewals: bool | None = _choice(
+        "Join renewals",
+        "A person's row that starts by the day after their previous one ends continues it.",
+        "flag",
+    )
+    recorded_since: str | None = _choice(
+        "Cancellations recorded since",
+        "For exports that omit whoever left before this date.",
+        "date",
+        advanced=True,
+    )
+    inactive_after: int | None = _choice(
+        "Inactive after (days)",
+        "Someone has left once this many days pass without activity.",
+        "integer",
+        "DAYS",
+    )
+    layout: str | None = _choice(
+        "Periods run",
+        "Where the cohort table has its periods.",
+        values={
+            "Across the top": "wide",
+            "Down the side": "transposed",
+            "One row per cohort and period": "long",
+        },
+        advanced=True,
+    )
+    cohort: str | None = _choice("Cohort", "The column that names the cohorts.")
+    period: str | None = _choice("Period", "The column that says how long after the start.")
+    value: str | None = _choice("Still there", "The column that says how many were still there.")
+    size: str | None = _choice("Cohort size", "The column that says how many started.")
+    scale: str | None = _choice(
+        "The cells hold",
+        "Whether the cohort table counts people or gives their share.",
+        values={"Numbers of people": "counts", "Percentages": "percents", "Fractions": "fractions"},
+    )
+    sizes: tuple[tuple[str, int], ...] | None = _choice(
+        "Cohort sizes",
+        "How many started in each cohort. Bands and tests need them.",
+        "sizes",
+        "COHORT=PEOPLE",
+    )
+    first_is_start: bool | None = _choice(
+        "The first period is the start",
+        "For tables that number the starting period 1 instead of 0.",
+        "flag",
+    )
+    zeros_unreached: bool | None = _choice(
+        "Trailing zeros mean not reached yet", "Otherwise they mean that everyone left.", "flag"
+    )
+    cap_rises: bool | None = _choice(
+        "Cap each count at the one before",
+        "For tables of who was active. The curve is then only an upper bound.",
+        "flag",
+    )
+    drop_last_period: bool | None = _choice(
+        "Leave out the unfinished period",
+        "Drops the newest cell of each cohort that is still running.",
+        "flag",
+    )
+    day_first: bool | None = _choice(
+        "Dates put the day first", "On if 03/04/2024 is 3 April, off if it is March 4.", "flag"
+    )
+    decimal: str | None = _choice(
+        "Decimal mark",
+        "The other mark separates thousands.",
+        values={"Point": ".", "Comma": ","},
+        advanced=True,
+    )
+
+
+SPECS: dict[str, Spec] = {choice.name: choice.metadata["spec"] for choice in fields(Choices)}
+NO_CHOICES = Choices()
+
+
+def flag_of(name: str) -> str:
+    """The command line's flag for a choice. There, --period cuts dates into groups."""
+    return "--period-column" if name == "period" else "--" + name.replace("_", "-")
+
+
+@dataclass(frozen=True)
+class Option:
+    """A choice that applies to this file, with its current value."""
+
+    field: str
+    label: str
+    help: str
+    kind: Kind
+    value: Any
+    values: Pairs
+    advanced: bool
+
+
+def option(name: str, value: object, values: Iterable[tuple[str, object]] | None = None) -> Option:
+    spec = SPECS[name]
+    offered = spec.values if values is None else tuple(values)
+    return Option(name, spec.label, spec.help, spec.kind, value, offered, spec.advanced)
+
+
+@dataclass(frozen=True)
+class Question:
+    """What must be settled before a curve can be trusted."""
+
+    text: str
+    field: str
+    answers: Pairs = ()
+    """Button labels and values. Without any, the option of that field gives the answer."""
+    suggested: Any = None
+
+    @property
+    def flag(self) -> str:
+        return flag_of(self.field)

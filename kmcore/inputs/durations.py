@@ -1,0 +1,112 @@
+"""One row a person, or a counted group of people: how long they stayed and whether they left."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from kmcore.construct import Rows, enters_too_late
+from kmcore.errors import DataError
+from kmcore.inputs import roles, words
+from kmcore.inputs.cells import Cells
+from kmcore.inputs.reader import Reader
+from kmcore.inputs.roles import Guess
+from kmcore.inputs.statuses import who_left
+from kmcore.inputs.table import Table
+from kmcore.lifetimes import Lifetimes
+
+_ROWS_COMPARED = 2000
+
+
+def read_durations(reader: Reader) -> Lifetimes:
+    table, given = reader.table, reader.given
+    time = roles.duration(table, (given.event, given.count, given.entry))
+    time_name = given.duration or time.sure
+    status = roles.event(table, (time_name, given.count, given.entry))
+    taken = (time_name, given.event or status.sure)
+    person = roles.person(table, taken).sure
+    duration, event, count, entry = reader.columns(
+        duration=time,
+        event=replace(status, sure=status.sure or None),
+        count=count_guess(table, (*taken, given.entry), person),
+        entry=_entry_guess(table, time_name or "", (*taken, given.count)),
+    )
+    reader.screen_rows(duration)
+    durations = reader.amounts(duration)
+    counts = reader.amounts(count, whole=True) if count else None
+    entries = None
+    if entry:
+        # A blank entry means seen from the start.
+        entries = np.where(table[entry].is_empty, 0, reader.numbers(table[entry]))
+        reader.reject(~(entries >= 0), f"'{entry}' is not a time of 0 or more", entry)
+        late = enters_too_late(entries, durations)
+        reader.reject(late, f"'{entry}' is not before '{duration}'", entry)
+    reader.require_rows()
+    left, rule = np.ones(len(table), bool), "everyone left"
+    if event:
+        left, rule = who_left(reader, event, in_a_study=words.plain(duration).endswith("time"))
+    reader.require_rows()
+    rows, used = Rows(durations, left, entries, counts), np.flatnonzero(reader.kept)
+    everyone = len(used) == len(table)
+    rows = rows if everyone else rows.take(used)
+    if not rows.has_anyone:
+        raise DataError(f"Column '{count}' is 0 in every row. Give at least one person.")
+    each = f"as many people as '{count}' says" if count else "one person"
+    since = f", observed from '{entry}' on" if entry else ""
+    reader.sentence = f"Each row is {each}: stayed for '{duration}'{since}, and {rule}."
+    columns = reader.file_columns(slice(None) if everyone else used)
+    started = roles.start(table, (duration, event, count, entry)).sure
+    return Lifetimes(
+        rows,
+        columns,
+        cohort_column=started if started and table[started].holds_dates else None,
+        outcome_columns=tuple(filter(None, (duration, event, count, entry))),
+        id_column=person,
+        suggested_group=columns.suggested_group(),
+        unit=words.unit_in(duration),
+    )
+
+
+def count_guess(table: Table, taken: tuple[str | None, ...], person: str | None) -> Guess:
+    """A column of 'users' may be a trait of each row. It counts people only in a summary."""
+
+    def score(name: str, cells: Cells) -> float:
+        if person or not roles.may_be_numbers(cells):
+            return 0
+        if words.COUNT.match(name):
+            return 3 if len(table.names) <= 8 or _is_summary(table, name) else 1
+        if words.PEOPLE.removed_from(name) not in ("", "of", "user") or not _is_summary(
+            table, name
+        ):
+            return 0
+        if any("." in text[-3:] and not text.endswith(".0") for text in cells.sample):
+            return 0
+        is_vague = words.plain(name) in ("weight", "size", "total", "number")
+        return 0 if len(table.names) > 6 else 1 if is_vague else 2
+
+    question = "Does a column say how many people each row stands for?"
+    return roles.best(table, score, question, taken, "No: each row is one person")
+
+
+def _is_summary(table: Table, count: str) -> bool:
+    rows: pd.DataFrame = table.frame(0, _ROWS_COMPARED).drop(columns=count)
+    return not rows.duplicated().any()
+
+
+def _entry_guess(table: Table, duration: str, taken: tuple[str | None, ...]) -> Guess:
+    def score(name: str, cells: Cells) -> float:
+        if not roles.may_be_numbers(cells):
+            return 0
+        if words.ENTRY_BEFORE_STOP.match(name):
+            return 3 if words.STOP.match(duration) else 1
+        if not words.ENTRY.within(name):
+            return 0
+        rest = words.ENTRY.removed_from(name)
+        if "age" in rest.split():  # Age at entry is a trait, unless age is the time scale.
+            return 3 if "age" in words.plain(duration).split() else 0
+        if rest == "year" or not (words.unit_in(rest) or rest in ("", "time", "t", "at")):
+            return 0
+        return 3
+
+    question = "Does a column say how long people had already stayed when first observed?"
+    return roles.best(table, score, question, taken, "No: all were observed from their start")

@@ -1,0 +1,68 @@
+"""Settle the two things that one cell cannot tell: the decimal mark, and day or month first."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from kmcore.inputs import numerals
+from kmcore.inputs.cells import Cells
+from kmcore.inputs.table import Table
+
+
+def decimal_mark(cells: Cells, table: Table, whole: bool = False) -> str | None:
+    """From the column's own values, else from the rest of the file. None if it stays open."""
+    if mark := _winner(cells.decimal_votes):
+        return mark
+    example = doubtful_number(cells)
+    if not example:
+        return "."
+    written = "," if "," in example else "."
+    if whole:
+        return ",.".replace(written, "")
+    others = [text for c in table.columns.values() if c.holds_numbers for text in c.sample]
+    if mark := _winner(numerals.decimal_votes(pa.array(others, pa.string()))):
+        return mark
+    # Among whole numbers, 1.234 is as likely a thousand and more, whatever the file's format.
+    among_whole = written == "." and 2 * sum(map(str.isdigit, cells.sample)) > len(cells.sample)
+    is_typed = not any(choice.field == "delimiter" for choice in table.options)
+    return None if among_whole and not is_typed else table.decimal
+
+
+def _winner(votes: dict[str, int]) -> str | None:
+    return max(votes, key=lambda mark: votes[mark]) if any(votes.values()) else None
+
+
+def doubtful_number(cells: Cells) -> str:
+    doubtful = numerals.either_way(cells.encoded[1])
+    return str(doubtful[0]) if len(doubtful) else ""
+
+
+def doubtful_date(columns: Sequence[Cells]) -> tuple[str, str, str] | None:
+    """A date that depends on the order, and how it reads with the month and the day first."""
+    found = None
+    for days in (cells.days for cells in columns):
+        differs = days.month_first.view(np.int64) != days.day_first.view(np.int64)
+        both = differs & ~np.isnat(days.month_first) & ~np.isnat(days.day_first)
+        if both.any() or (differs.any() and found is None):
+            place = int((both if both.any() else differs).argmax())
+            month_first, day_first = days.month_first[place].item(), days.day_first[place].item()
+            found = (
+                str(days.texts[place]),
+                f"{month_first:%B %d, %Y}" if month_first else "Month first",
+                f"{day_first:%d %B %Y}" if day_first else "Day first",
+            )
+    return found
+
+
+def day_first(columns: Sequence[Cells], table: Table) -> bool | None:
+    """True or False where dates rule out the other order, and next to none say otherwise."""
+    for group in (columns, (c for c in table.columns.values() if c.holds_dates)):
+        only_day = only_month = 0
+        for days in (cells.days for cells in group):
+            only_day += int((np.isnat(days.month_first) & ~np.isnat(days.day_first)).sum())
+            only_month += int((np.isnat(days.day_first) & ~np.isnat(days.month_first)).sum())
+        if only_day or only_month:
+            is_clear = min(only_day, only_month) * 20 <= max(only_day, only_month)
+            return only_day > only_month if is_clear else None
+    return None

@@ -1,0 +1,73 @@
+"""Periods since a cohort's start, as headers or cells name them: 3, Day 3, Week_03, M3."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from kmcore.inputs import words
+from kmcore.inputs.table import Table
+
+_NUMBERED = re.compile(r"(\D*?)(\d{1,5})(?:[.,]0+)?(\D*)", re.ASCII)
+_LETTERS = {"d": "day", "w": "week", "m": "month", "q": "quarter", "y": "year"}
+_BARE_STEMS = ("", "p", "t", "x", *_LETTERS)
+
+
+class Period(NamedTuple):
+    number: int
+    stem: str
+    """The words around the number."""
+    unit: str | None
+
+
+def parse_period(text: str) -> Period | None:
+    found = _NUMBERED.fullmatch(text.strip())
+    if not found or found[1] in ("-", ".") or (found[3].strip() == "%" and not found[1]):
+        return None
+    stem = words.plain(f"{found[1]} {found[3]}".lower())
+    letter = words.STILL_THERE.removed_from(stem)
+    unit = words.unit_in(stem) or _LETTERS.get(letter)
+    if not (unit or letter in _BARE_STEMS or words.PERIOD.within(stem)):
+        return None
+    if "<" in found[1]:  # "< 1 week" is the week of starting.
+        return Period(0, stem, unit)
+    return Period(int(found[2]), stem, unit)
+
+
+def period_headers(headers: Sequence[str], strict: bool = False) -> dict[str, Period]:
+    """The longest series of headers that are periods of one kind.
+
+    Bare numbers might be data or years, so they must start low and rise; with `strict`, by one.
+    """
+    series: dict[tuple[str | None, str], dict[str, Period]] = {}
+    for header in headers:
+        if period := parse_period(header):
+            rest = (
+                words.UNITS[period.unit].removed_from(period.stem) if period.unit else period.stem
+            )
+            series.setdefault((period.unit, rest), {})[header] = period
+    best = max(series.values(), key=len, default={})
+    numbers = [period.number for period in best.values()]
+    if len(numbers) < 2 or min(numbers) > 90:
+        return {}
+    if any(period.stem for period in best.values()):
+        return dict(sorted(best.items(), key=lambda item: item[1].number))
+    if strict:
+        cells = [header for header in headers if header]
+        by_one = all(later == earlier + 1 for earlier, later in pairwise(numbers))
+        is_whole_row = len(best) >= max(3, len(cells) - 3) and cells.count(next(iter(best))) == 1
+        if not (numbers[0] <= 1 and by_one and is_whole_row):
+            return {}
+    elif numbers != sorted(numbers) and list(best) != sorted(best) and min(numbers) > 1:
+        return {}
+    return dict(sorted(best.items(), key=lambda item: item[1].number))
+
+
+def next_period_name(table: Table) -> str | None:
+    """The header after the last period, a step as long as the last one further on."""
+    periods = period_headers(table.names)
+    if not periods:
+        return None
+    *_, (_, before), (name, last) = periods.items()
+    following = last.number + max(1, last.number - before.number)
+    return re.sub(r"\d+", lambda digits: str(following).zfill(len(digits[0])), name, count=1)

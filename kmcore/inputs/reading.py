@@ -1,0 +1,87 @@
+"""A table and the user's choices become lifetimes, a question or a problem."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from kmcore.errors import DataError
+from kmcore.inputs.choices import NO_CHOICES, SPECS, Choices, Option, Question
+from kmcore.inputs.cohorts import read_cohorts
+from kmcore.inputs.durations import read_durations
+from kmcore.inputs.reader import Reader, Unsure
+from kmcore.inputs.report import RowReport
+from kmcore.inputs.shapes import recognise
+from kmcore.inputs.table import Table
+from kmcore.lifetimes import Lifetimes
+
+Progress = Callable[[float, str], None]
+
+_SHAPES = {
+    "cohorts": read_cohorts,
+    "durations": read_durations,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Exactly one of `lifetimes`, `question` and `problem` is set."""
+
+    choices: Choices
+    """As resolved."""
+    sentence: str
+    notes: tuple[str, ...]
+    options: tuple[Option, ...]
+    """Every choice that applies, those of the file included."""
+    question: Question | None
+    problem: str | None
+    lifetimes: Lifetimes | None
+    report: RowReport
+    cohorts: pd.DataFrame | None
+    """A cohort table as understood: people by cohort and time, NaN where not reached."""
+    _pinned: Choices
+
+    def pinned(self) -> Choices:
+        """The user's choices, with the shape and the columns fixed so that no typo moves them."""
+        return self._pinned
+
+
+def read(table: Table, choices: Choices = NO_CHOICES, progress: Progress | None = None) -> Reading:
+    """Bad content never raises: it gives a question or a problem."""
+    reader = Reader(table, choices)
+    lifetimes = question = problem = None
+    try:
+        lifetimes = _lifetimes(reader, progress or (lambda share, step: None))
+    except Unsure as unsure:
+        question = unsure.question
+    except DataError as error:
+        problem = str(error)
+    resolved: dict[str, Any] = {name: option.value for name, option in reader.options.items()}
+    pins = {name: value for name, value in reader.pins.items() if getattr(choices, name) is None}
+    return Reading(
+        replace(choices, **resolved),
+        reader.sentence,
+        tuple(reader.notes),
+        tuple(reader.options[name] for name in SPECS if name in reader.options),
+        question,
+        problem,
+        lifetimes,
+        RowReport(table, tuple(reader.aside)),
+        reader.cohorts,
+        replace(choices, **pins),
+    )
+
+
+def _lifetimes(reader: Reader, progress: Progress) -> Lifetimes:
+    progress(0.0, "Recognising the columns")
+    shape = reader.choose("shape", None if reader.given.shape else recognise(reader.table))
+    if reader.table.question and reader.given.table is None:
+        raise Unsure(reader.table.question)
+    if shape is None:
+        reader.ask("shape", "What kind of data is this?", SPECS["shape"].values)
+    reader.pins["shape"] = shape
+    progress(0.3, "Reading the values")
+    lifetimes = _SHAPES[shape](reader)
+    progress(1.0, "Read")
+    return lifetimes

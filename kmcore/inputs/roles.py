@@ -1,0 +1,180 @@
+"""Which column plays which part, judged from its header and a sample of its values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from kmcore.inputs import words
+from kmcore.inputs.cells import Cells
+from kmcore.inputs.days import looks_like_date_number
+from kmcore.inputs.table import Table
+
+SURE = 2
+"""A score from which a column is taken without asking, unless another scores as high."""
+MOST_STATUSES = 12
+
+
+@dataclass(frozen=True)
+class Guess:
+    question: str
+    sure: str | None = None
+    """The column; "" for surely none; None where the user must say."""
+    candidates: tuple[str, ...] = ()
+    score: float = 0
+    without: str = ""
+    """For a role that no column need play, the answer that says so."""
+
+    @property
+    def optional(self) -> bool:
+        return bool(self.without)
+
+
+def best(
+    table: Table,
+    score: Callable[[str, Cells], float],
+    question: str,
+    taken: tuple[str | None, ...] = (),
+    without: str = "",
+) -> Guess:
+    """The top scorer. An optional role for which no column scores has none."""
+    scores = {
+        name: points
+        for name, cells in table.columns.items()
+        if name not in (*taken, *table.overflow) and (points := score(name, cells)) > 0
+    }
+    ranked = sorted(scores, key=lambda name: -scores[name])
+    top, second, *_ = [scores[name] for name in ranked] + [0, 0]
+    sure = ranked[0] if top >= SURE and top > second else "" if without and not ranked else None
+    likely = [name for name in ranked if scores[name] >= min(top, 1)]
+    return Guess(question, sure, tuple(likely), top, without)
+
+
+def may_be_numbers(cells: Cells) -> bool:
+    return not cells.sample or (cells.holds_numbers and not cells.holds_dates)
+
+
+def may_be_dates(name: str, cells: Cells) -> bool:
+    if cells.holds_dates or not cells.sample:
+        return True
+    named = words.DATE.within(name) or words.START.within(name) or words.END.within(name)
+    return named and not words.DURATION.within(name) and cells.mostly(looks_like_date_number)
+
+
+def duration_score(name: str, cells: Cells) -> float:
+    if not may_be_numbers(cells):
+        return 0
+    unit = words.unit_in(name)
+    rest = words.UNITS[unit].removed_from(name) if unit else words.plain(name)
+    is_flag = cells.kinds <= {"0", "1"} and len(cells.sample) > 2
+    if words.NOT_DURATION.within(name) or words.ID.within(name):
+        return 1 if words.DURATION.within(name) or unit else 0.2
+    if words.DURATION.within(name):
+        named = words.DURATION.removed_from(name)
+        return 1.5 if is_flag and named else 4 if not named or unit else 3.5
+    if is_flag and not words.TIME.match(name):
+        return 0.1
+    if cells.mostly(lambda text: len(text) == 4 and text[:2] in ("19", "20")):
+        return 0.2  # Calendar years.
+    if cells.mostly(looks_like_date_number) and may_be_dates(name, cells) and not unit:
+        return 0.2
+    if words.TIME.match(rest.removesuffix(" in")) or words.STOP.match(name):
+        return 3
+    if unit and (not rest or words.STAYING.match(rest) or rest in ("n", "num", "os", "number of")):
+        return 2.5
+    return 1 if unit or words.TIME.within(name) else 0.5
+
+
+def event_score(name: str, cells: Cells) -> float:
+    kinds = cells.kinds
+    if len(kinds) > MOST_STATUSES or cells.holds_dates or words.DURATION.match(name):
+        return 0
+    coded = cells.holds_numbers and kinds <= {"0", "1", "2", "3", "-1", "0.0", "1.0", "2.0"}
+    yes_or_no = not kinds or cells.mostly(lambda v: words.YES.match(v) or words.NO.match(v))
+    spoken = any(words.LEAVING.within(v) or words.STAYING.within(v) for v in kinds)
+    if cells.holds_numbers and not (coded or yes_or_no):
+        return 0.1
+    core = words.QUALIFIER.removed_from(name)
+    if words.NOT_EVENT.within(name):
+        return 1 if spoken else 0.2
+    fits = yes_or_no or coded or spoken
+    if (
+        words.LEAVING.match(core)
+        or words.EVENT.match(name)
+        or words.plain(name) == "event observed"
+    ):
+        # Of two such columns, 'Churn' is likelier to be meant than 'Churn Label'.
+        return 4 + (core == words.plain(name)) / 2 + coded / 4 if fits else 1.5
+    named = words.STATUS.within(name) or words.EVENT.within(name)
+    if words.STAYING.match(core) or (named and (not core or words.STATUS.match(core))):
+        return 3 if fits else 2 if named else 1
+    if words.LEAVING.within(name) and fits:
+        return 2.5
+    if spoken and cells.mostly(lambda v: words.LEAVING.match(v) or words.STAYING.match(v)):
+        return 2.2
+    if spoken or (fits and (named or words.STAYING.within(name))):
+        return 1.5
+    return 1 if yes_or_no else 0.3
+
+
+def person_score(name: str, cells: Cells) -> float:
+    """Customer identifiers outrank those of subscriptions and orders."""
+    if cells.holds_dates or not (cells.sample or words.ID.within(name)):
+        return 0
+    rest = words.ID.removed_from(name)
+    if words.PERSON.match(rest) or words.PERSON.match(rest.removesuffix(" pseudo")):
+        is_plural = words.PEOPLE.match(name)
+        account = "account" in rest or "mail" in rest or "device" in rest
+        return 0 if is_plural else 4 + words.ID.within(name) - account / 2
+    if words.PERSON.within(name) and (words.ID.within(name) or "mail" in rest or "name" in rest):
+        return 3
+    return 2 if words.plain(name) in ("id", "uuid", "name") else 0
+
+
+def person(table: Table, taken: tuple[str | None, ...] = (), without: str = "") -> Guess:
+    return best(table, person_score, "Which column tells whose row it is?", taken, without)
+
+
+def duration(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
+    return best(table, duration_score, "Which column says how long each person stayed?", taken)
+
+
+def event(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
+    question = "Which column says whether each person has left?"
+    return best(table, event_score, question, taken, "None: everyone has left")
+
+
+def _date_score(name: str, cells: Cells, named: words.Words, other: words.Words) -> float:
+    if not may_be_dates(name, cells):
+        return 0
+    if not named.within(name):
+        return 0.5 if cells.sample and not other.within(name) else 0
+    return 1.5 if words.SIDE_DATE.within(name) else 3
+
+
+def start_score(name: str, cells: Cells) -> float:
+    score = _date_score(name, cells, words.START, words.END)
+    if score < SURE:
+        subscribed = score and words.plain(name) in ("subscription date", "membership date")
+        return 3 if subscribed else score
+    if words.END.within(name) or words.LAST_SEEN.within(name):
+        return 1
+    return score + ("start" in name.lower()) - ("creat" in name.lower()) / 2 - (not cells.sample)
+
+
+def end_score(name: str, cells: Cells) -> float:
+    score = _date_score(name, cells, words.END, words.START)
+    if words.LAST_SEEN.within(name) and not words.SIDE_DATE.within(name) and cells.holds_dates:
+        return max(score, 2)
+    if score < SURE or words.NOT_EVENT.within(words.DATE.removed_from(name)):
+        return min(score, 1.5) if cells.sample else 0
+    # Where both are given, service ends on 'ended_at'; 'canceled_at' is when notice was given.
+    said = words.plain(name).split()
+    rank = ("ended" in said or "end" in said) / 2 + ("canceled" in said or "cancelled" in said) / 4
+    return score + rank - any(w.startswith("expir") for w in said) / 2 - (not cells.sample) * 0.9
+
+
+def start(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
+    return best(table, start_score, "Which column says when each person started?", taken)
+
+
+def end(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
+    return best(table, end_score, "Which column says when each person left?", taken)

@@ -1,0 +1,94 @@
+"""Tell which of the four shapes a table has."""
+
+import numpy as np
+
+from kmcore.inputs import cohort_layout, roles, words
+from kmcore.inputs.roles import SURE
+from kmcore.inputs.table import Table
+
+
+def recognise(table: Table) -> str | None:
+    """None where the table is not clearly of any shape."""
+    duration = roles.duration(table)
+    event = roles.event(table, (duration.sure,))
+    has_durations = duration.score >= SURE and event.score >= SURE
+    layout = None if has_durations and duration.score > 3 else cohort_layout_of(table)
+    if layout == "wide" or (layout and not has_durations):
+        return "cohorts"
+    start, end = roles.start(table), roles.end(table)
+    has_dates = start.score >= SURE and end.score >= SURE
+    if has_durations and (duration.score >= 3 or not has_dates):
+        return "durations"
+    if has_dates:
+        return "dates"
+    dated = [
+        n for n, cells in table.columns.items() if cells.sample and roles.may_be_dates(n, cells)
+    ]
+    if dated and _people_recur(table, dated):
+        return "activity" if len(dated) == 1 or end.score < 1 else "dates"
+    if len(dated) > 1:
+        return "dates"
+    if not len(table) and roles.person(table).sure and any(map(words.DATE.within, table.names)):
+        return "activity"
+    if not dated and min(duration.score, event.score) >= 0.3 and duration.score + event.score > 1:
+        return "durations"
+    return None
+
+
+def _people_recur(table: Table, dated: list[str]) -> bool:
+    guess = roles.person(table)
+    if not table.has_header:
+        return len(dated) == 1 and len(table.names) > 1
+    if not guess.candidates:
+        return False
+    cells = table[guess.candidates[0]]
+    return len(cells.encoded[1]) < 0.95 * len(cells)
+
+
+def cohort_layout_of(table: Table) -> str | None:
+    if names := cohort_layout.value_columns(table):
+        # A few columns like 'day_7' among a person's many traits are no cohort table.
+        if 2 * len(names) >= len(table.names) - 3:
+            return "wide"
+    if not table.has_header:
+        return "wide" if _rows_fall(table) else None
+    if period := cohort_layout.side_periods(table):
+        return "transposed" if _columns_fall(table, period) else None
+    guesses = cohort_layout.long_guesses(table)
+    cohort = guesses["cohort"].sure
+    if cohort and guesses["period"].score >= SURE and guesses["value"].score >= 1:
+        named = words.COHORT.within(cohort) or guesses["value"].score >= SURE
+        if named and not roles.person(table).sure:
+            return "long"
+    return None
+
+
+def _numbers(table: Table, names: list[str]) -> np.ndarray:
+    def read(name: str) -> np.ndarray:
+        votes = table[name].decimal_votes
+        return table[name].numbers("," if votes[","] > votes["."] else ".")
+
+    return np.array([read(name) for name in names])
+
+
+def _falls(steps: np.ndarray) -> bool:
+    return bool((steps < 0).sum() > 2 * (steps > 0).sum())
+
+
+def _columns_fall(table: Table, period: str) -> bool:
+    names = [n for n in table.names if n != period and table[n].holds_numbers]
+    if not names or any(words.LEAVING.within(name) or words.EVENT.match(name) for name in names):
+        return False
+    values = _numbers(table, names)
+    starts_highest = (values[:, :1] >= np.nan_to_num(values)).all() and values[:, 0].any()
+    return _falls(np.diff(values, axis=1)) or bool(starts_highest)
+
+
+def _rows_fall(table: Table) -> bool:
+    names = [
+        n for n, cells in table.columns.items() if cells.holds_numbers and not cells.holds_dates
+    ]
+    if len(names) < 3 or len(table) > 1000 or len(names) < len(table.names) - 2:
+        return False
+    steps = np.diff(_numbers(table, names), axis=0)
+    return _falls(steps) and not (steps > 0).any() and len(table[names[-1]].kinds - {"0", "1"}) > 0

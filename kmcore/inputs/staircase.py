@@ -1,0 +1,100 @@
+"""The edge of a cohort table, where each younger cohort has come one period less far."""
+
+import numpy as np
+
+from kmcore.arrays import Bools, Floats, Ints
+from kmcore.inputs.reader import Reader, listed
+
+
+def without_padding(reader: Reader, names: list[str], values: Floats) -> Floats:
+    """Trailing zeros that only fill up the table become NaN."""
+    values = values.copy()
+    used = values[:, : np.flatnonzero(~np.isnan(values).all(axis=0)).max(initial=0) + 1]
+    width = used.shape[1]
+    trailing = np.logical_and.accumulate(used[:, ::-1] == 0, axis=1)[:, ::-1]
+    begin = width - trailing.sum(axis=1)
+    ends_so = (begin > 0) & (begin < width)
+    if not ends_so.any():
+        return values
+    padded, doubtful = _stairs(begin, ends_so), np.zeros(len(begin), bool)
+    # Where blanks mark what is not reached, a zero was written on purpose.
+    if not padded.any() and not np.isnan(used[:, -1]).any():
+        doubtful = _newest_ending_early(begin, ends_so, width)
+    if doubtful.any():
+        text = (
+            f"The zeros that end {listed(np.array(names)[doubtful])}: has everyone left, or are "
+            "those periods not reached yet?"
+        )
+        reader.confirm("zeros_unreached", text, "Not reached yet", "Everyone left", None)
+    if reader.choose("zeros_unreached", bool(padded.any())):
+        padded = padded | doubtful if (padded | doubtful).any() else ends_so
+        used[trailing & padded[:, None]] = np.nan
+        reader.notes.append("Zeros at the end of the younger cohorts are read as not reached yet.")
+    return values
+
+
+def _stairs(begin: Ints, ends_so: Bools) -> Bools:
+    """Cohorts on a diagonal along which successive cohorts' zeros begin one period earlier."""
+    successive, place = ends_so[:-1] & ends_so[1:], np.arange(len(begin))
+    older_first, newer_first = (successive & (np.diff(begin) == step) for step in (-1, 1))
+    pairs, diagonal = (
+        (older_first, begin + place)
+        if older_first.sum() >= newer_first.sum()
+        else (newer_first, begin - place)
+    )
+    return ends_so & np.isin(diagonal, diagonal[:-1][pairs])
+
+
+def _newest_ending_early(begin: Ints, ends_so: Bools, width: int) -> Bools:
+    """The cohorts at either end of the table whose zeros begin sooner than the older ones'."""
+    for order in (np.s_[::-1], np.s_[:]):
+        from_newest = np.logical_and.accumulate(ends_so[order])
+        begins = begin[order][from_newest]
+        is_older_longer = (np.diff(begins) >= 0).all() and begins[:1] < begin.max()
+        if len(begins) and is_older_longer and (order.step or begin[-1] == width):
+            return from_newest[order]
+    return np.zeros(len(begin), bool)
+
+
+def without_unfinished(reader: Reader, table: Floats, times: Ints) -> Floats:
+    """`table` has each cohort's start before its periods."""
+    newest = (~np.isnan(table)).sum(axis=1) - 1
+    running = np.flatnonzero(_still_running(newest) & (newest > (1 + (times[0] == 0)) - 1))
+    if not len(running):
+        return table
+    if _looks_unfinished(table, running, newest[running]):
+        period = "period"
+        text = (
+            f"The newest {period} of nearly every cohort shows far fewer leaving than older "
+            f"cohorts had then. Was that {period} still running when the table was made?"
+        )
+        reader.confirm("drop_last_period", text, "Yes, leave it out", "No, keep it", True)
+    if reader.choose("drop_last_period", False):
+        table = table.copy()
+        table[running, newest[running]] = np.nan
+        reader.notes.append(f"The newest period of {len(running):,} cohorts is left out.")
+    return table
+
+
+def _still_running(newest: Ints) -> Bools:
+    """Cohorts whose newest cell is the present: the short ones, and the last that is not."""
+    short = (newest < newest.max()) & (newest >= 0)
+    one_short = newest == newest.max() - 1
+    is_oldest_first = newest[0] >= newest[-1]
+    beside = (
+        np.append(one_short[1:], False) if is_oldest_first else np.append(False, one_short[:-1])
+    )
+    running: Bools = short | beside
+    return running
+
+
+def _looks_unfinished(table: Floats, cohorts: Ints, newest: Ints) -> bool:
+    lost = table[:, :-1] - table[:, 1:]
+    finished = ~np.isnan(lost)
+    finished[cohorts, newest - 1] = False
+    exposed = np.where(finished, table[:, :-1], 0).sum(axis=0)
+    usual_rate = np.where(finished, lost, 0).sum(axis=0) / np.maximum(exposed, 1)
+    expected = usual_rate[newest - 1] * table[cohorts, newest - 1]
+    telling = expected >= 5
+    far_less = lost[cohorts, newest - 1][telling] < 0.5 * expected[telling]
+    return len(far_less) >= 2 and bool(far_less.mean() >= 0.75)

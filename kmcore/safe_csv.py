@@ -1,0 +1,70 @@
+"""CSV that a spreadsheet opens as text and numbers, and never runs as formulas."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_FORMULA = r"^'*[=+\-@\t\r]"
+_HARMLESS = r"^(-|[-+](\d[\d.,]*|\.\d+)([eE][-+]?\d+)?%?)$"
+_ROWS_AT_ONCE = 200_000
+
+
+def to_csv(frame: pd.DataFrame) -> bytes:
+    """The frame as UTF-8, without its index. NaN is blank and whole floats are whole numbers."""
+    header = _quoted(_guarded(pa.array([str(name) for name in frame.columns], pa.string())))
+    parts = [",".join(header.to_pylist()).encode() + b"\n"]
+    for start in range(0, len(frame) if len(frame.columns) else 0, _ROWS_AT_ONCE):
+        rows = frame.iloc[start : start + _ROWS_AT_ONCE]
+        columns = [_texts(column) for _, column in rows.items()]
+        columns[-1] = pc.binary_join_element_wise(columns[-1], "\n", "")
+        lines = pc.binary_join_element_wise(*columns, ",")
+        together = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")
+        parts.append(together[0].as_buffer().to_pybytes())
+    return b"".join(parts)
+
+
+def unguarded(texts: pa.Array) -> pa.Array:
+    """Without the apostrophe that `to_csv` puts before a would-be formula."""
+    if not pc.any(pc.starts_with(texts, "'")).as_py():
+        return texts
+    return pc.replace_substring_regex(texts, f"^'({_FORMULA[1:]})", r"\1")
+
+
+def _texts(column: "pd.Series[Any]") -> pa.Array:
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
+        numbers = column.to_numpy() + 0  # Adding zero turns -0.0 into 0.
+        texts = pc.cast(pa.array(numbers, from_pandas=True), pa.string())
+        long_whole = (np.abs(numbers) >= 1e10) & (np.abs(numbers) < 1e18)
+        long_whole[long_whole] = numbers[long_whole] % 1 == 0
+        if long_whole.any():  # Arrow would write these with an exponent.
+            digits = pc.cast(pa.array(numbers[long_whole].astype(np.int64)), pa.string())
+            texts = pc.replace_with_mask(texts, long_whole, digits)
+        return texts.fill_null("")
+    codes, distinct = column.factorize()
+    if isinstance(distinct.dtype, pd.StringDtype):
+        labels = pa.chunked_array(pa.array(distinct)).cast(pa.string()).combine_chunks()
+    else:
+        labels = pa.array([_text(value) for value in distinct], pa.string())
+    return _quoted(_guarded(labels)).take(pa.array(codes, mask=codes < 0)).fill_null("")
+
+
+def _text(value: object) -> str:
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _guarded(texts: pa.Array) -> pa.Array:
+    runs = pc.and_not(
+        pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _HARMLESS)
+    )
+    return pc.if_else(runs, pc.binary_join_element_wise("'", texts, ""), texts)
+
+
+def _quoted(texts: pa.Array) -> pa.Array:
+    """Also around semicolons and tabs, at which some spreadsheets would start a new cell."""
+    enclosed = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(texts, '[",;\t\r\n]'), enclosed, texts)

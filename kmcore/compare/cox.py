@@ -75,12 +75,14 @@ def fit_log_ratios(strata: Sequence[Placed], size: int) -> tuple[Floats, Floats]
         rows = stratum.leavers
         left[places] += np.bincount(stratum.group[rows], stratum.leaving[rows], stratum.size)
     log_ratios = np.log(left / _terms(strata, np.zeros(size), False)[0])
-    covariance, moved, distance = np.empty(0), math.inf, math.inf
+    covariance: Floats = np.empty(0)
+    moved = distance = math.inf
     for _ in range(_MAX_STEPS):
         refresh = moved > _STILL_FRESH or distance < 10 * _SETTLED
         expected, overlap = _terms(strata, log_ratios, refresh)
         if refresh:
-            covariance, moved = np.linalg.inv(covariance_from(overlap)[1:, 1:]), 0
+            information = covariance_from(overlap)[1:, 1:]
+            covariance, moved = np.asarray(np.linalg.inv(information), float), 0
         step = np.append(0, covariance @ (left - expected)[1:])
         distance = float(np.ptp(step))
         # Shortened so, a step cannot lower the likelihood, which therefore is never computed.

@@ -7,7 +7,7 @@ import numpy as np
 
 from kmcore.arrays import Floats
 from kmcore.compare.risk_sets import overlaps, sum_from_end, timeline
-from kmcore.counts import Counts
+from kmcore.counts import Counts, _sum_by
 
 
 class TieSums(NamedTuple):
@@ -55,7 +55,7 @@ class Stratum:
 
     def among_leavers(self, amounts: Floats) -> Floats:
         """The sum over each event time's leavers."""
-        return np.bincount(self.leaver_time, amounts[self.leavers]).astype(float, copy=False)
+        return _sum_by(self.leaver_time, amounts[self.leavers], 0)
 
     def at_risk(self, amounts: Floats) -> Floats:
         """The sum over those at risk at each event time."""
@@ -68,7 +68,7 @@ class Stratum:
         gone, gone_square, both_gone_square = np.zeros((3, len(inverse)))
         sums = TieSums(inverse, gone, inverse**2, gone_square, both_gone_square)
         if len(tied := self.tied):
-            leaving = np.bincount(self._tied_time, risk[self._tied_rows])[tied]
+            leaving = _sum_by(self._tied_time, risk[self._tied_rows], 0)[tied]
             exact = _tied_sums(at_risk[tied], leaving, self.events[tied])
             for column, values in zip(sums, exact, strict=True):
                 column[tied] = values
@@ -114,7 +114,7 @@ def _tied_sums(risk: Floats, leavers_risk: Floats, leavers: Floats) -> Floats:
     inverse = 1 / (risk - share * leavers_risk)
     gone = share * inverse
     terms = (inverse, gone, inverse**2, gone * inverse, gone**2)
-    sums = np.array([term[0] + term[1] for term in terms]) * (leavers / 2)
+    sums: Floats = np.array([term[0] + term[1] for term in terms]) * (leavers / 2)
     heavy = np.flatnonzero((leavers > 2) & (leavers_risk > risk / 100))
     sums[:, heavy] = _closed_form(risk[heavy], leavers_risk[heavy], leavers[heavy])
     return sums

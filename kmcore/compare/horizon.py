@@ -57,14 +57,16 @@ def default_horizon(groups: Mapping[Any, Counts], unit: str | None = None) -> fl
     if not times:
         return last_time
     enough = np.array([[enough_at_risk(part, time) for time in times] for part in parts])
+    followed = np.array([part.at_risk_at(times) > 0 for part in parts])
+    enough &= (enough & followed).any(axis=0)  # A curve that rests at 0 is no reason to go on.
     if not enough.any():  # Tiny groups: settle for anyone at risk.
-        enough = np.array([part.at_risk_at(times) > 0 for part in parts])
+        enough = followed
     reach = (enough * times).max(axis=1)
     established = reach >= reach.max() / 2
     if established.sum() == 1:  # Give up more time, to have something to compare with.
         established = reach >= max(reach.max() / 5, np.sort(reach)[-2:][0])
     usable = enough[established].sum(axis=0)
-    return times[np.flatnonzero(usable == usable.max())[-1]]
+    return times[int(np.flatnonzero(usable == usable.max())[-1])]
 
 
 def _last_few_left(counts: Counts, needed: float) -> bool:

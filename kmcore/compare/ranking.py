@@ -66,7 +66,7 @@ def rank_columns(
             progress(done / len(lifetimes.columns), name)
         trusted = name in include or name == lifetimes.cohort_column
         reason = None if trusted else _objection(lifetimes, name, screen)
-        result = reason or _try_column(lifetimes, name, kept, trusted)
+        result = reason or _try_column(lifetimes, name, kept, name in include)
         if isinstance(result, str):
             set_aside[name] = result
         else:
@@ -84,17 +84,17 @@ def _objection(lifetimes: Lifetimes, name: str, screen: Screen) -> str | None:
     return screen.objection(name, lifetimes.columns[name])
 
 
-def _try_column(lifetimes: Lifetimes, name: str, kept: Bools, trusted: bool) -> RankedColumn | str:
+def _try_column(lifetimes: Lifetimes, name: str, kept: Bools, wanted: bool) -> RankedColumn | str:
     """The column's test, not yet corrected, or the reason why it has none."""
     split = natural_split(lifetimes, name)
     try:
         grouping = split_rows(lifetimes, split, kept)
     except DataError:
         return TOO_MANY_VALUES
-    if len(grouping.labels) > _MAX_VALUES and not trusted:
+    if len(grouping.labels) > _MAX_VALUES and not (wanted or name == lifetimes.cohort_column):
         return TOO_MANY_VALUES
     groups = grouping.counts(lifetimes)
-    if not trusted:
+    if not wanted:
         # One early leaver with a value of their own would give a huge statistic, and win.
         fewest = min(HANDFUL, sum(part.people for part in groups.values()) / 20)
         groups = {label: part for label, part in groups.items() if part.people >= fewest}

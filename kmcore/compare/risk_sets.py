@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kmcore.arrays import Bools, Floats, Ints
-from kmcore.counts import Counts, _starts_new_time
+from kmcore.counts import Counts, _starts_new_time, _sum_by
 from kmcore.errors import DataError
 
 Label = TypeVar("Label", bound=Hashable)
@@ -84,10 +85,10 @@ def overlaps(group: Ints, leaving: Floats, weighted: Floats, size: int) -> Float
 
         blocks = codes.shape[1]
         cells = (codes + np.arange(blocks) * size).ravel()
-        totals = np.bincount(cells, seconds.ravel(), (blocks + 1) * size).reshape(-1, size)
+        totals = _sum_by(cells, seconds.ravel(), (blocks + 1) * size).reshape(-1, size)
         totals[-1] = beyond
         at_risk = sum_from_end(totals)
-        weights = np.bincount(cells, firsts.ravel(), blocks * size).reshape(-1, size)
+        weights = _sum_by(cells, firsts.ravel(), blocks * size).reshape(-1, size)
         sums += weights.T @ np.ascontiguousarray(at_risk[1:])
         beyond = at_risk[0]
     np.fill_diagonal(sums, 0)
@@ -96,7 +97,8 @@ def overlaps(group: Ints, leaving: Floats, weighted: Floats, size: int) -> Float
 
 def covariance_from(overlap: Floats) -> Floats:
     """One group's extra leaver is another's missing one, so each row sums to 0."""
-    return np.diag(overlap.sum(axis=1)) - overlap
+    covariance: Floats = np.diag(overlap.sum(axis=1)) - overlap
+    return covariance
 
 
 def reachable(links: Bools, start: int) -> Bools:
@@ -109,7 +111,7 @@ def reachable(links: Bools, start: int) -> Bools:
     return seen
 
 
-def _blocks(values: Ints | Floats, width: int, dtype: type) -> np.ndarray:
+def _blocks(values: NDArray[Any], width: int, dtype: type) -> NDArray[Any]:
     """A column for each block of consecutive rows; the last is filled up with zeros."""
     if len(values) % width:
         values = np.concatenate([values, np.zeros(-len(values) % width, values.dtype)])

@@ -126,12 +126,13 @@ def _sample_people(kept: Bools, count: Floats | None) -> Ints:
 
 def _values(column: Column, codes: Ints) -> Floats | None:
     if column.dates is not None:
-        return (column.dates[codes] - np.datetime64(0, "D")) / np.timedelta64(1, "D")
+        days = (column.dates[codes] - np.datetime64(0, "D")) / np.timedelta64(1, "D")
+        return np.asarray(days, float)
     return None if column.numbers is None else column.numbers[codes]
 
 
 def _ranks(values: Floats) -> Floats:
-    return pd.Series(values).rank(pct=True).to_numpy()
+    return np.asarray(pd.Series(values).rank(pct=True), float)
 
 
 def _correlation(first: Floats, second: Floats) -> float:

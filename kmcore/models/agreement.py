@@ -1,5 +1,7 @@
 """How far a fit lies from the Kaplan-Meier curve, where enough people are at risk to tell."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -8,7 +10,6 @@ from kmcore.counts import Counts
 from kmcore.curve import Curve
 from kmcore.models.fitting import Fit
 
-GAP_THAT_MATTERS = 0.03
 _BEYOND_NOISE = 3.0  # Standard errors. More than the usual two, since the worst time is picked.
 _LEVELS = 2000
 _RESIDUALS = 300
@@ -16,6 +17,8 @@ _RESIDUALS = 300
 
 def enough_people(counts: Counts) -> float:
     """A fiftieth of the most who were ever at risk, from 10 to 100; half of a tiny group."""
+    if not counts.sizes_known:
+        return math.ulp(0)  # Shares do not tell, so any will do.
     most = float(counts.at_risk.max())
     return min(max(most / 50, 10), 100, most / 2)
 
@@ -23,6 +26,11 @@ def enough_people(counts: Counts) -> float:
 def observed_until(counts: Counts) -> float:
     """The last time with enough people at risk."""
     return float(counts.time[::-1][(counts.at_risk >= enough_people(counts))[::-1].argmax()])
+
+
+def gap_that_matters(curve: Curve) -> float:
+    """Three points; where few leave, a fifth of the share who did."""
+    return min(0.03, (1 - float(curve.survival[_end(curve) - 1])) / 5)
 
 
 def has_whole_times(counts: Counts) -> bool:
@@ -51,7 +59,8 @@ def fits_badly(fit: Fit, curve: Curve) -> bool:
     variance = np.maximum(
         observed**2 * greenwood, fitted * (1 - fitted) / curve.counts.at_risk.max()
     )
-    return bool((gaps > np.maximum(GAP_THAT_MATTERS, _BEYOND_NOISE * np.sqrt(variance))).any())
+    tolerable = np.maximum(gap_that_matters(curve), _BEYOND_NOISE * np.sqrt(variance))
+    return bool((gaps > tolerable).any())
 
 
 def residuals(fit: Fit, curve: Curve) -> tuple[Floats, Floats]:

@@ -97,10 +97,11 @@ def truncated(counts: Counts, cut: float) -> Counts:
     def ending(column: Floats, last: float) -> Floats:
         return np.append(column[:step], last) if at_risk else column[:step]
 
+    time = ending(counts.time, cut)
     return replace(
         counts,
-        time=ending(counts.time, cut),
-        entered=ending(counts.entered, 0),
+        time=time,
+        entered=ending(counts.entered, 0) if counts.has_late_entry else counts.entered[: len(time)],
         events=ending(counts.events, leaving),
         censored=ending(counts.censored, at_risk - leaving),
     )

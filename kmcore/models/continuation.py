@@ -51,8 +51,7 @@ def joined(curve: Curve, until: float, fit: Fit, staying: Staying, level: float)
     end = replace(curve, level=level).at(until)
     value = end.value * np.exp(staying.log)
     if not end.has_interval:
-        unknown = value * (0 if end.value == 0 and fit.sizes_known else np.nan)
-        return Band(value, unknown, unknown)
+        return Band(value, value * np.nan, value * np.nan)
     std_err = np.linalg.norm(staying.errors, axis=0)
     lower, upper = log_log_limits(staying.log, std_err, level)
     end_std_err = curve.points(until).std_err[0] / end.value

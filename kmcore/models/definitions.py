@@ -30,6 +30,8 @@ class Model:
     """The usual parameters, from theta and the length of the model's unit of time."""
     meaning: Callable[[Mapping[str, float], float], str]
     """Plain words, from the parameters and the share who outlast time 0."""
+    log_shapes: tuple[float, float] = (-5, math.inf)
+    """Limits for theta[1]. Beyond them a seeming peak is rounding, on a rise that never ends."""
     discrete: bool = False
     """It counts whole periods, and its density is the chance of leaving in one."""
     reduces_to: str | None = None
@@ -100,7 +102,13 @@ def _plateau_survival(theta: Floats, time: Floats) -> Floats:
     hazard = np.exp(_score(theta, time))
     gone = -np.expm1(-hazard) / (1 + np.exp(theta[2]))
     staying = np.logaddexp(theta[2], -hazard) - _softplus(theta[2])
-    return np.where(gone < 0.5, np.log1p(-gone), staying)  # Each is exact where the other is not.
+    # Each form is exact where the other is not.
+    return np.asarray(np.where(gone < 0.5, np.log1p(-gone), staying))
+
+
+def _plateau_meaning(parameters: Mapping[str, float], start: float) -> str:
+    share = percent(start * parameters["never_leave"])
+    return f"{'about ' * share[0].isdigit()}{share} never leave"
 
 
 def _stirling_remainder(x: Floats) -> Floats:
@@ -111,7 +119,7 @@ def _stirling_remainder(x: Floats) -> Floats:
     remainder = (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680))) / x
     small = x[is_small := x < 20]
     remainder[is_small] = gammaln(small) - (small - 0.5) * np.log(small) + small - _LOG_ROOT_TWO_PI
-    return remainder
+    return np.asarray(remainder)
 
 
 def _alpha_and_beta(theta: Floats) -> tuple[Floats, Floats]:
@@ -176,6 +184,7 @@ MODELS = {
             zip(("alpha", "beta"), map(float, _alpha_and_beta(theta)), strict=True)
         ),
         meaning=lambda *_: "churn slows with age, as those likeliest to leave go first",
+        log_shapes=(-math.inf, 9),
         discrete=True,
         reduces_to="exponential",
         unsupported="it needs churn that slows gradually with age, and the data does not show that",
@@ -190,11 +199,7 @@ MODELS = {
             **_shape_and_scale(theta, unit),
             "never_leave": float(1 / (1 + np.exp(-theta[2]))),
         },
-        meaning=lambda parameters, start: (
-            (f"about {percent(start * parameters['never_leave'])} never leave")
-            .replace("about under", "under")
-            .replace("about over", "over")
-        ),
+        meaning=_plateau_meaning,
         reduces_to="weibull",
         unsupported="the data does not show at what level the curve would flatten",
     ),

@@ -1,6 +1,7 @@
 """The field: every model fitted to one curve, and which of them the data leaves standing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,13 @@ from kmcore.arrays import Floats
 from kmcore.counts import Counts
 from kmcore.curve import Curve, kaplan_meier
 from kmcore.errors import DataError
-from kmcore.models.agreement import GAP_THAT_MATTERS, largest_gap, observed_until
-from kmcore.models.continuation import Band, continued
+from kmcore.models.agreement import gap_that_matters, largest_gap, observed_until
+from kmcore.models.continuation import continued
 from kmcore.models.definitions import MODELS
-from kmcore.models.fitting import Fit, fit_all
+from kmcore.models.fitting import Fit, fit, fit_all
 
 _DECISIVE_AIC = 10
+_LATEST_SHARE = 0.25
 
 
 class Projection(NamedTuple):
@@ -27,7 +29,7 @@ class Projection(NamedTuple):
     """`lower` to `upper` is the chosen model's band."""
     low: Floats
     high: Floats
-    """`low` to `high` spans that band and the bands of all plausible models."""
+    """`low` to `high` spans that band and the bands of `Field.rivals`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +42,31 @@ class Field:
     delta_aics: dict[str, float]
     gaps: dict[str, float]
 
-    @property
+    @cached_property
     def plausible(self) -> list[str]:
         """All but those with decisive evidence against them and a gap that is clearly worse.
 
         On a large file AIC alone would leave one model, though none of them is the truth.
         """
-        tolerable = max(GAP_THAT_MATTERS, 2 * min(self.gaps.values()))
+        tolerable = max(gap_that_matters(self.curve), 2 * min(self.gaps.values()))
         return [
             name
             for name in self.fits
             if self.delta_aics[name] <= _DECISIVE_AIC or self.gaps[name] <= tolerable
         ]
+
+    @cached_property
+    def rivals(self) -> list[Fit]:
+        """What the range spans: the plausible models, and churn staying as it was at the end.
+
+        Every model answers to the whole curve, so an early cliff can bend all their tails alike.
+        """
+        fits = [self.fits[name] for name in self.plausible]
+        latest = _since(self.curve.counts, (1 - _LATEST_SHARE) * self.observed_until)
+        try:
+            return [*fits, fit(latest, "exponential")]
+        except DataError:
+            return fits
 
     def fit_of(self, name: str) -> Fit:
         if name not in self.fits:
@@ -61,12 +76,13 @@ class Field:
 
     def projection(self, name: str, times: ArrayLike, level: float = 0.95) -> Projection:
         """The curve itself up to `observed_until`, and the model's churn from there on."""
-        bands: dict[str, Band] = {
-            each: continued(self.curve, self.observed_until, self.fit_of(each), times, level)
-            for each in {name, *self.plausible}
+        chosen = self.fit_of(name)
+        bands = {
+            each: continued(self.curve, self.observed_until, each, times, level)
+            for each in {chosen, *self.rivals}
         }
         lines = np.concatenate([np.array(band) for band in bands.values()])
-        return Projection(*bands[name], np.fmin.reduce(lines), np.fmax.reduce(lines))
+        return Projection(*bands[chosen], np.fmin.reduce(lines), np.fmax.reduce(lines))
 
 
 def fit_field(counts: Counts) -> Field:
@@ -74,12 +90,26 @@ def fit_field(counts: Counts) -> Field:
     if not fits:
         raise DataError(failures[next(iter(MODELS))])
     curve = kaplan_meier(counts)
-    least = min(fit.aic for fit in fits.values())
+    least = min(each.aic for each in fits.values())
     return Field(
         curve,
         observed_until(counts),
         fits,
         failures,
-        {name: fit.aic - least for name, fit in fits.items()},
-        {name: largest_gap(fit, curve)[0] for name, fit in fits.items()},
+        {name: each.aic - least for name, each in fits.items()},
+        {name: largest_gap(each, curve)[0] for name, each in fits.items()},
+    )
+
+
+def _since(counts: Counts, time: float) -> Counts:
+    """The counts as if everyone had entered at the last step up to `time`."""
+    step = int(np.searchsorted(counts.time, time, side="right"))
+    if not 0 < step < len(counts.time):
+        return counts
+    return replace(
+        counts,
+        time=counts.time[step - 1 :],
+        entered=np.append(counts.at_risk[step], counts.entered[step:]),
+        events=np.append(0.0, counts.events[step:]),
+        censored=np.append(0.0, counts.censored[step:]),
     )

@@ -54,7 +54,7 @@ class Fit:
         return 2 * len(self.theta) - 2 * self.log_likelihood
 
     @overload
-    def survival(self, times: float) -> float: ...  # type: ignore[overload-overlap]
+    def survival(self, times: float) -> float: ...
     @overload
     def survival(self, times: ArrayLike) -> Floats: ...
     def survival(self, times: ArrayLike) -> Floats | float:
@@ -156,8 +156,19 @@ def _require_fittable(likelihood: Likelihood, name: str) -> None:
         raise DataError("Everyone left in their first period, so there is no curve to fit.")
     if counts.whole_periods and counts.last_time < model.size:
         raise _no_fit(model, f"it needs at least {model.size} periods of data")
-    if model.size > 1 and not model.discrete and counts.events[-1] == likelihood.leavers:
-        raise _no_fit(model, "all who left did so at the very last time, which shows no shape")
+    if model.size > 1 and not model.discrete and _is_cliff(likelihood, model):
+        raise _no_fit(model, "all who left did so at about the same time, which shows no shape")
+
+
+def _is_cliff(likelihood: Likelihood, model: Model) -> bool:
+    """Whether a sheer drop explains the data, so that every steeper curve fits better."""
+    counts = likelihood.counts
+    time, has_leavers = counts.time[likelihood.first :], counts.events[likelihood.first :] > 0
+    first, last = time[has_leavers.argmax()], time[::-1][has_leavers[::-1].argmax()]
+    if last - first > counts.whole_periods:  # A drop on a period's edge can be seen in both.
+        return False
+    nobody_outlasts = last == counts.last_time and (first == last or not counts.censored[-1])
+    return bool(nobody_outlasts or model.size > 2)  # A plateau can hold those who outlast it.
 
 
 def _constant_rate(likelihood: Likelihood) -> tuple[float, Floats, Floats, float]:
@@ -180,10 +191,11 @@ def _search(likelihood: Likelihood, name: str) -> tuple[float, Floats, Floats, f
         lambda theta: likelihood.log(model, theta, unit) / leavers,
         model.start(math.log(unit * leavers / likelihood.exposure)),
     )
-    if peak is None:
+    if peak is None or not model.log_shapes[0] < peak.theta[1] < model.log_shapes[1]:
         raise _no_fit(model, model.unsupported)
     height = peak.height - (0 if likelihood.counts.whole_periods else math.log(unit))
-    return height * leavers, peak.theta, np.linalg.inv(peak.curvature * leavers), unit
+    covariance = np.linalg.inv(peak.curvature * leavers).astype(float)
+    return height * leavers, peak.theta, covariance, unit
 
 
 def _no_fit(model: Model, reason: str) -> DataError:

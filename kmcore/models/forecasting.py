@@ -1,7 +1,7 @@
 """Rank the models by how well they would have forecast, and recommend one."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -67,7 +67,8 @@ def forecast(counts: Counts) -> Forecast:
     reason = _reason(ranked, len(trials))
     if fits_badly(ranked[0].fit, field.curve):
         reason += " Even so it strays from the observed curve, so take the forecast as rough."
-    return Forecast(**vars(field), ranked=ranked, cuts=list(trials), reason=reason)
+    known = {part.name: getattr(field, part.name) for part in fields(field)}
+    return Forecast(**known, ranked=ranked, cuts=list(trials), reason=reason)
 
 
 def _trials(field: Field) -> dict[float, dict[str, float]]:

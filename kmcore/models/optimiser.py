@@ -38,7 +38,7 @@ def maximise(function: Callable[[Floats], Floats], start: list[float]) -> Peak |
     def around(*theta: float) -> Local:
         return _differentiate(function, np.array(theta))
 
-    theta = minimize(
+    theta: Floats = minimize(  # type: ignore[call-overload]  # The stubs refuse these lambdas.
         lambda theta: around(*theta).depth,
         np.array(start),
         method="trust-exact",

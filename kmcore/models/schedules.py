@@ -25,8 +25,8 @@ def later_payments(period: float, horizon: float, discount: float, whole_periods
             f"The horizon holds more than {MAX_PAYMENTS:,} payments. "
             "Shorten it, or give the revenue for a longer period."
         )
-    number = np.arange(1, math.ceil(payments))
-    time, worth = number * float(period), discount ** number.astype(float)
+    number = np.arange(1.0, math.ceil(payments), dtype=np.float64)
+    time, worth = number * period, discount**number
     if not whole_periods:
         return Weighted(time, worth)
     # A table does not tell when within a period people left, so take them to leave evenly.

@@ -29,7 +29,7 @@ class Parts(NamedTuple):
     """From the model."""
     low: float
     high: float
-    """`low` to `high` spans the total's intervals under the chosen and all plausible models."""
+    """`low` to `high` spans the total's intervals under the chosen model and `Field.rivals`."""
 
 
 @dataclass(frozen=True)
@@ -116,8 +116,9 @@ def _payments_made(field: Field, payments: Weighted) -> _Sum:
     later = is_after(time, field.observed_until)
     past = Weighted(time[~later], weight[~later])
     paid, greenwood = _read(field.curve, past)
-    variance = np.cumsum(paid[::-1])[::-1] ** 2 @ np.diff(greenwood, prepend=0.0)
-    std_err = math.sqrt(max(variance, 0)) if field.curve.counts.sizes_known else math.nan
+    added_variance = np.maximum(np.diff(greenwood, prepend=0.0), 0)
+    variance = np.cumsum(paid[::-1])[::-1] ** 2 @ added_variance
+    std_err = math.sqrt(float(variance)) if field.curve.counts.sizes_known else math.nan
     future = Weighted(time[later], weight[later])
     return _Sum(1 + paid.sum(), std_err, past, future, 1 + weight.sum())
 
@@ -133,9 +134,9 @@ def _across_models(
     field: Field, name: str, amount: _Sum, worth: float, level: float
 ) -> tuple[Estimate, Parts]:
     observed = normal_interval(amount.observed, amount.std_err, level)
+    chosen = field.fit_of(name)
     totals = {
-        each: _with_model(field, field.fit_of(each), amount, observed, level)
-        for each in {name, *field.plausible}
+        fit: _with_model(field, fit, amount, observed, level) for fit in {chosen, *field.rivals}
     }
 
     def priced(estimate: Estimate) -> Estimate:
@@ -143,7 +144,7 @@ def _across_models(
         return Estimate(float(value), *map(float, np.sort(limits)))
 
     ends = [priced(total) for total, _ in totals.values()]
-    total, projected = map(priced, totals[name])
+    total, projected = map(priced, totals[chosen])
     return total, Parts(priced(observed), projected, float(np.nanmin(ends)), float(np.nanmax(ends)))
 
 

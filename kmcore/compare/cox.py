@@ -81,8 +81,11 @@ def fit_log_ratios(strata: Sequence[Placed], size: int) -> tuple[Floats, Floats]
         refresh = moved > _STILL_FRESH or distance < 10 * _SETTLED
         expected, overlap = _terms(strata, log_ratios, refresh)
         if refresh:
-            information = covariance_from(overlap)[1:, 1:]
-            covariance, moved = np.asarray(np.linalg.inv(information), float), 0
+            try:
+                covariance = np.linalg.inv(covariance_from(overlap)[1:, 1:]).astype(float)
+            except np.linalg.LinAlgError:
+                break
+            moved = 0
         step = np.append(0, covariance @ (left - expected)[1:])
         distance = float(np.ptp(step))
         # Shortened so, a step cannot lower the likelihood, which therefore is never computed.
@@ -90,6 +93,7 @@ def fit_log_ratios(strata: Sequence[Placed], size: int) -> tuple[Floats, Floats]
         moved += distance
         if moved < _SETTLED:
             return log_ratios[1:] - log_ratios[0], covariance
+    # Late entry with ratios in the millions exhausts the digits of a float.
     raise DataError(
         "The hazard ratios did not settle, because the groups are too far apart. "
         "Compare their retention or time gained instead."

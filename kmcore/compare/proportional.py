@@ -12,6 +12,7 @@ from kmcore.compare.efron import Stratum
 from kmcore.compare.significance import ChiSquare
 from kmcore.counts import Counts
 from kmcore.curve import Curve, kaplan_meier
+from kmcore.errors import DataError
 
 _STRICT_LEVEL = 0.99
 _SMALLEST_LEAD = 0.01
@@ -46,7 +47,10 @@ def proportionality(first: Counts, second: Counts) -> Proportionality:
 
 def _drift_test(stratum: Stratum) -> tuple[float, float]:
     """Grambsch and Therneau's test, on the clock of the pooled curve, as R's cox.zph."""
-    ratio = math.exp(fit_log_ratios([([0, 1], stratum)], 2)[0][0])
+    try:
+        ratio = math.exp(fit_log_ratios([([0, 1], stratum)], 2)[0][0])
+    except DataError:  # A ratio too extreme to estimate has no drift to test.
+        return math.nan, math.nan
     sums = stratum.tie_sums(np.array([1, ratio]))
     own = stratum.leaving * stratum.group
     at_risk, own_at_risk = stratum.at_risk(stratum.leaving), stratum.at_risk(own)

@@ -62,10 +62,11 @@ def churn_rates(counts: Counts, edges: ArrayLike, level: float = 0.95) -> ChurnR
 
 def _within(counts: Counts, first: int, following: int) -> Counts:
     """The steps from `first` on, with everyone who gets to step `following` censored there."""
-    steps = np.s_[first : following + 1]
+    anyone_goes_on = following < len(counts.time) and bool(counts.at_risk[following] > 0)
+    steps = np.s_[first : following + anyone_goes_on]
     entered, events, censored = (
         column[steps].copy() for column in (counts.entered, counts.events, counts.censored)
     )
-    if following < len(counts.time):
+    if anyone_goes_on:
         entered[-1], events[-1], censored[-1] = 0, 0, counts.at_risk[following]
     return Counts(counts.time[steps], entered, events, censored, sizes_known=counts.sizes_known)

@@ -105,3 +105,10 @@ def test_proportionality_with_nothing_to_test(event):
     assert math.isnan(check.p_value)
     assert not check.crosses
     assert not check.plainly_violated
+
+
+def test_churn_rates_are_unknown_while_nobody_is_at_risk():
+    counts = kmcore.from_durations([1, 2, 9, 10], [1, 0, 1, 0], entry=[0, 0, 6, 6])
+    rates = compare.churn_rates(counts, [0, 2, 4, 6, 9])
+    assert_close(rates.rate, [0.5, None, None, 0.5], 1e-12)
+    assert_close(compare.churn_rates(counts, [0, 4]).rate, [None], 1e-12)

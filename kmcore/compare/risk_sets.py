@@ -13,7 +13,8 @@ from kmcore.errors import DataError
 
 Label = TypeVar("Label", bound=Hashable)
 
-_CELLS_AT_ONCE = 50_000  # Small enough to stay in the processor's cache.
+_CELLS_AT_ONCE = 500_000
+"""Few, large products: each waits for its threads, which is slow when the cores are busy."""
 
 
 class Timeline(NamedTuple):
@@ -70,18 +71,15 @@ def overlaps(group: Ints, leaving: Floats, weighted: Floats, size: int) -> Float
     totals. No table of groups by times is ever built.
     """
     width = size // 8 + math.isqrt(size) + 1  # Balances the work of the two parts.
-    earlier, later = np.triu_indices(width, 1)
-    chunk = width * max(_CELLS_AT_ONCE // (len(earlier) + size), size // 8)
     sums, beyond = np.zeros((size, size)), np.zeros(size)
+    chunk = width * (_CELLS_AT_ONCE // (size + width))
     for start in reversed(range(0, len(group), chunk)):
         rows = np.s_[start : start + chunk]
         codes = _blocks(group[rows], width, np.intp)
-        firsts, seconds = (
-            _blocks(weighted[rows], width, float),
-            _blocks(leaving[rows], width, float),
-        )
-        pairs = (codes * size)[earlier] + codes[later]
-        np.add.at(sums.ravel(), pairs.ravel(), (firsts[earlier] * seconds[later]).ravel())
+        firsts, seconds = (_blocks(part[rows], width, float) for part in (weighted, leaving))
+        for row in range(1, width):
+            pairs = codes[:row] * size + codes[row]
+            np.add.at(sums.ravel(), pairs.ravel(), (firsts[:row] * seconds[row]).ravel())
 
         blocks = codes.shape[1]
         cells = (codes + np.arange(blocks) * size).ravel()

@@ -79,7 +79,7 @@ def test_agrees_with_naive_loops(people, late):
     assert_matches_naive(group, duration, event, entry * late)
 
 
-@pytest.mark.parametrize(("size", "rows"), [(3, 25_000), (60, 9_000)])
+@pytest.mark.parametrize(("size", "rows"), [(3, 600_000), (60, 9_000)])
 def test_long_fractional_files_agree_with_a_table_of_groups_by_times(size, rows):
     random = np.random.default_rng(1)
     group, event = random.integers(size, size=rows), random.random(rows) < 0.7

@@ -1,0 +1,33 @@
+"""The dashboard: `streamlit run app.py`."""
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from kmdash.paths import SITE
+from kmdash.ui import shell
+from kmdash.ui.upkeep import upkeep
+
+PAGES = {
+    "curves": "stairs_2",
+    "data": "table",
+    "compare": "compare_arrows",
+    "forecast": "trending_down",
+    "learn": "school",
+    "share": "ios_share",
+}
+
+
+def main() -> None:
+    st.set_page_config(page_title="Retention curves", page_icon=str(shell.ICON), layout="wide")
+    pages = [
+        st.Page(SITE / "pages" / f"{name}.py", title=name.title(), icon=f":material/{icon}:")
+        for name, icon in PAGES.items()
+    ]
+    shell.run(st.navigation(pages, position="top"))
+
+
+# With a callable entry, a direct link to a page passes through main() even on a fresh server.
+app = st.App(main, lifespan=upkeep)
+
+if get_script_run_ctx(suppress_warning=True):  # Run as a plain script, as AppTest does.
+    main()

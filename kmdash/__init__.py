@@ -1,0 +1,1 @@
+"""What the pages share: the analysis, its results, figures, sentences, exports and controls."""

@@ -1,0 +1,1 @@
+"""Downloads, made from the same stories as the screen."""

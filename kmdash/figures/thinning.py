@@ -1,0 +1,55 @@
+"""Which of a curve's steps to draw. Every point drawn is exact; only some are passed over."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kmcore import Curve
+from kmcore.arrays import Floats
+
+LEVELS = 1200
+"""No step passed over lies further from the line than this share of its whole fall: under half
+a pixel on a plot up to 600 pixels high."""
+TIME_SLOTS = 150
+MOST_MARKS = 50
+FEW_AT_RISK = 10
+
+
+class Sketch(NamedTuple):
+    times: Floats
+    """From the window's start to its end or the last observation."""
+    marks: Floats
+    """Times at which someone was censored."""
+    faint_from: float
+    """From here on few are at risk."""
+    thinned: bool
+
+
+def sketch(curve: Curve, start: float, end: float, levels: int = LEVELS) -> Sketch:
+    """The times to draw for a window. Narrower windows show finer steps."""
+    counts = curve.counts
+    end = max(start, min(end, counts.last_time))
+    first, last = np.searchsorted(counts.time, [start, end], side="right")
+    time, survival = counts.time[first:last], curve.survival[first:last]
+    thinned = len(time) > levels + TIME_SLOTS
+    if thinned:
+        heights = np.linspace(survival[-1], survival[0], levels)
+        first_at_or_below = len(time) - np.searchsorted(survival[::-1], heights, side="right")
+        # Even steps in time keep the band and the hover alive where the curve is flat.
+        evenly = np.searchsorted(time, np.linspace(time[0], time[-1], TIME_SLOTS))
+        time = time[np.concatenate([first_at_or_below, evenly]).clip(max=len(time) - 1)]
+
+    times = np.unique(np.concatenate([[start, end], time]))
+    marks = counts.time[np.flatnonzero(counts.censored[:last])]
+    marks = marks[np.searchsorted(marks, start) :]
+    if len(marks) > MOST_MARKS:
+        evenly = np.searchsorted(marks, np.linspace(marks[0], marks[-1], MOST_MARKS))
+        marks = marks[np.unique(evenly.clip(max=len(marks) - 1))]
+    return Sketch(times, marks, _faint_from(curve), thinned)
+
+
+def _faint_from(curve: Curve) -> float:
+    """The last time with more than a few at risk: ten, or in a small group a fifth of it."""
+    counts = curve.counts
+    few = min(FEW_AT_RISK, counts.people / 5)
+    return float(counts.time[::-1][np.argmax(counts.at_risk[::-1] >= few)])

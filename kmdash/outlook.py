@@ -1,0 +1,214 @@
+"""Forecasts, back-tests and values for the groups of a study, under its settings."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kmcore import Counts, DataError
+from kmcore.compare import round_times
+from kmcore.display import number
+from kmcore.lifetimes import DAYS_IN
+from kmcore.models import (
+    BackTest,
+    Fit,
+    Forecast,
+    Leavers,
+    Projection,
+    Value,
+    back_test,
+    default_cut,
+    expected_leavers,
+    forecast,
+    lifetime_value,
+    observed_until,
+)
+from kmdash.analysis import Forecasting
+from kmdash.groups import Groups
+from kmdash.study import Line, Study
+
+FURTHEST_REACH = 3
+"""Unless the user sets the horizon, no model is run past this many times a group's follow-up."""
+FEWEST_LEAVERS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    study: Study
+
+    @property
+    def settings(self) -> Forecasting:
+        return self.study.analysis.forecasting
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return self.study.and_everyone(self.study.drawn)
+
+    @cached_property
+    def focus(self) -> Line:
+        """The group in the charts: the user's; or else the largest of a few, or everyone."""
+        study = self.study
+        chosen = (line for line in study.drawn if line.label == self.settings.group)
+        few = (
+            len(study.drawn) <= 3
+            and self.settings.group is None
+            and not study.groups.are_date_cohorts
+        )
+        return next(
+            chosen, max(study.drawn, key=lambda line: line.counts.people) if few else study.everyone
+        )
+
+    @cached_property
+    def horizon(self) -> float:
+        return self.settings.horizon or self.usual_horizon
+
+    @cached_property
+    def usual_horizon(self) -> float:
+        """About twice the follow-up, and round."""
+        seen = observed_until(self.focus.counts) or 1.0
+        round_ones = [t for t in round_times(2 * seen, self.study.words.unit) if t >= 1.5 * seen]
+        return round_ones[-1] if round_ones else float(f"{2 * seen:.2g}")
+
+    def forecast(self, line: Line) -> Forecast:
+        if 0 < line.counts.left < FEWEST_LEAVERS:
+            raise DataError(
+                f"Only {number(line.counts.left)} {self.study.words.left}, which is too few to forecast from."
+            )
+        return line.group.memo(forecast, line.counts)
+
+    def fit(self, line: Line) -> Fit:
+        """The user's model, or the one recommended for this group."""
+        found = self.forecast(line)
+        return found.fit_of(self.settings.model or found.recommended)
+
+    def reaches_too_far(self, line: Line) -> bool:
+        return self.horizon > FURTHEST_REACH * self.forecast(line).observed_until > 0
+
+    def projection(self, line: Line, times: ArrayLike) -> Projection:
+        return self.forecast(line).projection(self.fit(line).name, times, line.level)
+
+    def cut(self, line: Line) -> float:
+        return self.settings.cut or line.group.memo(default_cut, line.counts)
+
+    def back_test(self, line: Line) -> BackTest:
+        self.forecast(line)
+        return line.group.memo(back_test, line.counts, self.cut(line))
+
+    @cached_property
+    def pay_every(self) -> float:
+        return self.settings.pay_every or self.usual_pay_every
+
+    @cached_property
+    def usual_pay_every(self) -> float:
+        """One unit of time; but a month, where time is counted in days over a long stretch."""
+        counts = self.study.everyone.counts
+        long_in_days = self.study.words.unit == "day" and counts.last_time > 90
+        return DAYS_IN["month"] if long_in_days and not counts.whole_periods else 1.0
+
+    @property
+    def period_name(self) -> str:
+        """'month', or '3 months'."""
+        words = self.study.words
+        if words.unit == "day" and self.pay_every == DAYS_IN["month"]:
+            return "month"
+        return words.span(self.pay_every).removeprefix("1 ")
+
+    def revenue(self, line: Line) -> float | None:
+        """What one person pays each period, if the user has said."""
+        name, study = self.settings.revenue_column, self.study
+        if name is None or name not in study.lifetimes.columns:
+            return self.settings.revenue
+        by_label, overall = study.memo(_column_means, study.groups, name)
+        mean = overall if line.group is study.groups.everyone else by_label[line.label]
+        if math.isnan(mean):
+            raise DataError(f"Column '{name}' has no numbers for this group.")
+        return mean
+
+    def value(self, line: Line) -> Value:
+        """Without a revenue, the lifetime is still right, and the value counts payments."""
+        revenue = self.revenue(line)
+        terms = (
+            self.pay_every,
+            self.payments_a_year if revenue is not None else 1.0,
+            self.settings.discount_rate,
+        )
+        return line.group.memo(
+            _value,
+            self.forecast(line),
+            self.fit(line).name,
+            1.0 if revenue is None else revenue,
+            terms,
+            self.horizon,
+            line.level,
+        )
+
+    @property
+    def payments_a_year(self) -> float:
+        if days := DAYS_IN.get(self.study.words.unit or ""):
+            return DAYS_IN["year"] / (days * self.pay_every)
+        if self.settings.periods_per_year is None and self.settings.discount_rate:
+            raise DataError(
+                "To discount, say how many payments there are in a year, or choose the time unit on the Curves page."
+            )
+        return self.settings.periods_per_year or 1.0
+
+    def leavers(self, line: Line) -> Leavers:
+        return line.group.memo(
+            _leavers,
+            self.fit(line),
+            line.counts,
+            self.pay_every,
+            self.settings.periods_ahead,
+            line.level,
+        )
+
+
+def _value(
+    found: Forecast,
+    model: str,
+    revenue: float,
+    terms: tuple[float, float, float],
+    horizon: float,
+    level: float,
+) -> Value:
+    period, per_year, rate = terms
+    return lifetime_value(
+        found,
+        model,
+        revenue=revenue,
+        period=period,
+        periods_per_year=per_year,
+        discount_rate=rate,
+        horizon=horizon,
+        level=level,
+    )
+
+
+def _leavers(fit: Fit, counts: Counts, period: float, periods: int, level: float) -> Leavers:
+    return expected_leavers(fit, counts, period=period, periods=periods, level=level)
+
+
+def _column_means(groups: Groups, name: str) -> tuple[dict[str, float], float]:
+    """The mean of a column in each group and over everyone, among those who have a number."""
+    column, grouping, count = (
+        groups.lifetimes.columns[name],
+        groups.grouping,
+        groups.lifetimes.rows.count,
+    )
+    if column.numbers is None:
+        raise DataError(
+            f"Column '{name}' holds no numbers. Choose one with the amount paid each period."
+        )
+    values = column.numbers[column.codes]
+    rows = np.flatnonzero((grouping.codes >= 0) & np.isfinite(values))
+    weight = np.ones(len(rows)) if count is None else count[rows]
+    people, total = (
+        np.bincount(grouping.codes[rows], part, len(grouping.labels))
+        for part in (weight, weight * values[rows])
+    )
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return dict(zip(grouping.labels, (total / people).tolist(), strict=True)), float(
+            total.sum() / people.sum()
+        )

@@ -1,0 +1,1 @@
+"""What each page has to say: sentences, key figures, a chart and tables, without Streamlit."""

@@ -1,0 +1,240 @@
+"""The story of the Compare page: who stays longer, by how much, and how sure that is."""
+
+import pandas as pd
+
+from kmcore import Estimate
+from kmcore.compare import ChiSquare
+from kmcore.display import number
+from kmcore.estimate import UNKNOWN
+from kmdash.comparison import Comparison, Contrast, compare
+from kmdash.evidence import Evidence
+from kmdash.figures.compare import Measure, forest_figure
+from kmdash.stories.curves import drawn_note
+from kmdash.stories.story import KeyFigure, Story, TextTable
+from kmdash.stories.verdict import retention_verdict, time_verdict
+from kmdash.study import Study
+from kmdash.words import (
+    Words,
+    aligned,
+    capitalised,
+    in_points,
+    listed,
+    number_cell,
+    p_text,
+    share_cell,
+)
+
+NOT_A_CAUSE = "This shows who stays longer, not why: the groups may differ in other ways too."
+
+
+def compare_title(study: Study) -> str:
+    by = f", by {listed([split.column for split in study.splits])}" if study.splits else ""
+    return f"Who stays longer{by}"
+
+
+def compare_story(study: Study) -> Story:
+    comparison, evidence, words = compare(study), Evidence(study), study.words
+    sized, lead = study.lifetimes.sizes_known, comparison.lead
+    ratios = evidence.hazard_ratios(comparison.reference) if sized else {}
+    verdict, notes = retention_verdict(comparison, words), []
+    if sized:
+        unsteady = {
+            c.line.label: why for c in comparison.contrasts if (why := _unsteady(c, evidence))
+        }
+        if lead and lead.line.label in unsteady:
+            notes.append(verdict)
+            verdict = f"{time_verdict(comparison, lead, words)} {unsteady.pop(lead.line.label)}"
+        if unsteady:
+            names = listed([c.line.name for c in comparison.contrasts if c.line.label in unsteady])
+            notes.append(
+                f"For {names}, one hazard ratio does not hold throughout: go by time gained."
+            )
+        notes += _test_sentences(evidence, words)
+    else:
+        notes.append(
+            "Without cohort sizes there are no intervals or tests. Enter them on the Data page."
+        )
+    if words.upper_bound:
+        notes.append("These curves are upper bounds, so the gaps between the real ones may differ.")
+    measures = _measures(comparison, ratios, evidence)
+    return Story(
+        compare_title(study),
+        verdict,
+        forest_figure(comparison, measures),
+        _key_figures(lead, ratios, evidence) if lead else [],
+        [*drawn_note(study), *notes, NOT_A_CAUSE],
+        _table(comparison, ratios, evidence),
+    )
+
+
+def comparison_frame(study: Study) -> pd.DataFrame:
+    """The comparison's table, unrounded."""
+    comparison, evidence = compare(study), Evidence(study)
+    ratios = evidence.hazard_ratios(comparison.reference) if study.lifetimes.sizes_known else {}
+    records = []
+    for contrast in comparison.contrasts:
+        record: dict[str, object] = {
+            "group": contrast.line.name,
+            "reference": comparison.reference.name,
+            "horizon": comparison.horizon,
+        }
+        estimates = {
+            "retention_difference": contrast.difference(),
+            "time_gained": contrast.time_gained(),
+            "hazard_ratio": ratios.get(contrast.line.label, UNKNOWN),
+        }
+        for name, estimate in estimates.items():
+            record |= dict(zip([name, f"{name}_lower", f"{name}_upper"], estimate, strict=True))
+        records.append(
+            record | {"hazard_ratio_adjusted_for": evidence.adjusted_for, "note": contrast.obstacle}
+        )
+    return pd.DataFrame(records)
+
+
+def pairs_table(study: Study) -> TextTable:
+    evidence, names = Evidence(study), {line.label: line.name for line in study.drawn}
+    rows = [
+        [
+            f"{names[pair.first]} against {names[pair.second]}",
+            *(
+                [number(pair.test.statistic, 4), p_text(pair.test.p_value), p_text(pair.adjusted_p)]
+                if pair.test.df
+                else ["nothing to test", "–", "–"]
+            ),
+        ]
+        for pair in evidence.pairs()
+    ]
+    overall = evidence.adjusted or evidence.overall
+    within = f", stratified by {evidence.adjusted_for}" if evidence.adjusted_for else ""
+    footnote = f"Log-rank tests{within}. All groups: χ² = {number(overall.statistic, 5)}, df = {overall.df}, {p_text(overall.p_value)}."
+    return TextTable("", ["Pair", "χ²", "On its own", "With Holm's correction"], rows, [], footnote)
+
+
+def _unsteady(contrast: Contrast, evidence: Evidence) -> str | None:
+    if contrast.obstacle:
+        return None
+    check = evidence.proportionality(contrast)
+    if check.crosses:
+        when = evidence.study.words.moment(check.crossing_time)
+        return f"The curves cross near {when}, so who is ahead depends on when you look."
+    if check.plainly_violated:
+        return "How much faster one group leaves changes with time, so one ratio cannot sum it up."
+    return None
+
+
+def _test_sentences(evidence: Evidence, words: Words) -> list[str]:
+    def finding(test: ChiSquare) -> str:
+        if not test.df:
+            return "there is nothing to test: nobody left while two groups were being followed"
+        if test.p_value < 1 - words.level:
+            return f"the groups differ by more than chance would explain (log-rank {p_text(test.p_value)})"
+        return f"chance could explain the gaps, which does not show that there are none (log-rank {p_text(test.p_value)})"
+
+    sentences = [f"Over the whole follow-up, {finding(evidence.overall)}."]
+    if adjusted := evidence.adjusted:
+        sentences.append(
+            f"Among {words.people} with the same {evidence.adjusted_for}, {finding(adjusted)}. "
+            "The hazard ratios are adjusted in this way too; the other figures are as observed."
+        )
+    return sentences
+
+
+def _headings(horizon: float, evidence: Evidence) -> list[str]:
+    words = evidence.study.words
+    return [
+        f"Gap at {words.at(horizon)}, in points",
+        f"{capitalised(words.units)} gained by then",
+        "Pace of leaving (hazard ratio)"
+        if not evidence.adjusted_for
+        else "Adjusted pace (hazard ratio)",
+    ]
+
+
+def _measures(
+    comparison: Comparison, ratios: dict[str, Estimate], evidence: Evidence
+) -> list[Measure]:
+    gap, gain, pace = _headings(comparison.horizon, evidence)
+    contrasts = comparison.contrasts
+    measures = [
+        Measure(gap, [in_points(contrast.difference()) for contrast in contrasts]),
+        Measure(gain, [contrast.time_gained() for contrast in contrasts]),
+    ]
+    if ratios:
+        measures.append(Measure(pace, [ratios[c.line.label] for c in contrasts], is_ratio=True))
+    return measures
+
+
+def _key_figures(
+    lead: Contrast, ratios: dict[str, Estimate], evidence: Evidence
+) -> list[KeyFigure]:
+    words = evidence.study.words
+
+    def figure(
+        label: str, estimate: Estimate, pattern: str, term: str, signed: bool = True
+    ) -> KeyFigure:
+        value, lower, upper = aligned(estimate, signed)
+        detail = f"{words.interval} {lower} to {upper}" if estimate.has_interval else ""
+        return KeyFigure(
+            label,
+            pattern.replace("{}", value, 1) if estimate.known else "no finite ratio",
+            detail,
+            term,
+        )
+
+    at = words.at(lead.horizon)
+    figures = [
+        KeyFigure(
+            "Widest gap" if len(evidence.study.drawn) > 2 else "Compared",
+            lead.line.name,
+            f"against {lead.reference.name}",
+        ),
+        figure(
+            f"{capitalised(words.stayed)} at {at}",
+            in_points(lead.difference()),
+            "{} points",
+            "Difference in survival",
+        ),
+        figure(
+            f"Time gained by {words.moment(lead.horizon)}",
+            lead.time_gained(),
+            "{} " + words.units,
+            "Difference in restricted mean survival time",
+        ),
+    ]
+    if ratios:
+        label = "Pace of leaving" + ", adjusted" * bool(evidence.adjusted_for)
+        figures.append(
+            figure(
+                label, ratios[lead.line.label], "{}× as fast", "Hazard ratio (Cox)", signed=False
+            )
+        )
+    return figures
+
+
+def _table(comparison: Comparison, ratios: dict[str, Estimate], evidence: Evidence) -> TextTable:
+    words, horizon, reference = evidence.study.words, comparison.horizon, comparison.reference
+    own_share = share_cell(reference.curve.at(horizon)) if comparison.comparable else "–"
+    rows = [[reference.name, own_share, "reference", "reference", "reference" if ratios else "–"]]
+    for contrast in comparison.contrasts:
+        ratio = ratios.get(contrast.line.label, UNKNOWN)
+        rows.append(
+            [
+                contrast.line.name,
+                contrast.obstacle or share_cell(contrast.line.curve.at(horizon)),
+                number_cell(in_points(contrast.difference()), signed=True),
+                number_cell(contrast.time_gained(), signed=True),
+                number_cell(ratio) if ratio.known or not ratios else "no finite ratio",
+            ]
+        )
+    return TextTable(
+        f"Against {reference.name}",
+        [
+            "Group",
+            f"{capitalised(words.stayed)} at {words.at(horizon)}",
+            *_headings(horizon, evidence),
+        ],
+        rows,
+        [reference.colour, *(contrast.line.colour for contrast in comparison.contrasts)],
+        f"In brackets: the {words.interval}. Time gained is the difference in average time stayed "
+        "up to the horizon. A hazard ratio of 0.5 means leaving half as fast, over the whole follow-up.",
+    )

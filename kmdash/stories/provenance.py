@@ -1,0 +1,60 @@
+"""What the results rest on: the data, the filters, the rows set aside and the method."""
+
+import numpy as np
+
+from kmcore.display import counted, number
+from kmcore.grouping import Filter
+from kmcore.lifetimes import Lifetimes
+from kmdash.study import Study
+from kmdash.words import listed
+
+UPPER_BOUND = "Upper bound: rising counts were capped"
+
+
+def provenance(study: Study) -> dict[str, str]:
+    """The statements that every export carries, by heading."""
+    report = study.reading.report
+    reasons = "; ".join(f"{reason}: {rows:,}" for reason, rows in report.reasons.items())
+    method = "Kaplan-Meier estimate"
+    if study.lifetimes.sizes_known:
+        method += f" with {study.words.interval}s (Greenwood, log-log)."
+    else:
+        method += ", with cohorts of unknown size weighted alike, so without intervals."
+    return {
+        "Data": f"{source_text(study)}. {study.analysis.source.credit}".strip(),
+        "Reading": study.reading.sentence,
+        "Filters": "; ".join(filter_texts(study, most=1000)) or "None",
+        "Rows set aside": f"{report.set_aside:,} of {report.read:,}"
+        + f" ({reasons})" * bool(reasons),
+        "Method": method + f" {UPPER_BOUND}." * study.lifetimes.upper_bound,
+    }
+
+
+def source_text(study: Study) -> str:
+    return study.analysis.source.name + " (edited)" * study.analysis.is_edited
+
+
+def caveats(study: Study) -> list[str]:
+    """The few words that stay in view beside every chart."""
+    set_aside = study.reading.report.set_aside
+    return [
+        *(f"Only: {text}" for text in filter_texts(study)),
+        *([f"{counted(set_aside, 'row')} set aside"] if set_aside else []),
+        *([UPPER_BOUND] if study.lifetimes.upper_bound else []),
+    ]
+
+
+def filter_texts(study: Study, most: int = 4) -> list[str]:
+    return [filter_text(rule, study.lifetimes, most) for rule in study.analysis.filters]
+
+
+def filter_text(rule: Filter, lifetimes: Lifetimes, most: int = 4) -> str:
+    if rule.values is not None:
+        return f"{rule.column} is {listed(list(rule.values), most, 'or')}"
+    is_date = rule.column in lifetimes.columns and lifetimes.columns[rule.column].dates is not None
+    ends = [
+        f"{word} {np.datetime64(int(end), 'D') if is_date else number(end, 10)}"
+        for word, end in (("from", rule.low), ("up to", rule.high))
+        if end is not None
+    ]
+    return " ".join([rule.column, *ends])

@@ -1,0 +1,109 @@
+"""What a person is worth, and how many of today's people are about to leave."""
+
+from kmcore import DataError, Estimate
+from kmcore.display import number
+from kmcore.models import Parts, value_gap
+from kmdash.comparison import compare
+from kmdash.memo import attempt
+from kmdash.outlook import Outlook
+from kmdash.stories.forecast import is_out_of_reach, table_by_group, who
+from kmdash.stories.story import Story
+from kmdash.stories.summary import BEYOND_THE_DATA
+from kmdash.study import Line, Study
+from kmdash.words import aligned, capitalised, number_cell
+
+
+def value_story(study: Study) -> Story:
+    outlook, words = Outlook(study), study.words
+    line, priced = outlook.focus, outlook.revenue(outlook.focus) is not None
+    value, within = outlook.value(line), words.span(outlook.horizon)
+    verdict = f"Within their first {within}, {who(line, study)} can be expected to stay {words.at_most}{aligned(value.lifetime)[0]} {words.units} on average"
+    if priced:
+        worth, low, high = aligned(
+            Estimate(value.value.value, value.value_parts.low, value.value_parts.high)
+        )
+        verdict += f" and to bring in {words.at_most}{worth} each (range across plausible models {low} to {high})"
+    comparison = attempt(compare, study)
+    reference = None if isinstance(comparison, DataError) or not priced else comparison.reference
+
+    def cells(line: Line) -> list[str]:
+        value = outlook.value(line)
+        if is_out_of_reach(outlook, line):
+            return [BEYOND_THE_DATA]
+        row = [number_cell(value.lifetime), _split(value.lifetime_parts)]
+        if priced:
+            row += [
+                number(outlook.revenue(line) or 0, 4),
+                number_cell(value.value),
+                _split(value.value_parts),
+            ]
+        if reference and line.group is not study.groups.everyone:
+            row.append("reference" if line is reference else _gap(outlook, line, reference))
+        return row
+
+    headings = [f"Lifetime ({words.units})", "Observed + projected"]
+    footnote = f"For one new starter, within {within}. In brackets: the {words.interval} if the group's model is right."
+    if priced:
+        headings += [f"Pays per {outlook.period_name}", "Lifetime value", "Observed + projected"]
+        headings += [f"Gap to {reference.name}"] if reference else []
+        footnote += f" Payments fall at the start of each period and are discounted at {100 * outlook.settings.discount_rate:g}% a year."
+    return Story(
+        "What they are worth",
+        f"{verdict}.",
+        table=table_by_group(outlook, "", headings, cells, footnote),
+    )
+
+
+def leavers_story(study: Study) -> Story:
+    outlook, words = Outlook(study), study.words
+    line, priced = outlook.focus, outlook.revenue(outlook.focus) is not None
+    leavers, periods, period = (
+        outlook.leavers(line),
+        outlook.settings.periods_ahead,
+        outlook.period_name,
+    )
+    ahead = f"{periods} {period}s" if period.isalpha() else words.span(periods * outlook.pay_every)
+    ahead = period if periods == 1 else ahead
+    total, lower, upper = (f"{part:,.0f}" for part in leavers.total)
+    verdict = f"Of the {number(leavers.active)} {who(line, study)} {words.stayed} today, about {total} can be expected to leave in the next {ahead} ({words.interval} {lower} to {upper})"
+    if priced:
+        verdict += f", taking {_whole(leavers.total, outlook.revenue(line) or 0).split()[0]} of revenue per {period} with them"
+    shown = range(min(periods, 6) if periods > 1 else 0)
+
+    def cells(line: Line) -> list[str]:
+        found = outlook.leavers(line)
+        row = [
+            number(found.active),
+            *(f"{found.by_period[n].value:,.0f}" for n in shown),
+            _whole(found.total),
+        ]
+        return [*row, _whole(found.total, outlook.revenue(line) or 0)] if priced else row
+
+    headings = [
+        capitalised(words.stayed),
+        *(f"Period {n + 1}" for n in shown),
+        f"Leave in the next {ahead}",
+    ]
+    headings += [f"Revenue per {period} that goes"] if priced else []
+    footnote = "Each person goes on from their present age, under their group's model. Everyone who had not left when last seen counts as here today."
+    return Story(
+        "Who is about to leave",
+        f"{verdict}.",
+        table=table_by_group(outlook, "", headings, cells, footnote),
+    )
+
+
+def _gap(outlook: Outlook, line: Line, reference: Line) -> str:
+    other = attempt(outlook.value, reference)
+    if isinstance(other, DataError) or is_out_of_reach(outlook, reference):
+        return "–"
+    return number_cell(value_gap(outlook.value(line), other, line.level), signed=True)
+
+
+def _split(parts: Parts) -> str:
+    return " + ".join(aligned(Estimate(parts.observed.value, parts.projected.value))[:2])
+
+
+def _whole(people: Estimate, each: float = 1.0) -> str:
+    value, lower, upper = (f"{part * each:,.0f}" for part in people)
+    return f"{value} ({lower} to {upper})"

@@ -1,0 +1,124 @@
+"""The controls beside the step curves."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from kmcore.lifetimes import DAYS_IN
+from kmcore.models import MODELS
+from kmdash.groups import MOST_DRAWN
+from kmdash.stories.story import Story
+from kmdash.study import Study
+from kmdash.ui import fields, show, state
+
+LEVELS = (0.8, 0.9, 0.95, 0.99)
+_LAYERS = {"bands": "Bands", "marks": "Marks", "fits": "Fits", "pooled": "Everyone"}
+
+
+def toolbar(study: Study) -> None:
+    display = study.analysis.display
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.pills(
+            "Show",
+            _LAYERS,
+            selection_mode="multi",
+            format_func=_LAYERS.__getitem__,
+            label_visibility="collapsed",
+            **state.bind("display.layers"),
+        )
+        st.toggle(show.plain(f"Share who {study.words.left}"), **state.bind("display.flipped"))
+        st.space("stretch")
+        if display.start:
+            st.button("Zoom out", icon=":material/zoom_out:", on_click=_zoom, args=(0.0, None))
+        _unit_select(study)
+        with st.popover(
+            "Settings", icon=":material/tune:", key="settings", on_change="rerun"
+        ) as box:
+            if box.open:
+                _settings(study)
+
+
+def zoomable_chart(story: Story) -> None:
+    """A thinned chart is zoomed here, where the steps passed over can be drawn."""
+
+    def zoom_to_selection() -> None:
+        for box in st.session_state["curves"].selection.box[:1]:
+            start, end = sorted(box["x"])
+            if end > max(start, 0):
+                _zoom(max(start, 0.0), end)
+
+    thinned = story.chart is not None and story.chart.layout.dragmode == "select"
+    zooming: dict[str, Any] = (
+        {"on_select": zoom_to_selection, "selection_mode": "box"} if thinned else {}
+    )
+    show.chart(story.chart, "curves", **zooming)
+
+
+def _zoom(start: float, end: float | None) -> None:
+    state.change("display", replace(state.analysis().display, start=start, horizon=end))
+
+
+def _unit_select(study: Study) -> None:
+    unit, from_dates = study.words.unit, study.lifetimes.from_dates
+
+    def apply(new: str | None) -> None:
+        new = (new or "").strip().removesuffix("s") or None
+        if from_dates and unit and new:
+            state.session().analysis = state.analysis().with_times_scaled(
+                DAYS_IN[unit] / DAYS_IN[new]
+            )
+        state.change("naming.unit", new)
+
+    st.selectbox(
+        "Time unit",
+        list(dict.fromkeys(filter(None, [*DAYS_IN, unit]))),
+        index=None,
+        format_func=lambda name: f"In {name}s",
+        placeholder="Time is in days, months…?",
+        accept_new_options=not from_dates,
+        required=bool(unit),
+        label_visibility="collapsed",
+        width=135 if unit else 220,
+        **state.control("unit", unit, apply),
+    )
+
+
+def _settings(study: Study) -> None:
+    words = study.words
+    st.segmented_control(
+        "Confidence level",
+        sorted({*LEVELS, words.level}),
+        format_func=lambda level: f"{100 * level:g}%",
+        required=True,
+        **state.bind("display.level"),
+    )
+    with st.container(horizontal=True):
+        fields.amount("From", "display.start", placeholder="the start", empty=0.0)
+        fields.amount("Horizon", "display.horizon", placeholder="all of the data")
+    fields.numbers(
+        "Milestones",
+        "milestones",
+        study.milestones,
+        lambda times: state.change("display.milestones", times),
+        least=0,
+    )
+    st.selectbox(
+        "Dashed fit",
+        MODELS,
+        format_func=lambda name: MODELS[name].title,
+        **state.bind("display.model"),
+    )
+    if len(study.lines) > 1:
+        names = {line.label: line.name for line in study.lines}
+        st.multiselect(
+            "Groups to draw",
+            names,
+            format_func=names.__getitem__,
+            max_selections=2 * MOST_DRAWN,
+            placeholder="All" if len(names) <= MOST_DRAWN else f"The leading {MOST_DRAWN}",
+            **state.bind(
+                "display.picked", [g for g in study.analysis.display.picked if g in names]
+            ),
+        )
+        st.toggle("A small chart for each group", **state.bind("display.small_multiples"))

@@ -1,0 +1,96 @@
+"""The controls of the Forecast page."""
+
+import streamlit as st
+
+from kmcore.display import number
+from kmcore.lifetimes import DAYS_IN
+from kmcore.models import MODELS
+from kmdash.outlook import Outlook
+from kmdash.ui import fields, state
+
+_EVERYONE = ""
+"""No group has an empty label."""
+
+
+def forecast_controls(outlook: Outlook) -> None:
+    study = outlook.study
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if len(outlook.lines) > 1:
+            names = {line.label: line.name for line in study.drawn} | {
+                _EVERYONE: study.everyone.name
+            }
+            current = _EVERYONE if outlook.focus is study.everyone else outlook.focus.label
+            fields.choice("Group", "forecasting.group", names, current, width=220)
+        st.selectbox(
+            "Model",
+            MODELS,
+            index=None,
+            format_func=lambda name: MODELS[name].title,
+            placeholder="The recommended one",
+            width=240,
+            **state.bind("forecasting.model"),
+        )
+        fields.amount(
+            f"Horizon, in {study.words.units}",
+            "forecasting.horizon",
+            number(outlook.usual_horizon),
+            width=180,
+        )
+        times = study.everyone.counts.time
+        if not study.lifetimes.whole_periods and not (times[:1000] % 1).any():
+            st.toggle(
+                "Whole periods",
+                help="Turn on if leaving at 3 means some time between 2 and 3, as with monthly billing. This also allows the beta-geometric model.",
+                **state.bind("whole_periods"),
+            )
+
+
+def cut_control(outlook: Outlook) -> None:
+    label = f"Hide everything after {outlook.study.words.unit or 'time'}"
+    fields.amount(label, "forecasting.cut", number(outlook.cut(outlook.focus)), width=220)
+
+
+def value_controls(outlook: Outlook) -> None:
+    study, settings = outlook.study, outlook.settings
+    lifetimes, words = study.lifetimes, study.words
+    columns = [
+        n
+        for n in lifetimes.columns
+        if n not in (*lifetimes.outcome_columns, lifetimes.id_column, lifetimes.cohort_column)
+    ]
+    column = settings.revenue_column if settings.revenue_column in columns else None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        fields.amount(
+            f"Revenue per {outlook.period_name}",
+            "forecasting.revenue",
+            "Type an amount",
+            disabled=bool(column),
+            width=190,
+        )
+        if columns:
+            st.selectbox(
+                "Or each group's mean of",
+                columns,
+                index=None,
+                placeholder="A column",
+                width=200,
+                **state.bind("forecasting.revenue_column", column),
+            )
+        fields.amount(
+            f"Paid every … {words.units}",
+            "forecasting.pay_every",
+            number(outlook.usual_pay_every),
+            width=170,
+        )
+        if words.unit not in DAYS_IN:
+            fields.amount("Payments a year", "forecasting.periods_per_year", width=150)
+        rate = state.control(
+            "discount",
+            round(100 * settings.discount_rate, 6),
+            lambda new: state.change("forecasting.discount_rate", new / 100),
+        )
+        st.number_input("Discount, % a year", 0.0, 100.0, step=1.0, format="%g", width=150, **rate)
+
+
+def periods_control() -> None:
+    st.number_input("Periods ahead", 1, 120, width=150, **state.bind("forecasting.periods_ahead"))

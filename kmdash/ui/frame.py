@@ -1,0 +1,50 @@
+"""The top of a results page, and its presenting view."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import streamlit as st
+
+from kmdash import markup
+from kmdash.figures.base import for_projector
+from kmdash.stories.provenance import caveats, source_text
+from kmdash.stories.story import Story
+from kmdash.study import Study
+from kmdash.ui import reading, show, state
+
+
+def ready_study() -> Study:
+    """The page ends here while the data needs an answer or a correction."""
+    study = state.study()
+    if study.reading.lifetimes is None:
+        state.session().presenting = False
+        show.heading(study.analysis.source.name, 1)
+        reading.obstacle(study)
+        st.page_link(
+            "pages/data.py",
+            label="See and edit the data, or change how it is read",
+            icon=":material/table:",
+        )
+        st.dataframe(study.table.frame(0, 8), placeholder="")
+        st.stop()
+    show.worked_out(lambda counted: counted.groups, study)
+    return study
+
+
+def open_page(title: str, story: Callable[[Study], Story] | None = None) -> None:
+    """The title, with the filters in view. While `story` is presented, the page ends here."""
+    study, session = state.study(), state.session()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(markup.title(title) + markup.chips(source_text(study), caveats(study)))
+        if story:
+            st.toggle("Present", **state.control("present", session.presenting, _present))
+    if story and session.presenting:
+        with show.refusals():
+            content = show.worked_out(story, study)
+            chart = content.chart and for_projector(content.chart)
+            show.story(replace(content, chart=chart, table=None), "presented")
+        st.stop()
+
+
+def _present(on: bool) -> None:
+    state.session().presenting = on

@@ -1,0 +1,166 @@
+"""The side panel's grouping and filters, which hold on every page."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import partial
+from typing import Any, get_args
+
+import streamlit as st
+
+from kmcore import DataError
+from kmcore.grouping import FEW_VALUES, Filter, Period, Split, natural_split, values_of
+from kmcore.lifetimes import Lifetimes
+from kmdash.memo import attempt
+from kmdash.stories.provenance import filter_text
+from kmdash.study import Study
+from kmdash.ui import fields, show, state
+
+_EPOCH = date(1970, 1, 1)
+_QUANTILES = {2: "Halves", 3: "Thirds", 4: "Quarters", 5: "Fifths", 10: "Tenths"}
+_EACH_VALUE, _TYPED = "Each value", "At edges I type"
+
+
+def groups_panel(study: Study) -> None:
+    st.space("xxsmall")
+    for place in range(min(2, len(study.splits) + 1)):
+        _split_controls(study, place)
+    _filter_controls(study)
+
+
+def group_by(*splits: Split) -> None:
+    state.change("splits", splits)
+    state.change("display.picked", ())
+
+
+def _split_controls(study: Study, place: int) -> None:
+    splits, lifetimes = study.splits, study.lifetimes
+    current = splits[place] if place < len(splits) else None
+    taken = {split.column for split in splits if split is not current}
+    columns = [name for name in _columns(lifetimes) if name not in taken]
+    if place and not columns:
+        return
+
+    def put(split: Split | None) -> None:
+        group_by(*filter(None, [*splits[:place], split, *splits[place + 1 :]]))
+
+    st.selectbox(
+        "And by" if place else "Group by",
+        columns,
+        index=None,
+        placeholder="A second column" if place else "Everyone together",
+        **state.control(
+            f"split {place}",
+            current and current.column,
+            lambda name: put(natural_split(lifetimes, name) if name else None),
+        ),
+    )
+    if current is None or len(ways := _ways_to_cut(lifetimes, current)) < 2:
+        return
+    way = _TYPED if current.edges else next((w for w in ways if ways[w] == current), _EACH_VALUE)
+    st.selectbox(
+        "Cut into",
+        ways,
+        label_visibility="collapsed",
+        **state.control(
+            f"cut {place}", way if way in ways else _EACH_VALUE, lambda new: put(ways[new])
+        ),
+    )
+    if current.edges and _TYPED in ways:
+        fields.numbers(
+            "Edges", f"edges {place}", current.edges, lambda e: put(replace(current, edges=e))
+        )
+
+
+def _ways_to_cut(lifetimes: Lifetimes, split: Split) -> dict[str, Split]:
+    name, column = split.column, lifetimes.columns[split.column]
+    ways = {_EACH_VALUE: Split(name)}
+    if column.dates is not None:
+        return {f"By {period}": Split(name, period=period) for period in get_args(Period)} | ways
+    if column.numbers is None or len(column.labels) <= 2:
+        return ways
+    some_value = next((float(value) for value in column.numbers[:100] if value == value), 0.0)
+    quantiles = {label: Split(name, quantiles=parts) for parts, label in _QUANTILES.items()}
+    return quantiles | {_TYPED: Split(name, edges=(some_value,))} | ways
+
+
+def _columns(lifetimes: Lifetimes) -> list[str]:
+    """Columns that the curve is made of go last: few want to group by them."""
+    made_of = set(lifetimes.outcome_columns) - {lifetimes.cohort_column}
+    return sorted(
+        lifetimes.columns, key=lambda name: name in made_of or name == lifetimes.id_column
+    )
+
+
+def _filter_controls(study: Study) -> None:
+    """A filter that has a column but no values yet lives in the view, and filters nothing."""
+    lifetimes, view = study.lifetimes, state.session().view
+    rules = {rule.column: rule for rule in study.analysis.filters}
+    opened = list(dict.fromkeys([*view.get("filters", []), *rules]))
+
+    def choose(names: list[str]) -> None:
+        view["filters"] = names
+        state.change("filters", tuple(r for r in state.analysis().filters if r.column in names))
+
+    st.multiselect(
+        "Filter on",
+        list(dict.fromkeys([*_columns(lifetimes), *opened])),
+        placeholder="Any column",
+        select_all=False,
+        **state.control("filter columns", opened, choose),
+    )
+    for name in opened:
+        rule = rules.get(name, Filter(name))
+        if name not in lifetimes.columns:
+            show.problem(
+                f"The filter “{filter_text(rule, lifetimes)}” names a column that is not in this data. Remove it."
+            )
+            continue
+        column = lifetimes.columns[name]
+        is_range = column.dates is not None or column.numbers is not None
+        if is_range and len(column.labels) > FEW_VALUES and rule.values is None:
+            _range_filter(rule, is_date=column.dates is not None)
+        else:
+            _value_filter(study, rule)
+
+
+def _value_filter(study: Study, rule: Filter) -> None:
+    known = attempt(lambda: study.memo(values_of, study.lifetimes, rule.column, slot=rule.column))
+    too_many = isinstance(known, DataError)
+    chosen = list(rule.values or ())
+    st.multiselect(
+        show.plain(f"{rule.column} is"),
+        list(dict.fromkeys([*([] if isinstance(known, DataError) else known), *chosen])),
+        placeholder="Type a value" if too_many else "Anything",
+        accept_new_options=too_many,
+        **state.control(
+            f"filter {rule.column}",
+            chosen,
+            lambda new: _put_filter(Filter(rule.column, tuple(new) or None)),
+        ),
+    )
+
+
+def _range_filter(rule: Filter, is_date: bool) -> None:
+    def put(end: str, value: Any) -> None:
+        value = float((value - _EPOCH).days) if isinstance(value, date) else value
+        current = next((r for r in state.analysis().filters if r.column == rule.column), rule)
+        _put_filter(replace(current, **{end: value}))
+
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
+        for end, label in (("low", f"{rule.column} from"), ("high", "up to")):
+            value = getattr(rule, end)
+            if is_date and value is not None:
+                value = _EPOCH + timedelta(value)
+            bound = state.control(f"filter {end} {rule.column}", value, partial(put, end))
+            if is_date:
+                fields.day(label, **bound)
+            else:
+                st.number_input(show.plain(label), value=None, format="%g", **bound)
+
+
+def _put_filter(rule: Filter) -> None:
+    rules = {other.column: other for other in state.analysis().filters} | {rule.column: rule}
+    state.session().view["filters"] = list(
+        dict.fromkeys([*state.session().view.get("filters", []), *rules])
+    )
+    state.change("filters", tuple(r for r in rules.values() if r != Filter(r.column)))

@@ -1,0 +1,55 @@
+// Keeps edits from being lost in the browser, where Python cannot see them yet.
+(() => {
+  if (window.kmGuarding) return;
+  window.kmGuarding = true;
+
+  const GRID = '.st-key-editor [data-testid="stDataFrame"], .gdg-clip-region';
+  const CELL_BEING_TYPED = ".gdg-clip-region textarea";
+  const SEND_DELAY_MS = 450; // The grid waits 150 ms after a change before it sends it.
+  const LONGEST_WAIT_MS = 8000;
+  let lastTouch = -Infinity;
+
+  const has = (selector) => document.querySelector(selector) !== null;
+  const inGrid = (event) => event.target.closest?.(GRID);
+  const unsent = () => SEND_DELAY_MS > performance.now() - lastTouch;
+  const running = () => has('[data-test-script-state="running"], [data-test-script-state="rerunRequested"]');
+
+  addEventListener("beforeunload", (event) => {
+    if (has("#km-unsaved") || has(CELL_BEING_TYPED) || unsent()) event.preventDefault();
+  });
+
+  for (const type of ["keydown", "paste", "cut", "pointerdown"]) {
+    addEventListener(type, (event) => {
+      if (inGrid(event) || has(CELL_BEING_TYPED)) lastTouch = performance.now();
+    }, true);
+  }
+
+  // A click that leaves the page would take an unsent edit with it, so it waits its turn.
+  addEventListener("click", (event) => {
+    const control = event.target.closest?.("a, button");
+    if (!event.isTrusted || !control || inGrid(event) || !unsent()) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const began = performance.now();
+    const timer = setInterval(() => {
+      if ((unsent() || running()) && LONGEST_WAIT_MS > performance.now() - began) return;
+      clearInterval(timer);
+      control.click();
+    }, 30);
+  }, true);
+
+  // The grid drops what is pasted past its last column without a word.
+  addEventListener("paste", (event) => {
+    const cell = document.querySelector('.st-key-editor [aria-selected="true"][aria-colindex]');
+    if (!inGrid(event) || has(CELL_BEING_TYPED) || !cell) return;
+    const columns = Number(cell.closest("table").getAttribute("aria-colcount"));
+    const room = columns - Number(cell.getAttribute("aria-colindex")) + 1;
+    const lines = event.clipboardData.getData("text/plain").split(/\r?\n/);
+    const width = lines.reduce((most, line) => Math.max(most, line.trimEnd().split("\t").length), 0);
+    if (room >= width) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    alert(`Nothing was pasted: that is ${width} columns wide, and there is room for ${room}. ` +
+      "Add periods first, or use Paste in the side panel for a whole table.");
+  }, true);
+})();

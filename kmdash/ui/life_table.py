@@ -1,0 +1,58 @@
+"""The life table, folded away under the summary."""
+
+import streamlit as st
+
+from kmdash.stories.summary import life_table, life_tables, summary_frame
+from kmdash.study import Study
+from kmdash.ui import show, state
+from kmdash.words import capitalised
+
+ROWS_A_PAGE = 1000
+
+
+def life_table_section(study: Study) -> None:
+    with show.fold("Life table: the arithmetic, step by step", ":material/calculate:") as fold:
+        if fold.open:
+            _life_table(study)
+    with st.container(horizontal=True):
+        show.download_csv("Summary", lambda: summary_frame(study), "summary")
+        show.download_csv("Life tables", lambda: life_tables(study), "life tables")
+
+
+def _life_table(study: Study) -> None:
+    words, lines = study.words, study.and_everyone(study.lines)
+    places = list(range(len(lines)))
+    show.text(
+        f"At each step, the share who stayed is 1 − {words.left} ÷ at risk. Multiplying those "
+        "shares, down the table, gives the curve."
+    )
+    place = st.selectbox(
+        "Group",
+        places,
+        format_func=lambda n: lines[n].name,
+        width=320,
+        **state.view("life table", places[-1], places),
+    )
+    frame = study.memo(life_table, lines[place])
+    pages = -(-len(frame) // ROWS_A_PAGE)
+    first = (st.pagination(pages) - 1) * ROWS_A_PAGE if pages > 1 else 0
+    column = st.column_config.NumberColumn
+    st.dataframe(
+        frame.iloc[first : first + ROWS_A_PAGE].drop(columns="std_err"),
+        hide_index=True,
+        placeholder="–",
+        column_config={
+            "time": column(capitalised(words.unit or "time")),
+            "at_risk": column("At risk", format="localized"),
+            "left": column(capitalised(words.left), format="localized"),
+            "censored": column(
+                "Last seen",
+                format="localized",
+                help="Censored: still there, and not followed further.",
+            ),
+            "share_who_stayed": column("Share who stayed", format="percent"),
+            "running_product": column("Running product", format="percent"),
+            "lower": column(f"{words.interval}, from", format="percent"),
+            "upper": column("to", format="percent"),
+        },
+    )

@@ -1,0 +1,56 @@
+"""What separates them? Every usable column, ranked, each one click from a verdict."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import streamlit as st
+
+from kmcore.compare import RankedColumn
+from kmdash import markup
+from kmdash.figures.thumbnail import thumbnail
+from kmdash.stories.ranking import column_finding, ranking, ranking_verdict
+from kmdash.study import Progress, Study
+from kmdash.ui import show, state
+from kmdash.ui.groups_panel import group_by
+
+CARDS = 24
+
+
+def ranking_section(study: Study, after_grouping: Callable[[], None]) -> None:
+    with show.progress() as report:
+        found = ranking(replace(study, progress=Progress(report)))
+    st.html(markup.paragraph(ranking_verdict(found, study.words), "verdict"))
+
+    def choose(entry: RankedColumn) -> None:
+        group_by(entry.split)
+        after_grouping()
+
+    pages = -(-len(found.ranked) // CARDS)
+    first = (st.pagination(pages) - 1) * CARDS if pages > 1 else 0
+    with st.grid(min_column_width=215):
+        for place, entry in enumerate(found.ranked[first : first + CARDS], first + 1):
+            with st.container(border=True, height="stretch"):
+                st.button(
+                    show.plain(f"{place}. {entry.column}"),
+                    key=f"rank {place}",
+                    type="primary" if place == 1 else "secondary",
+                    width="stretch",
+                    on_click=choose,
+                    args=(entry,),
+                )
+                st.html(
+                    thumbnail(entry.curves) + markup.notes([column_finding(entry, study.words)])
+                )
+
+    put_back = [
+        name for name in study.analysis.comparing.put_back if name in study.lifetimes.columns
+    ]
+    if found.set_aside or put_back:
+        show.heading("Set aside", 2)
+        show.notes(*(f"{name}: {reason}" for name, reason in found.set_aside.items()))
+        st.multiselect(
+            "Rank these anyway",
+            list(dict.fromkeys([*put_back, *found.set_aside])),
+            width=420,
+            **state.bind("comparing.put_back", put_back),
+        )

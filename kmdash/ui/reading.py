@@ -1,0 +1,165 @@
+"""How the file is read: the one open question, every choice, and the account of the rows."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from kmcore.display import counted
+from kmcore.inputs import FILE_FIELDS, Choices, Edits, Option, Question
+from kmdash.study import Study
+from kmdash.ui import fields, show, sources, state
+
+ROWS_SHOWN = 500
+
+
+def obstacle(study: Study) -> None:
+    """The question or the problem that stands between the file and the chart."""
+    reading = study.reading
+    if reading.question:
+        _ask(reading.question, study)
+    elif reading.problem:
+        show.problem(reading.problem)
+
+
+def choices_section(study: Study) -> None:
+    options = [*study.reading.options, *study.original.options]
+    for rare in (False, True):
+        if chosen := [option for option in options if option.advanced == rare]:
+            with (
+                st.expander("Rarely needed") if rare else st.container(),
+                st.grid(min_column_width=220),
+            ):
+                for option in chosen:
+                    _option_field(
+                        option,
+                        f"option {option.field}",
+                        option.value,
+                        partial(choose, option.field),
+                    )
+
+
+def rows_section(study: Study) -> None:
+    report = study.reading.report
+    show.text(
+        f"{counted(report.read, 'row')} read: {report.used:,} used, {report.set_aside:,} set aside."
+    )
+    if report.set_aside:
+        show.notes(
+            *(f"{counted(rows, 'row')}: {reason}" for reason, rows in report.reasons.items())
+        )
+        st.dataframe(report.frame(ROWS_SHOWN), hide_index=True, height="auto")
+        if report.set_aside > ROWS_SHOWN:
+            show.notes(f"The first {ROWS_SHOWN} are shown. The download has them all.")
+        show.download_csv("Rows set aside", report.frame, "rows set aside")
+
+
+def choose(field: str, value: Any) -> None:
+    analysis = state.analysis()
+    file_choices = Choices(**{name: getattr(analysis.choices, name) for name in FILE_FIELDS})
+    if field in FILE_FIELDS:
+        # Another sheet or separator is another table, to which the old edits do not belong.
+        choices = replace(file_choices, **{field: value})
+        choices = replace(choices, table=None) if field == "sheet" else choices
+        sources.want(partial(replace, analysis, choices=choices, edits=Edits()))
+    elif field == "shape":
+        state.change("choices", replace(file_choices, shape=value))
+    else:
+        state.change(f"choices.{field}", value)
+        if field == "event":
+            state.change("choices.left", None)
+
+
+def _ask(question: Question, study: Study) -> None:
+    with st.container(border=True, key="question"):
+        show.heading("One question first", 3)
+        show.text(question.text)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            for place, (label, value) in enumerate(question.answers):
+                kind: Any = "primary" if value == question.suggested else "secondary"
+                st.button(
+                    show.plain(label),
+                    key=f"answer {place}",
+                    type=kind,
+                    on_click=choose,
+                    args=(question.field, value),
+                )
+            options = [*study.reading.options, *study.original.options]
+            option = next((option for option in options if option.field == question.field), None)
+            if option and not question.answers:
+                view, key = state.session().view, f"answer {question.text}"
+                draft = view.get(key, question.suggested)
+                _option_field(option, "answer", draft, partial(view.__setitem__, key))
+                st.button(
+                    "Continue",
+                    type="primary",
+                    on_click=lambda: choose(question.field, view.get(key, question.suggested)),
+                )
+
+
+def _option_field(option: Option, key: str, value: Any, apply: Callable[[Any], None]) -> None:
+    label, help = show.plain(option.label), show.plain(option.help)
+    values = dict(option.values)
+    if option.kind == "one":
+        shown = next((name for name in values if values[name] == value), None)
+        bound = state.control(key, shown, lambda name: apply(values.get(name)))
+        st.selectbox(label, values, index=None, required=shown is not None, help=help, **bound)
+    elif option.kind == "many":
+        chosen = [name for name in values if values[name] in (value or ())]
+        bound = state.control(
+            key, chosen, lambda names: apply(tuple(values[n] for n in names) or None)
+        )
+        st.multiselect(label, values, help=help, select_all=False, **bound)
+    elif option.kind == "flag":
+        st.toggle(label, help=help, **state.control(key, bool(value), apply))
+    elif option.kind == "date":
+        day = date.fromisoformat(value) if value else None
+        fields.day(
+            option.label, help=help, **state.control(key, day, lambda d: apply(d and d.isoformat()))
+        )
+    elif option.kind == "integer":
+        st.number_input(
+            label,
+            min_value=1,
+            max_value=100_000,
+            value=None,
+            help=help,
+            **state.control(key, value, apply),
+        )
+    else:
+        _sizes_field(option, key, apply)
+
+
+def _sizes_field(option: Option, key: str, apply: Callable[[Any], None]) -> None:
+    known = dict(option.value or ())
+    cohorts = [name for name, _ in option.values]
+    sizes = [str(known.get(name, "")) for name in cohorts]
+    with (
+        st.popover(show.plain(option.label), icon=":material/groups:", width="stretch"),
+        st.form(key, border=False),
+    ):
+        show.notes(option.help)
+        typed = st.data_editor(
+            pd.DataFrame({"Cohort": cohorts, "Size": sizes}),
+            hide_index=True,
+            disabled=["Cohort"],
+            placeholder="",
+        )
+        if st.form_submit_button("Use these sizes", type="primary"):
+            texts = [text.strip() for text in typed["Size"].fillna("")]
+            wrong = [
+                name
+                for name, text in zip(cohorts, texts, strict=True)
+                if not (text.isdecimal() and len(text) < 13)
+            ]
+            if wrong and any(texts):
+                show.problem(
+                    f"The size of “{wrong[0]}” must be a whole number in plain digits, like 1200."
+                )
+            else:
+                apply(None if wrong else tuple(zip(cohorts, map(int, texts), strict=True)))
+                st.rerun()

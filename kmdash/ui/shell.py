@@ -1,0 +1,41 @@
+"""What surrounds every page: styles, the side panel and the guards on unsaved edits."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from kmdash import markup
+from kmdash.ui import editor, groups_panel, naming_panel, show, sources, state
+
+_HERE = Path(__file__).parent
+ICON = _HERE / "icon.svg"
+_STYLE = markup.STYLE + (_HERE / "screen.css").read_text(encoding="utf-8")
+_GUARD = (_HERE / "guard.js").read_text(encoding="utf-8")
+
+
+def run(page: st.Page) -> None:
+    session = state.session()
+    editor.collect_edits()
+    st.html(f"<style>{_STYLE}</style>")
+    st.logo(str(ICON))
+    flags = st.container(key="invisible")
+    flags.html(f"<script>{_GUARD}</script>", unsafe_allow_javascript=True)
+
+    with st.sidebar:
+        wanted = sources.source_panel()
+    with st.container():
+        if wanted:
+            sources.open_analysis(wanted)
+        sources.read_with_progress()
+        sources.ask_and_explain()
+    session.presenting &= page.title in ("Curves", "Compare", "Forecast")
+    marks = {"km-unsaved": session.has_unsaved_edits, "km-presenting": session.presenting}
+    flags.html("".join(f'<i id="{name}"></i>' for name, on in marks.items() if on) or "<i></i>")
+
+    study = state.study()
+    if study.reading.lifetimes is not None and not session.presenting:
+        with st.sidebar:
+            groups_panel.groups_panel(study)
+            naming_panel.naming_panel(study)
+    with show.refusals():
+        page.run()

@@ -1,0 +1,108 @@
+"""Put stories, charts and messages on the page, with users' text kept as text."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from kmcore import DataError
+from kmcore.safe_csv import to_csv
+from kmdash import markup
+from kmdash.figures.base import chart_config
+from kmdash.stories.story import Story, TextTable
+from kmdash.study import Study
+
+Result = TypeVar("Result")
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit makes links, icons and arrows of these after Markdown's escapes are gone.
+_REWRITTEN = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?=@)|(?<=[-<>~])(?=[-=>])", re.I)
+
+
+def plain(text: str) -> str:
+    """Text that shows as typed in a label, caption or alert, all of which read Markdown."""
+    text = _REWRITTEN.sub("\N{WORD JOINER}", " ".join(text.split()))
+    return _PUNCTUATION.sub(r"\\\g<0>", text)
+
+
+def problem(message: str) -> None:
+    st.error(plain(message), icon=":material/error:")
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """What the data does not allow becomes a sentence, and the rest of the page goes on."""
+    try:
+        yield
+    except DataError as error:
+        st.info(plain(str(error)), icon=":material/info:")
+
+
+def worked_out(result: Callable[[Study], Result], study: Study) -> Result:
+    """`result(study)`, with a spinner if it takes long enough to notice."""
+    with st.spinner("Working it out…"):
+        return result(study)
+
+
+def heading(text: str, level: int = 2) -> None:
+    st.html(markup.title(text, level))
+
+
+def text(*paragraphs: str) -> None:
+    st.html("".join(map(markup.paragraph, paragraphs)))
+
+
+def notes(*texts: str) -> None:
+    if texts:
+        st.html(markup.notes(texts))
+
+
+def table(content: TextTable | None) -> None:
+    if content:
+        st.html(markup.table(content))
+
+
+def chart(figure: go.Figure | None, key: str, static: bool = False, **settings: Any) -> None:
+    if figure is not None:
+        config = chart_config() | {"staticPlot": static}
+        st.plotly_chart(figure, key=key, config=config, **settings)
+
+
+def story(content: Story, key: str) -> None:
+    st.html(markup.lead(content))
+    chart(content.chart, key)
+    notes(*content.notes)
+    table(content.table)
+
+
+def download(label: str, make: Callable[[], bytes], file_name: str, **settings: Any) -> None:
+    """`make` runs on the click, outside the session, so it must close over plain values."""
+    settings = {"on_click": "ignore", "icon": ":material/download:", **settings}
+    st.download_button(label, make, file_name, **settings)
+
+
+def download_csv(label: str, make: Callable[[], pd.DataFrame], name: str, **settings: Any) -> None:
+    download(label, lambda: to_csv(make()), f"{name}.csv", mime="text/csv", **settings)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[float, str], None]]:
+    """A bar that appears once the work first reports, and is gone afterwards."""
+    place = st.empty()
+
+    def report(share: float, doing: str) -> None:
+        place.progress(min(1.0, max(0.0, share)), plain(doing))
+
+    try:
+        yield report
+    finally:
+        place.empty()
+
+
+def fold(label: str, icon: str | None = None) -> Any:
+    """An expander whose content is made only while it is open: check `.open`."""
+    return st.expander(label, icon=icon, key=f"fold {label}", on_change="rerun")

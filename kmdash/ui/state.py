@@ -1,0 +1,97 @@
+"""One visitor's state. The analysis is the single truth; widgets only show and change it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from kmcore.inputs import Edits
+from kmdash.analysis import Analysis
+from kmdash.memo import Memo
+from kmdash.samples import sample
+from kmdash.study import Study
+
+
+@dataclass
+class Session:
+    analysis: Analysis = field(default_factory=lambda: sample("TV show"))
+    memo: Memo = field(default_factory=Memo)
+    saved_edits: Edits = field(default_factory=Edits)
+    """The edits as they were when last downloaded or opened."""
+    proposed: tuple[Analysis, Memo] | None = None
+    """What would replace unsaved edits, while the user is being asked."""
+    refusal: str = ""
+    """Why the last file was not opened."""
+    presenting: bool = False
+    view: dict[str, Any] = field(default_factory=dict)
+    """Open tabs and the like, which are no part of the analysis and go when the data does."""
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        edits = self.analysis.edits
+        typed_or_deleted = bool(edits.cells or edits.deleted)
+        return typed_or_deleted and edits != self.saved_edits
+
+    def propose(self, analysis: Analysis, memo: Memo) -> None:
+        """Move to another analysis, once the user agrees if that costs edits."""
+        self.proposed = (analysis, memo)
+        if not self.has_unsaved_edits:
+            self.accept()
+
+    def accept(self) -> None:
+        if self.proposed:
+            (self.analysis, self.memo), self.proposed = self.proposed, None
+            self.saved_edits, self.refusal, self.view = self.analysis.edits, "", {}
+
+    def decline(self) -> None:
+        self.proposed = None
+
+    def mark_saved(self) -> None:
+        self.saved_edits = self.analysis.edits
+
+
+def session() -> Session:
+    if "session" not in st.session_state:
+        st.session_state["session"] = Session()
+    current: Session = st.session_state["session"]
+    return current
+
+
+def analysis() -> Analysis:
+    return session().analysis
+
+
+def study() -> Study:
+    return Study(session().analysis, session().memo)
+
+
+def change(path: str, value: Any) -> None:
+    session().analysis = analysis().set(path, value)
+
+
+def control(key: str, value: Any, apply: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments that make a widget show `value`, and call `apply` with a new one."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: apply(st.session_state[key])}
+
+
+def bind(path: str, shown: Any = ...) -> dict[str, Any]:
+    """Arguments that tie a widget to a setting. `shown` stands in where that is "work it out"."""
+    value = analysis().get(path)
+    is_tuple = isinstance(value, tuple)
+    value = value if shown is ... else shown
+    return control(
+        path,
+        list(value) if is_tuple else value,
+        lambda new: change(path, tuple(new) if is_tuple else new),
+    )
+
+
+def view(key: str, default: Any, options: list[Any] | None = None) -> dict[str, Any]:
+    """Arguments that tie a widget to a part of the view, kept across pages."""
+    value = session().view.get(key, default)
+    if options is not None and value not in options:
+        value = default
+    return control(key, value, lambda new: session().view.update({key: new}))

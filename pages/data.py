@@ -1,0 +1,40 @@
+"""Data: how the file was read, the editor with the curve beside it, and the account of rows."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from kmdash import markup
+from kmdash.figures.cohorts import heat_map_figure
+from kmdash.figures.curves import curves_figure
+from kmdash.stories.provenance import caveats, source_text
+from kmdash.ui import editor, reading, show, state
+
+study = state.study()
+readable = study.reading.lifetimes is not None
+
+st.html(markup.title("Data") + markup.chips(source_text(study), caveats(study) if readable else []))
+show.text(study.reading.sentence)
+
+table_side, chart_side = st.columns([11, 9], gap="medium")
+with table_side:
+    editor.editor(study)
+# Messages go beside the editor, so that it does not move while someone types.
+with chart_side, show.refusals():
+    reading.obstacle(study)
+    if readable:
+        display = replace(study.analysis.display, layers=("bands", "pooled"))
+        beside = replace(study, analysis=study.analysis.set("display", display))
+        show.chart(curves_figure(beside, plot_height=290, full=False), "beside the editor")
+    show.notes(*study.reading.notes, *filter(None, [study.analysis.source.credit]))
+
+show.heading("How it is read")
+reading.choices_section(study)
+
+if readable:
+    show.heading("Every row accounted for")
+    reading.rows_section(study)
+    if study.lifetimes.cohort_column:
+        show.heading("Cohort heat map")
+        with show.refusals(), st.spinner("Counting cohorts…"):
+            show.chart(heat_map_figure(study), "heat map")

@@ -1,0 +1,44 @@
+"""Forecast: a projection with its range, the back-test that earns it trust, and what it is worth."""
+
+from kmdash.figures.forecast import residuals_figure
+from kmdash.outlook import Outlook
+from kmdash.stories.forecast import (
+    back_test_story,
+    fits_frame,
+    forecast_story,
+    forecast_title,
+    models_table,
+)
+from kmdash.stories.value import leavers_story, value_story
+from kmdash.ui import forecast_controls as controls
+from kmdash.ui import show
+from kmdash.ui.frame import open_page, ready_study
+
+study = ready_study()
+outlook = Outlook(study)
+
+open_page(forecast_title(study), forecast_story)
+controls.forecast_controls(outlook)
+show.story(show.worked_out(forecast_story, study), "projection")
+
+show.heading("Would it have worked? A back-test")
+controls.cut_control(outlook)
+with show.refusals():
+    show.story(show.worked_out(back_test_story, study), "back-test")
+
+show.heading("What they are worth")
+controls.value_controls(outlook)
+with show.refusals():
+    show.story(show.worked_out(value_story, study), "value")
+
+show.heading("Who is about to leave")
+controls.periods_control()
+with show.refusals():
+    show.story(show.worked_out(leavers_story, study), "leavers")
+
+with show.fold("All models: parameters, AIC and residuals", ":material/function:") as fold:
+    if fold.open:
+        show.table(models_table(outlook, outlook.focus))
+        fits = list(outlook.forecast(outlook.focus).fits.values())
+        show.chart(residuals_figure(outlook.focus, fits, study.words), "residuals")
+        show.download_csv("Every group's fits", lambda: fits_frame(study), "fits")

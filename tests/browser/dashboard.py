@@ -1,0 +1,120 @@
+"""A server of the dashboard, and one visitor's view of it."""
+
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import TimeoutError as BrowserTimeout
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).parents[2]
+CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+PATIENCE_MS = 40_000
+
+_PLOTTED = """key => {
+  const chart = document.querySelector(`.st-key-${key} .js-plotly-plot`);
+  const text = html => new DOMParser().parseFromString(html, "text/html").body.textContent;
+  const lines = (chart?._fullData ?? []).filter(trace => trace.x && trace.y);
+  return Object.fromEntries(lines.map(trace => [text(trace.name), {
+    x: [...trace.x], y: [...trace.y], shape: trace.line?.shape, dash: trace.line?.dash,
+    colour: trace.line?.color,
+  }]));
+}"""
+
+
+@contextmanager
+def serve(command=(sys.executable, "-m", "streamlit", "run", "app.py"), folder=ROOT):
+    """Start a fresh server on loopback, and give its address."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    flags = ["--server.port", str(port), "--server.headless", "true"]
+    process = subprocess.Popen([*command, *flags], cwd=folder, stdout=subprocess.DEVNULL)
+    address = f"http://127.0.0.1:{port}"
+    try:
+        for _ in range(600):
+            assert process.poll() is None, "The server stopped."
+            try:
+                urllib.request.urlopen(f"{address}/_stcore/health", timeout=5).close()
+                break
+            except OSError:
+                time.sleep(0.1)
+        yield address
+    finally:
+        process.kill()
+        process.wait()
+
+
+class Visitor:
+    def __init__(self, browser, address, path=""):
+        self.context = browser.new_context(
+            viewport={"width": 1366, "height": 768},
+            permissions=["clipboard-read", "clipboard-write"],
+        )
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(PATIENCE_MS)
+        self.outside_requests, self.script_errors = [], []
+        self.page.on("pageerror", lambda error: self.script_errors.append(str(error)))
+        self.page.on("request", lambda request: self._note(request.url, address))
+        self.page.goto(f"{address}/{path}")
+        self.page.wait_for_selector(".km-title")
+        self.settle()
+
+    def _note(self, url, address):
+        if not url.startswith((address, "data:", "blob:")):
+            self.outside_requests.append(url)
+
+    def settle(self):
+        """Wait until the app has been at rest for a moment."""
+        busy = '[data-test-script-state]:not([data-test-script-state="notRunning"])'
+        while True:
+            self.page.wait_for_selector(busy, state="detached")
+            try:
+                self.page.wait_for_selector(busy, state="attached", timeout=500)
+            except BrowserTimeout:
+                break
+        assert self.page.get_by_test_id("stException").count() == 0
+
+    def go(self, name):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=name, visible=True).first.click()
+        self.page.wait_for_url(lambda url: url.endswith("/" if name == "Curves" else name.lower()))
+        self.settle()
+
+    def upload(self, name, content):
+        data = content if isinstance(content, bytes) else content.encode()
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+        self.page.locator('[data-testid="stSidebar"] input[type="file"]').set_input_files(file)
+        self.settle()
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name).filter(visible=True).first.click()
+        self.settle()
+
+    def select(self, label, option):
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.keyboard.type(option)
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as waiting:
+            self.page.get_by_role("button", name=name).filter(visible=True).first.click()
+        return Path(waiting.value.path()).read_bytes()
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible(
+            timeout=PATIENCE_MS
+        )
+
+    def plotted(self, key="curves", until=bool):
+        """The traces of the chart with this key, by name, once they satisfy `until`."""
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while True:
+            traces = self.page.evaluate(_PLOTTED, key.replace(" ", "-"))
+            if (traces and until(traces)) or time.monotonic() > deadline:
+                return traces
+            self.page.wait_for_timeout(100)

@@ -116,6 +116,18 @@ class Cells:
         return merged[codes], texts.take(by_use[commonest])
 
     @cached_property
+    def identities(self) -> tuple[Ints, pa.Array]:
+        """Codes and names of people. Case tells identifiers apart, but not e-mail addresses."""
+        return self.labelled if self.mostly(lambda text: "@" in text) else self.encoded
+
+    @cached_property
+    def lacks_date(self) -> Bools:
+        """As `is_empty`, without encoding every timestamp."""
+        if not self.holds_dates:
+            return self.is_empty
+        return stand_for_nothing(self.days.texts)[self.days.codes]
+
+    @cached_property
     def is_empty(self) -> Bools:
         if self._plain is not None:
             return np.zeros(len(self), bool)

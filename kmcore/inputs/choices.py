@@ -79,6 +79,11 @@ class Choices:
         "How long each person had already stayed when they were first observed.",
         advanced=True,
     )
+    longest_row: bool | None = _choice(
+        "Keep only each person's longest row",
+        "For tables with a row for each person and period.",
+        "flag",
+    )
     customer: str | None = _choice("Person", "The column that tells whose row it is.")
     as_of: str | None = _choice(
         "Data runs until", "Whoever had not left by this date counts as still there.", "date"
@@ -141,6 +146,9 @@ class Choices:
     )
     zeros_unreached: bool | None = _choice(
         "Trailing zeros mean not reached yet", "Otherwise they mean that everyone left.", "flag"
+    )
+    repeats_unreached: bool | None = _choice(
+        "Repeated last numbers mean not reached yet", "Otherwise nobody left then.", "flag"
     )
     cap_rises: bool | None = _choice(
         "Cap each count at the one before",

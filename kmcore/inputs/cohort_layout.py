@@ -1,4 +1,4 @@
-"""Where a cohort table's cells are: across the top, down the side, or one to a row."""
+"""Where a cohort table's cells are: with periods across the top, or down the side."""
 
 from dataclasses import dataclass, field
 
@@ -61,11 +61,11 @@ def value_columns(table: Table) -> list[str]:
 def _starts_later_each_row(table: Table, dated: list[str]) -> bool:
     """With calendar months across the top, young cohorts lack the first cells, not the last."""
     first, last = table[dated[0]], table[dated[-1]]
-    return _is_nothing(first).sum() > _is_nothing(last).sum()
+    return bool(_is_nothing(first).sum() > _is_nothing(last).sum())
 
 
 def _is_nothing(cells: Cells) -> Bools:
-    return cells.is_empty | (cells.numbers(".") == 0)
+    return np.logical_or(cells.is_empty, cells.numbers(".") == 0)
 
 
 def side_periods(table: Table) -> str | None:
@@ -80,7 +80,7 @@ def side_periods(table: Table) -> str | None:
     return None
 
 
-def _texts(table: Table, name: str, rows: Ints) -> list[str]:
+def labels_at(table: Table, name: str, rows: Ints) -> list[str]:
     codes, labels = table[name].labelled
     return list(labels.take(codes[rows]).to_pylist())
 
@@ -90,14 +90,14 @@ def _is_total(cells: Cells) -> Bools:
     return np.array([words.TOTAL.match(text) for text in labels.to_pylist()], bool)[codes]
 
 
-def _set_aside_totals(reader: Reader, names: list[str]) -> None:
+def set_aside_totals(reader: Reader, names: list[str]) -> None:
     """'All' marks a total only beside other values."""
     for name in names:
         if not (totals := _is_total(reader.table[name]))[reader.kept].all():
             reader.set_aside(totals, "A total or average, not a cohort", name)
 
 
-def _label_guess(table: Table, others: list[str]) -> Guess:
+def label_guess(table: Table, others: list[str]) -> Guess:
     def score(name: str) -> tuple[bool, bool, bool, int]:
         cells = table[name]
         named = words.COHORT.within(name)
@@ -114,7 +114,7 @@ def _label_guess(table: Table, others: list[str]) -> Guess:
     return Guess("Which column names the cohorts?", next(iter(names), ""), without="None")
 
 
-def _size_guess(table: Table, others: list[str], beside: str | None = None) -> Guess:
+def size_guess(table: Table, others: list[str], beside: str | None = None) -> Guess:
     def score(name: str, cells: Cells) -> float:
         if name not in others or not cells.holds_numbers or cells.holds_dates:
             return 0
@@ -130,7 +130,7 @@ def _size_guess(table: Table, others: list[str], beside: str | None = None) -> G
     return roles.best(table, score, question, without="No")
 
 
-def _label_name(name: str) -> str:
+def label_name_of(name: str) -> str:
     return COHORT if not name or name.startswith(("Column ", "Unnamed")) else name
 
 
@@ -141,11 +141,11 @@ def wide(reader: Reader) -> Layout:
     first = min(map(table.names.index, names))
     others = [name for name in table.names if name not in (*names, *table.overflow)]
     before = [n for n in others if table.names.index(n) < first or words.SIZE.within(n)]
-    label = _label_guess(table, [name for name in before if name != reader.given.size])
+    label = label_guess(table, [name for name in before if name != reader.given.size])
     beside = table.names[first - 1] if first else None
     sizes = [name for name in before if name != (reader.given.cohort or label.sure)]
-    cohort, size = reader.columns(cohort=label, size=_size_guess(table, sizes, beside))
-    _refuse_overflow(table)
+    cohort, size = reader.columns(cohort=label, size=size_guess(table, sizes, beside))
+    refuse_overflow(table)
     traits = [
         name
         for name in others
@@ -153,14 +153,14 @@ def wide(reader: Reader) -> Layout:
     ]
     empty = np.all([table[name].is_empty for name in (*names, size) if name], axis=0)
     reader.set_aside(empty, "The row has no numbers")
-    _set_aside_totals(reader, [name for name in (cohort, *traits) if name])
+    set_aside_totals(reader, [name for name in (cohort, *traits) if name])
     rows = np.flatnonzero(reader.kept)
     limits.require_within(len(rows) * len(names), limits.MAX_COHORT_CELLS, "cohort cells")
-    labels = _texts(table, cohort, rows) if cohort else [""] * len(rows)
+    labels = labels_at(table, cohort, rows) if cohort else [""] * len(rows)
     at, columns = np.meshgrid(rows, np.arange(len(names)), indexing="ij")
     unit = next((period.unit for period in periods.values()), None)
     if not periods and looks_like_date(names[0]):
-        unit = _calendar_steps(reader.dates(Cells.of(names))[0])[1]
+        unit = calendar_steps(reader.dates(Cells.of(names))[0])[1]
         filled = ~np.array([_is_nothing(table[name])[rows] for name in names]).T
         columns = columns + filled.argmax(axis=1)[:, None]
         at, columns = np.where(columns < len(names), at, -1), columns % len(names)
@@ -170,9 +170,9 @@ def wide(reader: Reader) -> Layout:
         columns,
         np.array([period.number for period in periods.values()] or range(len(names))),
         unit,
-        _label_name(cohort),
+        label_name_of(cohort),
         [text or f"Row {table.row_numbers[row]}" for text, row in zip(labels, rows, strict=True)],
-        {name: _filled_down(_texts(table, name, rows)) for name in traits},
+        {name: _filled_down(labels_at(table, name, rows)) for name in traits},
         (rows, [size] * len(rows)) if size else None,
     )
 
@@ -196,7 +196,7 @@ def _unnamed_values(table: Table) -> list[str]:
     return names
 
 
-def _refuse_overflow(table: Table) -> None:
+def refuse_overflow(table: Table) -> None:
     for name in table.overflow:
         if len(rows := np.flatnonzero(~table[name].is_empty)):
             raise DataError(
@@ -205,7 +205,7 @@ def _refuse_overflow(table: Table) -> None:
             )
 
 
-def _periods_in(reader: Reader, name: str) -> tuple[Ints, str | None]:
+def periods_in(reader: Reader, name: str) -> tuple[Ints, str | None]:
     """Each row's period. A kept row that has none is a fault to correct."""
     cells = reader.table[name]
     codes, labels = cells.labelled
@@ -220,7 +220,7 @@ def _periods_in(reader: Reader, name: str) -> tuple[Ints, str | None]:
     return times, words.unit_in(name) or next((p.unit for p in periods if p and p.unit), None)
 
 
-def _calendar_steps(days: np.ndarray) -> tuple[Ints, str]:
+def calendar_steps(days: np.ndarray) -> tuple[Ints, str]:
     """Dates as numbers of the longest period that they all keep to."""
     months, numbers = days.astype("M8[M]"), days.astype(int)
     in_month = (days - months).astype(int)
@@ -238,7 +238,7 @@ def transposed(reader: Reader) -> Layout:
     table = reader.table
     guess = Guess("Which column lists the periods?", side_periods(table), table.names[:1])
     (period,) = reader.columns(period=guess)
-    _refuse_overflow(table)
+    refuse_overflow(table)
     names = [name for name in table.names if name != period and name not in table.overflow]
     names = [name for name in names if not words.TOTAL.match(name)] or names
     names = [name for name in names if table[name].holds_numbers or not table[name].sample]
@@ -253,115 +253,20 @@ def transposed(reader: Reader) -> Layout:
     first = np.flatnonzero(reader.kept)[:1]
     size_row = first[[sizing[codes[row]] for row in first]]
     reader.kept[size_row] = False
-    _set_aside_totals(reader, [period])
-    times, unit = _periods_in(reader, period)
+    set_aside_totals(reader, [period])
+    times, unit = periods_in(reader, period)
     rows = np.flatnonzero(reader.kept)
     reader.kept[size_row] = True
     rows = rows[np.argsort(times[rows], kind="stable")]
-    _refuse_repeats(table, rows, times[rows], "period")
+    refuse_repeats(table, rows, times[rows], "period")
     limits.require_within(len(rows) * len(names), limits.MAX_COHORT_CELLS, "cohort cells")
     columns, at = np.meshgrid(np.arange(len(names)), rows, indexing="ij")
     sizes = (size_row.repeat(len(names)), names) if len(size_row) else None
     return Layout(names, at, columns, times[rows], unit, COHORT, names, size_cells=sizes)
 
 
-def _refuse_repeats(table: Table, rows: Ints, keys: Ints, what: str) -> None:
+def refuse_repeats(table: Table, rows: Ints, keys: Ints, what: str) -> None:
     order = np.argsort(keys, kind="stable")
     if len(same := np.flatnonzero(np.diff(keys[order]) == 0)):
         first, second = table.row_numbers[rows[order[same[0] : same[0] + 2]]]
         raise DataError(f"Rows {first} and {second} are for the same {what}. Keep one of them.")
-
-
-def long_guesses(table: Table) -> dict[str, Guess]:
-    def period_score(name: str, cells: Cells) -> float:
-        if cells.holds_dates:
-            is_start = words.COHORT.within(name) or words.START.within(name)
-            dated = sum(other.holds_dates for other in table.columns.values())
-            return 0 if is_start or dated < 2 else 2
-        if words.SIZE.match(name) or not cells.mostly(lambda text: bool(parse_period(text))):
-            return 0
-        if min((p.number for p in map(parse_period, cells.kinds) if p), default=0) > 90:
-            return 0
-        if words.PERIOD.within(name) or words.unit_in(name) or words.TIME.match(name):
-            counts = words.PEOPLE.within(name) and "num" not in name.lower()
-            return 1 if counts else 3 + words.PERIOD.within(name)
-        return 0.5 if cells.holds_numbers else 2.5
-
-    def value_score(name: str, cells: Cells) -> float:
-        if not cells.holds_numbers or cells.holds_dates or words.COHORT.match(name):
-            return 0
-        if words.MONEY.within(name) and words.plain(name) != "value":
-            return 0.5
-        if words.SIZE.within(name) or words.LEAVING.within(name):
-            return 0.5
-        is_share = words.SHARE.within(name) or "retention" in name.lower()
-        if words.STILL_THERE.within(name) or is_share:
-            return 3 if is_share else 4
-        if words.PEOPLE.within(name) or words.plain(name) == "value":
-            return 2.2 if "total" in name.lower() or words.COHORT.within(name) else 3.5
-        return 1
-
-    period = roles.best(table, period_score, "Which column says how long after the start?")
-    value = roles.best(
-        table, value_score, "Which column counts who is still there?", (period.sure,)
-    )
-    if value.sure is None and len(value.candidates) == 1 and value.score >= 1:
-        value = Guess(value.question, value.candidates[0], value.candidates, value.score)
-    others = [name for name in table.names if name not in (period.sure, value.sure)]
-    cohort = _label_guess(table, others)
-    size = _size_guess(table, [name for name in others if name != cohort.sure])
-    return {"cohort": cohort, "period": period, "value": value, "size": size}
-
-
-def long(reader: Reader) -> Layout:
-    table = reader.table
-    cohort, period, value, size = reader.columns(**long_guesses(table))
-    _refuse_overflow(table)
-    reader.set_aside(table[value].is_empty & table[period].is_empty, "The row has no numbers")
-    traits = [
-        name
-        for name, cells in table.columns.items()
-        if name not in (cohort, period, value, size)
-        and cells.sample
-        and (words.GROUP.match(name) or not (cells.holds_numbers or cells.holds_dates))
-        and not cells.mostly(lambda text: bool(parse_period(text)))
-    ]
-    _set_aside_totals(reader, [name for name in (cohort, period, *traits) if name])
-    rows = np.flatnonzero(reader.kept)
-    times, unit = _long_periods(reader, cohort, period, rows)
-    owner = np.zeros(len(rows), np.int64)
-    for name in filter(None, (cohort, *traits)):
-        owner = pd.factorize(owner * len(table) + table[name].labelled[0][rows])[0]
-    distinct, step = np.unique(times, return_inverse=True)
-    _refuse_repeats(table, rows, owner * len(distinct) + step, "cohort and period")
-    first = rows[np.unique(owner, return_index=True)[1]]
-    limits.require_within(len(first) * len(distinct), limits.MAX_COHORT_CELLS, "cohort cells")
-    at = np.full((len(first), len(distinct)), -1)
-    at[owner, step] = rows
-    labels = _texts(table, cohort, first) if cohort else ["Everyone"] * len(first)
-    return Layout(
-        [value],
-        at,
-        np.zeros_like(at),
-        distinct,
-        unit,
-        _label_name(cohort),
-        labels,
-        {name: _texts(table, name, first) for name in traits},
-        (first, [size] * len(first)) if size else None,
-    )
-
-
-def _long_periods(reader: Reader, cohort: str, period: str, rows: Ints) -> tuple[Ints, str | None]:
-    table = reader.table
-    if not (cohort and table[cohort].holds_dates and table[period].holds_dates):
-        times, unit = _periods_in(reader, period)
-        return times[rows], unit
-    started, seen = (days[rows] for days in reader.dates(table[cohort], table[period]))
-    if len(bad := rows[~(seen >= started)]):
-        raise DataError(
-            f"The date in {table.place(bad[0], period)} must be on or after that in '{cohort}'. "
-            "Correct the two dates."
-        )
-    steps, unit = _calendar_steps(np.concatenate([started, seen]))
-    return steps[len(rows) :] - steps[: len(rows)], unit

@@ -4,17 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
-from kmcore.arrays import Bools, Floats
-from kmcore.construct import LARGEST_NUMBER, cohort_rows
+from kmcore.arrays import Floats
+from kmcore.construct import cohort_rows
 from kmcore.display import counted, number
 from kmcore.errors import DataError
-from kmcore.inputs import cohort_layout, staircase, words
+from kmcore.inputs import cohort_cells, cohort_layout, cohort_long, staircase, words
 from kmcore.inputs.cells import Cells
 from kmcore.inputs.cohort_layout import Layout
-from kmcore.inputs.numerals import matching
-from kmcore.inputs.reader import Reader, listed
+from kmcore.inputs.reader import Reader
 from kmcore.inputs.shapes import cohort_layout_of
 from kmcore.inputs.table import Table, unique_names
 from kmcore.lifetimes import Column, Lifetimes
@@ -25,7 +23,7 @@ _WHOLE = {"percents": 100, "fractions": 1}
 _LAYOUTS = {
     "wide": (cohort_layout.wide, "periods across the top"),
     "transposed": (cohort_layout.transposed, "periods down the side"),
-    "long": (cohort_layout.long, "one row per cohort and period"),
+    "long": (cohort_long.long, "one row per cohort and period"),
 }
 
 
@@ -35,15 +33,15 @@ def read_cohorts(reader: Reader) -> Lifetimes:
     layout = find(reader)
     if not layout.rows.size:
         raise DataError("The table has no numbers yet. Type or paste some.")
-    values, has_percent_sign = _values(reader, layout)
-    sizes = _sizes_in_table(reader, layout)
-    scale = _scale(reader, layout, values, sizes, has_percent_sign)
+    values, has_percent_sign = cohort_cells.still_there(reader, layout)
+    sizes = cohort_cells.sizes_in_table(reader, layout)
+    scale = cohort_cells.scale_of(reader, layout, values, sizes, has_percent_sign)
     _set_aside_unnamed_total(reader, layout, values, sizes)
     names = _cohort_names(layout)
     if scale != "counts" and sizes is None:
-        sizes = _sizes_entered(reader, names)
+        sizes = cohort_cells.sizes_entered(reader, names)
     values = staircase.without_padding(reader, names, values)
-    _refuse_holes(reader, layout, values)
+    cohort_cells.refuse_holes(reader, layout, values)
     full = sizes if scale == "counts" else np.full(len(values), float(_WHOLE[scale]))
     layout = replace(layout, times=layout.times - _offset(reader, layout, values, full))
     start = values[:, 0] if full is None else np.where(np.isnan(full), values[:, 0], full)
@@ -52,6 +50,7 @@ def read_cohorts(reader: Reader) -> Lifetimes:
     if scale != "counts":
         table = _people(table / _WHOLE[scale], sizes)
     sizes_known = scale == "counts" or sizes is not None
+    table = staircase.without_repeats(reader, table)
     table = staircase.without_unfinished(reader, table, layout.times)
     lifetimes = _lifetimes(reader, layout, names, table)
     held = {"counts": "numbers of people", "percents": "percentages"}.get(scale, scale)
@@ -65,122 +64,6 @@ def read_cohorts(reader: Reader) -> Lifetimes:
             "tests. Enter the sizes to get them."
         )
     return replace(lifetimes, sizes_known=sizes_known, upper_bound=is_capped)
-
-
-def _values(reader: Reader, layout: Layout) -> tuple[Floats, bool]:
-    """The cells as numbers, NaN where not reached, and whether they carry percent signs."""
-    written = layout.cells(reader.table)
-    # Of a cell like "450 (45%)" the count is enough.
-    cells = Cells(pc.replace_substring_regex(written.texts, r"(\d)\s*\([\d.,\s]+%\)\s*$", r"\1"))
-    codes, texts = cells.encoded
-    has_sign = matching(texts, "%")[codes]
-    values = reader.numbers(cells, whole=not has_sign.any())
-    unreached = cells.is_empty | (values == -1)
-    values = np.where(unreached, np.nan, values).reshape(layout.rows.shape)
-    bad = ~unreached & ~((values >= 0) & (values <= LARGEST_NUMBER)).ravel()
-    remedy = "Give how many were still there, or leave it blank if that period is not reached."
-    _refuse(reader, layout, bad, "is not a number of 0 or more", remedy)
-    if has_sign.any():
-        signed = has_sign.reshape(values.shape)
-        if not signed[:, 0].any() and signed[:, 1:].any() and layout.times[0] == 0:
-            return _with_sizes_at_start(values), False
-        is_bare = ~signed & (values > 0) & ((values <= 1) | (values > 100))
-        _refuse(reader, layout, is_bare, "is not a percentage like the others", "Write it as one.")
-    return values, bool(has_sign.any())
-
-
-def _with_sizes_at_start(values: Floats) -> Floats:
-    """Period 0 counts people, and the later periods give percentages of them."""
-    return np.column_stack([values[:, 0], np.round(values[:, 1:] * values[:, :1] / 100)])
-
-
-def _refuse(reader: Reader, layout: Layout, bad: Bools, fault: str, remedy: str) -> None:
-    if bad.any():
-        first = np.flatnonzero(bad)[:1]
-        text = layout.cells(reader.table).at(first)[0][:40]
-        place = layout.place(reader.table, *divmod(int(first[0]), len(layout.times)))
-        more = f" ({bad.sum() - 1:,} more like it.)" * int(bad.sum() > 1)
-        cell = f"'{text}' in {place}" if text else f"The cell for {place}"
-        raise DataError(f"{cell} {fault}. {remedy}{more}")
-
-
-def _refuse_holes(reader: Reader, layout: Layout, values: Floats) -> None:
-    later_reached = np.logical_or.accumulate(~np.isnan(values[:, ::-1]), axis=1)[:, ::-1]
-    remedy = "Fill it in (0 if nobody was there), or clear the later ones."
-    holes = np.isnan(values) & later_reached
-    _refuse(reader, layout, holes, "is empty, but later periods are not", remedy)
-
-
-def _sizes_in_table(reader: Reader, layout: Layout) -> Floats | None:
-    if layout.size_cells is None:
-        return None
-    rows, names = layout.size_cells
-    columns = {name: reader.table[name].encoded for name in set(names)}
-    cells = Cells.of(
-        str(columns[name][1][columns[name][0][row]]) for row, name in zip(rows, names, strict=True)
-    )
-    sizes = reader.numbers(cells, whole=True)
-    if cells.mostly(lambda text: "%" in text) or ((sizes == 1).all() and len(sizes) > 1):
-        return None  # In a table of shares, the size column is 100% too.
-    valid = (sizes >= 0) & (sizes <= LARGEST_NUMBER) & (sizes == np.floor(sizes))
-    if len(bad := np.flatnonzero(~valid)):
-        raise DataError(
-            f"The cohort size in {reader.table.place(rows[bad[0]], names[bad[0]])} is "
-            f"'{cells.at(bad[:1])[0]}'. Give the whole number of people who started."
-        )
-    return sizes
-
-
-def _sizes_entered(reader: Reader, names: list[str]) -> Floats | None:
-    pairs: tuple[tuple[str, int], ...] = reader.choose("sizes", (), [(n, n) for n in names])
-    entered = {name: size for name, size in pairs if 0 < size <= LARGEST_NUMBER}
-    if missing := [name for name in names if name not in entered]:
-        if entered:
-            reader.notes.append(f"Sizes are still missing for {listed(missing)}.")
-        return None
-    return np.array([entered[name] for name in names], float)
-
-
-def _scale(
-    reader: Reader, layout: Layout, values: Floats, sizes: Floats | None, has_percent_sign: bool
-) -> str:
-    guess = "percents" if has_percent_sign else _likely_scale(layout, values, sizes)
-    scale = reader.choose("scale", guess)
-    if scale is None:
-        text = "Are the cells numbers of people, or percentages of each cohort?"
-        reader.ask("scale", text, [("Numbers of people", "counts"), ("Percentages", "percents")])
-    if not np.isnan(values[:, 1:]).all():
-        reader.pins["scale"] = scale
-    if scale == "counts":
-        remedy = "Give the number of people, or read the table as percentages."
-        _refuse(reader, layout, values % 1 > 0, "is not a whole number", remedy)
-    return scale
-
-
-def _likely_scale(layout: Layout, values: Floats, sizes: Floats | None) -> str | None:
-    known, first = values[~np.isnan(values)], values[:, 0][values[:, 0] > 0]
-    if not known.any():
-        return "counts"
-    is_whole = not (known % 1).any()
-    if np.median(first if len(first) else known) <= 1 and (not is_whole or sizes is not None):
-        return "fractions" if np.mean(known <= 1) > 0.75 and known.max() < 2 else None
-    if np.mean(first > 100.5) > 0.25 if len(first) else False:
-        return "counts"
-    if not is_whole:
-        return "percents" if known.max() <= 100 or (first == 100).all() else "counts"
-    if known.max() > 100 and not (first == 100).all():
-        return "counts"
-    named = any(words.SHARE.within(name) for name in layout.names)
-    if sizes is None:
-        if (first == 100).all():
-            # One or two cohorts may well have exactly 100 people. Many do not.
-            return "percents" if named or len(first) > 2 else "counts"
-        return "percents" if named else "counts" if layout.times[0] == 0 else None
-    if named or (values[:, 0] > sizes).mean() > 0.25:
-        return "percents"
-    if np.array_equal(values[:, 0], sizes) or sizes.max() <= 100:
-        return "counts"
-    return "percents" if (first == 100).all() else None
 
 
 def _set_aside_unnamed_total(
@@ -243,11 +126,9 @@ def _without_rises(reader: Reader, layout: Layout, table: Floats) -> tuple[Float
         f"{where}. A survival curve needs how many have not left yet, which can only fall; "
         "a table that rises counts who was active in each period."
     )
-    if words.LEAVING.within(layout.names[0]) or not (np.diff(table[:, 1:], axis=1) < 0).any():
-        if rises.any(axis=1).mean() > 0.5 and rises.sum() > 2:
-            raise DataError(
-                f"{fault} If it counts who left, subtract that from each cohort's size."
-            )
+    never_falls = not (np.diff(table[:, 1:], axis=1) < 0).any()
+    if never_falls and rises.any(axis=1).mean() > 0.5 and rises.sum() > 2:
+        raise DataError(f"{fault} If it counts who left, subtract that from each cohort's size.")
     cap: bool | None = reader.choose("cap_rises", None)
     if cap is None:
         text = f"{fault} Correct the cells, or cap each at the one before for an upper bound?"

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from kmcore.arrays import Floats
 from kmcore.construct import Rows, enters_too_late
 from kmcore.errors import DataError
 from kmcore.inputs import roles, words
-from kmcore.inputs.cells import Cells
+from kmcore.inputs.cells import Cells, spread
 from kmcore.inputs.reader import Reader
 from kmcore.inputs.roles import Guess
 from kmcore.inputs.statuses import who_left
@@ -41,6 +42,8 @@ def read_durations(reader: Reader) -> Lifetimes:
         reader.reject(~(entries >= 0), f"'{entry}' is not a time of 0 or more", entry)
         late = enters_too_late(entries, durations)
         reader.reject(late, f"'{entry}' is not before '{duration}'", entry)
+    if person and not (entry or count):
+        _one_row_each(reader, person, durations)
     reader.require_rows()
     left, rule = np.ones(len(table), bool), "everyone left"
     if event:
@@ -65,6 +68,29 @@ def read_durations(reader: Reader) -> Lifetimes:
         suggested_group=columns.suggested_group(),
         unit=words.unit_in(duration),
     )
+
+
+def _one_row_each(reader: Reader, person: str, durations: Floats) -> None:
+    """Monthly snapshots of the same people would otherwise count each of them many times."""
+    cells = reader.table[person]
+    glimpse = np.union1d(np.arange(len(cells))[:_ROWS_COMPARED], spread(len(cells), 20_000))
+    seen = [text for text in cells.at(glimpse) if text]
+    if len(set(seen)) == len(seen):
+        return
+    rows = np.flatnonzero(reader.kept & ~cells.is_empty)
+    rows = rows[np.argsort(durations[rows], kind="stable")]
+    earlier = rows[pd.Series(cells.identities[0][rows]).duplicated(keep="last").to_numpy()]
+    if len(earlier) > len(rows) / 5:
+        text = (
+            f"Many values of '{person}' are on several rows. Do those follow one person over "
+            "time, so that only the longest row counts?"
+        )
+        reader.confirm("longest_row", text, "Yes, keep the longest", "No, count every row", None)
+    if len(earlier) and reader.choose("longest_row", False):
+        is_earlier = np.isin(np.arange(len(cells)), earlier)
+        reader.set_aside(is_earlier, "The same person has a longer row", person)
+    elif len(earlier):
+        reader.notes.append(f"Rows that repeat a '{person}' count separately ({len(earlier):,}).")
 
 
 def count_guess(table: Table, taken: tuple[str | None, ...], person: str | None) -> Guess:

@@ -149,18 +149,17 @@ def _title_rows(top: list[Row]) -> int:
     for place, row in enumerate(top):
         below = top[place + 1 :]
         is_data = sum(map(_is_value, row)) > 1 and not row[0].endswith(":")
-        if _filled(row) < 2 or (_extent(row) < usual - 1 and not is_data):
+        shortfall = 1 if not any(map(_is_value, row)) else 0  # A last column may lack its name.
+        if _filled(row) < 2 or (_extent(row) < usual - shortfall and not is_data):
             continue
         # A row is still a title if a header that is at least as full comes next.
-        following = next((at for at, other in enumerate(below) if _filled(other) > 1), None)
+        following, *rest = [other for other in below if _filled(other) > 1] or [[]]
         if (
-            following is None
-            or _filled(below[following]) < _filled(row)
+            _filled(following) < _filled(row)
             or period_headers(row)
-            or not _is_header(below[following], below[following + 1 :], is_first=False)
+            or not _is_header(following, rest, is_first=False)
         ):
-            if _extent(row) >= usual or is_data or not any(map(_is_value, row)):
-                return place
+            return place
     return 0
 
 

@@ -6,9 +6,12 @@ from kmcore.errors import DataError
 from kmcore.inputs import delimited, limits
 from kmcore.inputs.choices import NO_CHOICES, Choices, Option, Question, option
 from kmcore.inputs.grid import Grid, find_blocks
+from kmcore.inputs.parquet import read_parquet
+from kmcore.inputs.reader import listed
 from kmcore.inputs.reading import Progress, read
 from kmcore.inputs.shapes import recognise
 from kmcore.inputs.table import Table
+from kmcore.inputs.workbook import SIGNATURES, Workbook
 
 
 def load_table(
@@ -18,7 +21,12 @@ def load_table(
     report = progress or (lambda share, step: None)
     limits.require_size(len(data))
     report(0.0, "Opening the file")
-    table = _from_text(data, choices, report)
+    if data.startswith(b"PAR1"):
+        table: Table | None = read_parquet(data)
+    elif data.startswith(SIGNATURES):
+        table = _from_workbook(data, choices, report)
+    else:
+        table = _from_text(data, choices, report)
     if table is None:
         raise DataError(f"'{name}' is empty. Give a table with a header and a row of data.")
     report(1.0, "Opened")
@@ -35,6 +43,27 @@ def _from_text(data: bytes, choices: Choices, report: Progress) -> Table | None:
     encodings = known if encoding in known.values() else {encoding: encoding, **known}
     options = (option("encoding", encoding, encodings.items()), option("delimiter", delimiter))
     return _from_grid(grid, choices, options, "." if delimiter == "," else None)
+
+
+def _from_workbook(data: bytes, choices: Choices, report: Progress) -> Table | None:
+    """Without a choice, the first sheet of a known shape; or else the first that is not empty."""
+    book = Workbook(data)
+    if choices.sheet is not None and choices.sheet not in book.sheets:
+        raise DataError(
+            f"There is no sheet '{choices.sheet}'. There are: {listed(book.sheets, 20)}."
+        )
+    first = None
+    for sheet in book.sheets if choices.sheet is None else [choices.sheet]:
+        report(0.2, "Reading the sheet")
+        options = (option("sheet", sheet, [(name, name) for name in book.sheets]),)
+        table = _from_grid(book.grid(sheet), choices, options, ".")
+        if table is not None and len(book.sheets) > 1:
+            note = f"The workbook has {len(book.sheets)} sheets. Read: '{sheet}'."
+            table = replace(table, notes=(note, *table.notes))
+        if table is not None and recognise(table):
+            return table
+        first = table if first is None else first
+    return first
 
 
 def _from_grid(

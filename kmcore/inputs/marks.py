@@ -18,14 +18,14 @@ def decimal_mark(cells: Cells, table: Table, whole: bool = False) -> str | None:
     if not example:
         return "."
     written = "," if "," in example else "."
-    if whole:
+    is_typed = not any(choice.field == "delimiter" for choice in table.options)
+    if whole and not is_typed:
         return ",.".replace(written, "")
     others = [text for c in table.columns.values() if c.holds_numbers for text in c.sample]
     if mark := _winner(numerals.decimal_votes(pa.array(others, pa.string()))):
         return mark
     # Among whole numbers, 1.234 is as likely a thousand and more, whatever the file's format.
     among_whole = written == "." and 2 * sum(map(str.isdigit, cells.sample)) > len(cells.sample)
-    is_typed = not any(choice.field == "delimiter" for choice in table.options)
     return None if among_whole and not is_typed else table.decimal
 
 

@@ -36,7 +36,8 @@ def _needs(mark: str) -> str:
     this, other = f"[{mark}]", f"[{_OTHER_MARK[mark]}]"
     return (
         rf"^-?(\d*{this}(\d\d?|\d{{4,}}|\d+[eE][-+]?\d+)|(0?|\d{{4,}}){this}\d+"
-        rf"|\d{{1,3}}([ '’]\d{{3}}|{other}\d{{3}})+{this}\d+|\d{{1,3}}({other}\d{{2,3}})+{other}\d{{3}})$"
+        rf"|\d{{1,3}}([ '’]\d{{3}}|{other}\d{{3}})+{this}\d+"
+        rf"|\d{{1,3}}({other}\d{{2,3}})+{other}\d{{3}})$"
     )
 
 

@@ -50,16 +50,15 @@ def period_headers(headers: Sequence[str], strict: bool = False) -> dict[str, Pe
     numbers = [period.number for period in best.values()]
     if len(numbers) < 2 or min(numbers) > 90:
         return {}
-    if any(period.stem for period in best.values()):
-        return dict(sorted(best.items(), key=lambda item: item[1].number))
-    if strict:
+    in_order = numbers == sorted(numbers) or list(best) == sorted(best)
+    if not in_order and sorted(numbers)[:2] not in ([0, 1], [1, 2]):
+        return {}
+    if strict and not any(period.stem for period in best.values()):
         cells = [header for header in headers if header]
         by_one = all(later == earlier + 1 for earlier, later in pairwise(numbers))
         is_whole_row = len(best) >= max(3, len(cells) - 3) and cells.count(next(iter(best))) == 1
         if not (numbers[0] <= 1 and by_one and is_whole_row):
             return {}
-    elif numbers != sorted(numbers) and list(best) != sorted(best) and min(numbers) > 1:
-        return {}
     return dict(sorted(best.items(), key=lambda item: item[1].number))
 
 

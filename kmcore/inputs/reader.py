@@ -88,7 +88,8 @@ class Reader:
         for role, guess in guesses.items():
             values = [("(none)", "")] * guess.optional + [(n, n) for n in self.table.names]
             if (name := self.choose(role, guess.sure, values)) is not None:
-                self.pins[role] = name
+                self.pins[role] = self._spelled(name)
+                self.options[role] = option(role, self.pins[role], values)
         chosen: dict[str, str] = {}
         for role, guess in guesses.items():
             name = self.options[role].value
@@ -104,6 +105,14 @@ class Reader:
                 )
             chosen[role] = name
         return list(chosen.values())
+
+    def _spelled(self, name: str) -> str:
+        """A column may be named in another case, or by its number."""
+        if name in self.table.columns:
+            return name
+        known = {str(place): column for place, column in enumerate(self.table.names, 1)}
+        known |= {column.casefold(): column for column in self.table.names}
+        return known.get(" ".join(name.split()).casefold(), name)
 
     def _ask_column(self, role: str, text: str, guess: Guess) -> NoReturn:
         answers = [(name, name) for name in guess.candidates]
@@ -152,14 +161,35 @@ class Reader:
             day_first = self.pins["day_first"] = settled
         return [cells.days.read(day_first) for cells in columns]
 
-    def date_choice(self, name: str, default: np.datetime64 | None) -> np.datetime64 | None:
-        text = self.choose(name, None if default is None else str(default))
-        if not text:
-            return default
+    def require_dates(self, name: str, dates: Dates) -> None:
+        """Set aside the rows that have no plausible date in this column."""
+        if (missing := np.isnat(dates)).any():
+            self.reject(missing & self.table[name].lacks_date, f"'{name}' is empty", name)
+            self.reject(missing, f"'{name}' is not a date", name)
+        is_zero = (dates <= np.datetime64("1900-01-01")) | (dates == np.datetime64("1970-01-01"))
+        if is_zero.any() and (dates[~is_zero] > np.datetime64("1975-01-01")).all():
+            self.reject(is_zero, f"'{name}' is a stand-in for a missing date", name)
+
+    def latest_date(self, *columns: Dates) -> int:
+        """The last date in the rows kept that is not in the future, in days since 1970."""
+        today = np.datetime64("today") + 1  # It is already tomorrow somewhere.
+        past = [days[(days <= today) & self.kept] for days in columns]
+        latest = max((days.max() for days in past if len(days)), default=today - 1)
+        return int(latest.astype(int))
+
+    def as_of(self, latest: int) -> int:
+        chosen = self.date_choice("as_of", str(np.datetime64(latest, "D")))
+        return latest if chosen is None else chosen
+
+    def date_choice(self, name: str, default: str | None) -> int | None:
+        """In days since 1970."""
+        if not (text := self.choose(name, default)):
+            return None
         days = Cells.of([text]).days
-        if np.isnat(days.day_first[0]) or days.day_first[0] != days.month_first[0]:
+        readings = {day for day in (days.day_first[0], days.month_first[0]) if not np.isnat(day)}
+        if len(readings) != 1:
             raise DataError(f"'{SPECS[name].label}' is '{text}'. Give a date like 2024-12-31.")
-        return np.datetime64(days.day_first[0])
+        return int(readings.pop().astype(int))
 
     def set_aside(self, rows: Bools, reason: str, column: str | None = None) -> None:
         """Leave out rows that are sound but tell nothing. A row keeps its first reason."""
@@ -175,7 +205,8 @@ class Reader:
 
     def screen_rows(self, key: str) -> None:
         """Set aside blank and overlong rows, which `key`, a required column, helps to find."""
-        if (blank := self.table[key].is_empty.copy()).any():
+        cells = self.table[key]
+        if (blank := (cells.lacks_date if cells.holds_dates else cells.is_empty).copy()).any():
             for cells in self.table.columns.values():
                 rows = np.flatnonzero(blank)
                 blank[rows] = [not text for text in cells.at(rows)]

@@ -7,12 +7,14 @@ from typing import Any
 import pandas as pd
 
 from kmcore.errors import DataError
+from kmcore.inputs.activity import read_activity
 from kmcore.inputs.choices import NO_CHOICES, SPECS, Choices, Option, Question
 from kmcore.inputs.cohorts import read_cohorts
 from kmcore.inputs.durations import read_durations
 from kmcore.inputs.reader import Reader, Unsure
 from kmcore.inputs.report import RowReport
 from kmcore.inputs.shapes import recognise
+from kmcore.inputs.spells import read_dates
 from kmcore.inputs.table import Table
 from kmcore.lifetimes import Lifetimes
 
@@ -21,6 +23,8 @@ Progress = Callable[[float, str], None]
 _SHAPES = {
     "cohorts": read_cohorts,
     "durations": read_durations,
+    "dates": read_dates,
+    "activity": read_activity,
 }
 
 

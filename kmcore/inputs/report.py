@@ -54,5 +54,5 @@ class RowReport:
         order = np.argsort(together)[:limit]
         frame = self.table.rows_at(together[order])
         frame.columns = pd.Index(unique_names(["Row", "Reason", *frame.columns])[2:])
-        frame.insert(0, "Reason", pd.array(reasons, dtype="str")[order])
+        frame.insert(0, "Reason", np.array(reasons, object)[order])
         return frame.reset_index(names="Row")

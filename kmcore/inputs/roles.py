@@ -178,3 +178,26 @@ def start(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
 
 def end(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
     return best(table, end_score, "Which column says when each person left?", taken)
+
+
+def timestamp(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
+    dated = [name for name, cells in table.columns.items() if may_be_dates(name, cells)]
+
+    def score(name: str, cells: Cells) -> float:
+        if name not in dated or not (cells.sample or words.DATE.within(name)):
+            return 0
+        if words.END.within(name) or words.SIDE_DATE.within(name) or words.COHORT.within(name):
+            return 2 if len(dated) == 1 else 1
+        is_about_person = words.START.within(name) and "creat" not in name.lower()
+        return 2 if is_about_person else 3 + words.ACTIVITY.within(name)
+
+    return best(table, score, "Which column says when the person was active?", taken)
+
+
+def user(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
+    """In a log some column must name the person, even if no header says which."""
+    guess = person(table, taken)
+    others = tuple(name for name in table.names if name not in taken)
+    if guess.candidates:
+        return guess
+    return Guess(guess.question, others[0] if len(others) == 1 else None, others)

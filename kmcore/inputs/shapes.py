@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kmcore.inputs import cohort_layout, roles, words
+from kmcore.inputs import cohort_layout, cohort_long, roles, words
 from kmcore.inputs.roles import SURE
 from kmcore.inputs.table import Table
 
@@ -46,15 +46,15 @@ def _people_recur(table: Table, dated: list[str]) -> bool:
 
 
 def cohort_layout_of(table: Table) -> str | None:
-    if names := cohort_layout.value_columns(table):
-        # A few columns like 'day_7' among a person's many traits are no cohort table.
-        if 2 * len(names) >= len(table.names) - 3:
-            return "wide"
+    names = cohort_layout.value_columns(table)
+    # A few columns like 'day_7' among a person's many traits are no cohort table.
+    if names and 2 * len(names) >= len(table.names) - 3:
+        return "wide"
     if not table.has_header:
         return "wide" if _rows_fall(table) else None
     if period := cohort_layout.side_periods(table):
         return "transposed" if _columns_fall(table, period) else None
-    guesses = cohort_layout.long_guesses(table)
+    guesses = cohort_long.long_guesses(table)
     cohort = guesses["cohort"].sure
     if cohort and guesses["period"].score >= SURE and guesses["value"].score >= 1:
         named = words.COHORT.within(cohort) or guesses["value"].score >= SURE

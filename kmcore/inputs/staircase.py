@@ -33,8 +33,25 @@ def without_padding(reader: Reader, names: list[str], values: Floats) -> Floats:
     return values
 
 
+def without_repeats(reader: Reader, table: Floats) -> Floats:
+    """A query that asks "not cancelled by then?" carries the last count on into the future."""
+    repeats = (table[:, 1:] == table[:, :-1]) & (table[:, 1:] > 0)
+    trailing = np.logical_and.accumulate(repeats[:, ::-1], axis=1)[:, ::-1]
+    padded = _stairs(repeats.shape[1] - trailing.sum(axis=1), trailing.any(axis=1))
+    if padded.sum() < 2 or not (padded[0] or padded[-1]) or np.isnan(table[:, -1]).any():
+        return table
+    text = (
+        "Each younger cohort stops falling one period earlier and repeats its last number. "
+        "Are those periods not reached yet?"
+    )
+    if reader.confirm("repeats_unreached", text, "Not reached yet", "Nobody left then", True):
+        table = table.copy()
+        table[:, 1:][trailing & padded[:, None]] = np.nan
+    return table
+
+
 def _stairs(begin: Ints, ends_so: Bools) -> Bools:
-    """Cohorts on a diagonal along which successive cohorts' zeros begin one period earlier."""
+    """Cohorts on a diagonal along which successive cohorts' endings begin one period earlier."""
     successive, place = ends_so[:-1] & ends_so[1:], np.arange(len(begin))
     older_first, newer_first = (successive & (np.diff(begin) == step) for step in (-1, 1))
     pairs, diagonal = (
@@ -59,14 +76,13 @@ def _newest_ending_early(begin: Ints, ends_so: Bools, width: int) -> Bools:
 def without_unfinished(reader: Reader, table: Floats, times: Ints) -> Floats:
     """`table` has each cohort's start before its periods."""
     newest = (~np.isnan(table)).sum(axis=1) - 1
-    running = np.flatnonzero(_still_running(newest) & (newest > (1 + (times[0] == 0)) - 1))
+    running = np.flatnonzero(_still_running(newest) & (newest > int(times[0] == 0)))
     if not len(running):
         return table
     if _looks_unfinished(table, running, newest[running]):
-        period = "period"
         text = (
-            f"The newest {period} of nearly every cohort shows far fewer leaving than older "
-            f"cohorts had then. Was that {period} still running when the table was made?"
+            "The newest period of nearly every cohort shows far fewer leaving than older "
+            "cohorts had then. Was that period still running when the table was made?"
         )
         reader.confirm("drop_last_period", text, "Yes, leave it out", "No, keep it", True)
     if reader.choose("drop_last_period", False):

@@ -9,6 +9,7 @@ from kmcore.errors import DataError
 from kmcore.inputs import words
 from kmcore.inputs.cells import NO_VALUE
 from kmcore.inputs.reader import Reader, listed
+from kmcore.inputs.table import Table
 
 _MOST_VALUES = 200
 
@@ -38,6 +39,18 @@ def _yes_means_left(header: str, in_a_study: bool) -> bool | None:
 
 def _key(value: str) -> str:
     return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(value.casefold().split()))
+
+
+def evident_statuses(table: Table, name: str) -> tuple[Bools, Bools]:
+    """The rows that have plainly left, and those that plainly have not."""
+    codes, labels = table[name].labelled
+    yes_means_left = _yes_means_left(name, in_a_study=False)
+    verdict = np.full(len(labels), -1, np.int8)
+    for code, value in enumerate(labels[:_MOST_VALUES].to_pylist()):
+        truth = None if yes_means_left is None else _truth(value)
+        left = says_left(value) if truth is None else truth == yes_means_left
+        verdict[code] = -1 if left is None else left
+    return verdict[codes] == 1, verdict[codes] == 0
 
 
 def who_left(reader: Reader, name: str, in_a_study: bool = False) -> tuple[Bools, str]:

@@ -120,9 +120,13 @@ END = Words(
     "fine einddatum оконч* конец",
 )
 LAST_SEEN = Words("last latest ultim[oa] letzte* derniere?")
+WORK = Words("work* employment service")
 FOLLOW_UP = Words("follow* fu contact known visit")
-SIDE_DATE = Words("trial period term_(start|end) current next birth* dob review updated invoice")
+SIDE_DATE = Words("trial period term_(start|end) current next birth* dob review updated")
 DATE = Words("date* time* at on day ts dt data fecha datum дата created start end")
+ACTIVITY = Words(
+    "event activity order purchase transaction invoice payment visit login session timestamp"
+)
 PERSON = Words(
     "customer* cust user* client* member* subscriber* account* employee* emp person patient",
     "visitor player buyer donor device distinct uid e_?mail subject usuario kunde* nutzer* klant*",
@@ -132,6 +136,7 @@ ID = Words("id uuid guid key number no nr num code codigo userid customerid")
 COHORT = Words("cohort* kohorte* coorte safra когорта")
 GROUP = Words("groups? segments? grupo gruppe groupe segmento gruppo группа")
 TOTAL = Words(
-    "(grand_|sub_?)?totals? totale? total_[a-z]+ sum summe gesamt* all all_(users|cohorts|customers)",
-    "overall (weighted_)?(average|avg|mean)(_[a-z]+)? median media moyenne durchschnitt итого всего",
+    "(grand_|sub_?)?totals? totale? total_[a-z]+ sum summe gesamt* overall итого всего",
+    "all all_(users|cohorts|customers) (weighted_)?(average|avg|mean)(_[a-z]+)? median media",
+    "moyenne durchschnitt",
 )

@@ -1,0 +1,198 @@
+"""python -m kmcore FILE: read a file as the dashboard does, and print its curve as CSV."""
+
+import argparse
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+import pandas as pd
+
+from kmcore.curve import kaplan_meier
+from kmcore.display import counted
+from kmcore.errors import DataError
+from kmcore.grouping import Period, Split, group_rows, natural_split
+from kmcore.inputs import Choices, Question, Reading, limits, load_table, read
+from kmcore.inputs.choices import SPECS, Spec, flag_of
+from kmcore.lifetimes import Lifetimes
+from kmcore.safe_csv import to_csv
+
+FAILED, UNSURE = 1, 2
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    flags = parser.parse_args(arguments)
+    if len(flags.group) > 2:
+        parser.error("--group can be given at most twice")
+    try:
+        return _run(flags)
+    except BrokenPipeError:
+        # Whoever read the output has enough. Python would complain again when it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except DataError as error:
+        _say(f"Error: {error}")
+    except OSError as error:
+        _say(f"Error: {error.filename or 'the output'}: {error.strerror}.")
+    except KeyboardInterrupt:
+        return 130
+    return FAILED
+
+
+def _run(flags: argparse.Namespace) -> int:
+    given = {name: getattr(flags, name) for name in SPECS}
+    given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
+    choices = Choices(**given)
+    reading = read(load_table(_content(flags.file), flags.file, choices), choices)
+    _account(reading, flags)
+    if reading.question:
+        _say(reading.question.text, *_ways_to_answer(reading.question, reading))
+        return UNSURE
+    if reading.lifetimes is None:
+        raise DataError(reading.problem)
+    sys.stdout.buffer.write(to_csv(_curves(reading.lifetimes, flags)))
+    sys.stdout.buffer.flush()
+    return 0
+
+
+def _content(file: str) -> bytes:
+    if file == "-":
+        return sys.stdin.buffer.read(limits.MAX_BYTES + 1)
+    limits.require_size(Path(file).stat().st_size)
+    with Path(file).open("rb") as stream:
+        return stream.read() if Path(file).is_file() else stream.read(limits.MAX_BYTES + 1)
+
+
+def _account(reading: Reading, flags: argparse.Namespace) -> None:
+    report = reading.report
+    _say(*filter(None, (reading.sentence, *reading.notes)))
+    if reading.lifetimes is not None:
+        _say(f"{counted(report.read, 'row')} read, {report.used:,} used.")
+        for reason, _, rows in report.parts:
+            numbers = ", ".join(map(str, report.table.row_numbers[rows[:5]]))
+            where = f"row {numbers}{', ...' * (len(rows) > 5)}"
+            _say(f"Set aside {counted(len(rows), 'row')}: {reason} ({where}).")
+    if flags.set_aside and not reading.question:
+        target = Path(flags.set_aside)
+        if target.exists() and flags.file != "-" and target.samefile(flags.file):
+            raise DataError("--set-aside would overwrite the data. Give another file name.")
+        target.write_bytes(to_csv(report.frame()))
+
+
+def _curves(lifetimes: Lifetimes, flags: argparse.Namespace) -> pd.DataFrame:
+    frames = []
+    grouping = group_rows(lifetimes, _splits(lifetimes, flags.group, flags.cut))
+    for label, counts in grouping.counts(lifetimes).items():
+        about = f"{label}: " * bool(flags.group)
+        try:
+            curve = kaplan_meier(counts, flags.level)
+        except DataError as error:
+            raise DataError(f"{about}{error}") from None
+        if curve.note:
+            _say(about + curve.note)
+        frames.append(curve.to_frame())
+        frames[-1].insert(0, "group", label)
+    return pd.concat(frames, ignore_index=True)
+
+
+def _splits(lifetimes: Lifetimes, names: list[str], period: Period | None) -> list[Split]:
+    if period and not names and lifetimes.cohort_column:
+        names = [lifetimes.cohort_column]
+    spelled = {name.casefold(): name for name in lifetimes.columns}
+    names = [n if n in lifetimes.columns else spelled.get(n.casefold(), n) for n in names]
+    splits = [Split(name) for name in names]
+    dated = [n for n in names if n in lifetimes.columns and lifetimes.columns[n].dates is not None]
+    if period and not dated:
+        raise DataError("--period needs dates to cut. Add --group with a column of dates.")
+    return [
+        split
+        if split.column not in dated
+        else replace(split, period=period)
+        if period
+        else natural_split(lifetimes, split.column)
+        for split in splits
+    ]
+
+
+def _ways_to_answer(question: Question, reading: Reading) -> list[str]:
+    spec = SPECS[question.field]
+    offered = next((o.values for o in reading.options if o.field == question.field), ())
+    ways = [
+        f"  {_typed(question, value)}" + f"  ({label})" * (value not in (label, (label,)))
+        for label, value in question.answers or offered[:40]
+    ]
+    repeated = ", once for each value" * (spec.kind == "many")
+    lines = [
+        f"Answer with {question.flag}{repeated}:",
+        *(ways or [f"  {question.flag} {_metavar(spec)}"]),
+    ]
+    if question.suggested is not None:
+        lines.append(f"Suggested: {_typed(question, question.suggested)}")
+    return lines
+
+
+def _typed(question: Question, value: object) -> str:
+    if isinstance(value, bool):
+        return question.flag if value else question.flag.replace("--", "--no-", 1)
+    values = value if isinstance(value, tuple) else (value,)
+    return " ".join(f"{question.flag} {shlex.quote(str(one))}" for one in values)
+
+
+def _say(*lines: str) -> None:
+    """Without the control characters by which a file's text could steer the terminal."""
+    for line in lines:
+        print("".join(c if c.isprintable() else " " for c in line), file=sys.stderr)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python -m kmcore",
+        description="Print a file's Kaplan-Meier curve as CSV. How it was read goes to stderr.",
+        epilog="Exit status: 0 done, 1 the file cannot be used, 2 a flag must answer a question.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("file", metavar="FILE", help="CSV, TSV, Excel or Parquet; - for standard input")
+    add("--group", action="append", default=[], metavar="COLUMN", help="split by it (up to twice)")
+    add("--period", dest="cut", choices=get_args(Period), help="group dates by this")
+    add("--level", type=float, default=0.95, help="confidence level (default 0.95)")
+    add("--set-aside", metavar="FILE", help="write the rows that were not used to this CSV file")
+    reading = parser.add_argument_group("how the file is read (worked out unless given)")
+    for name, spec in SPECS.items():
+        text = f"{spec.label}. {spec.help}"
+        reading.add_argument(flag_of(name), dest=name, help=text, **_parsing(name, spec))
+    return parser
+
+
+def _parsing(name: str, spec: Spec) -> dict[str, Any]:
+    if spec.kind == "flag":
+        return {"action": argparse.BooleanOptionalAction}
+    parsing: dict[str, Any] = {"metavar": _metavar(spec)}
+    if spec.kind in ("many", "sizes"):
+        return parsing | {"action": "append", "type": _size if spec.kind == "sizes" else str}
+    if spec.kind == "integer" or name == "table":
+        return parsing | {"type": int}
+    by_label = {label.lower(): value for label, value in spec.values} | {"\\t": "\t"}
+    return parsing | {"type": lambda text: by_label.get(text, text)}
+
+
+def _metavar(spec: Spec) -> str:
+    if spec.values:
+        names = (v if len(str(v)) > 1 else label.lower() for label, v in spec.values)
+        return "{" + ",".join(map(str, names)) + "}"
+    return "YYYY-MM-DD" if spec.kind == "date" else spec.metavar
+
+
+def _size(text: str) -> tuple[str, int]:
+    cohort, _, people = text.rpartition("=")
+    if not cohort or not people.isdecimal():
+        raise argparse.ArgumentTypeError(f"'{text}' is not like January=1000")
+    return cohort, int(people)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

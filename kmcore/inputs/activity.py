@@ -1,0 +1,111 @@
+"""Activity logs: someone has left on the first active day that a long enough silence follows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from kmcore.arrays import Ints
+from kmcore.construct import Rows
+from kmcore.display import counted, percent
+from kmcore.errors import DataError
+from kmcore.inputs import roles
+from kmcore.inputs.reader import Reader
+from kmcore.inputs.table import unique_names
+from kmcore.lifetimes import Lifetimes
+
+_ROUND_DAYS = (7, 14, 30, 45, 60, 90, 120, 180, 365)
+_LONGEST_SILENCE = 36_500
+
+
+def read_activity(reader: Reader) -> Lifetimes:
+    table, given = reader.table, reader.given
+    when = roles.timestamp(table, (given.customer,))
+    who = roles.user(table, (given.timestamp or when.sure,))
+    customer, timestamp = reader.columns(customer=who, timestamp=when)
+    reader.screen_rows(customer)
+    (dates,) = reader.dates(table[timestamp])
+    reader.require_dates(timestamp, dates)
+    reader.set_aside(table[customer].is_empty, f"'{customer}' is empty", customer)
+    reader.require_rows()
+    as_of = reader.as_of(reader.latest_date(dates))
+    all_users, all_days = table[customer].identities[0], dates.view(np.int64)
+    reader.set_aside(all_days > as_of, "After the as-of date", timestamp)
+    reader.require_rows()
+    rows = np.flatnonzero(reader.kept)
+    user, day = _active_days(all_users[rows], all_days[rows])
+    is_last = np.append(user[1:] != user[:-1], True)
+    is_first = np.roll(is_last, 1)
+    gap = np.diff(day, append=0)
+    cutoff, silence = cut_off(reader, as_of, _suggestion(gap[~is_last], as_of - int(day.min())))
+    lapses = np.flatnonzero(is_last | (gap > silence))
+    first_lapse = lapses[np.append(True, np.diff(user[lapses]) != 0)]
+    start, end = day[is_first], day[first_lapse]
+    judged = start <= cutoff
+    start_of = np.zeros(int(all_users.max()) + 1, np.int64)
+    start_of[user[is_first]] = start
+    started = start_of[all_users]
+    reader.set_aside(started > cutoff, "The person is too new to judge", customer)
+    if not judged.any():
+        raise DataError(
+            f"Nobody started {silence} days or more before {np.datetime64(as_of, 'D')}, so "
+            "nobody can be judged yet. Choose fewer days."
+        )
+    left = end <= cutoff
+    reader.sentence = (
+        f"An activity log of '{customer}' by '{timestamp}', as of {np.datetime64(as_of, 'D')}: "
+        f"people leave on the first active day that is followed by {counted(silence, 'day')} "
+        f"without activity, which is known up to {np.datetime64(cutoff, 'D')}."
+    )
+    _note(reader, int((~judged).sum()), int(left.sum()), int((left & ~is_last[first_lapse]).sum()))
+    on_first_day = np.flatnonzero((all_days == started) & reader.kept)
+    first_rows = on_first_day[np.unique(all_users[on_first_day], return_index=True)[1]]
+    *_, first_active = unique_names([*table.names, "First activity"])
+    reader.table = replace(table, columns={**table.columns, first_active: table[timestamp]})
+    columns = reader.file_columns(first_rows, dates=(timestamp, first_active))
+    duration = (np.minimum(end, cutoff) - start).astype(float)
+    return Lifetimes(
+        Rows(duration[judged], left[judged], None, None),
+        columns,
+        cohort_column=first_active,
+        outcome_columns=(timestamp,),
+        id_column=customer,
+        suggested_group=columns.suggested_group(),
+        unit="day",
+        from_dates=True,
+    )
+
+
+def cut_off(reader: Reader, as_of: int, suggested: int) -> tuple[int, int]:
+    """The last day on which leaving can be known, and the silence that it takes."""
+    days: int | None = reader.choose("inactive_after", None)
+    if days is None:
+        text = "After how many days without activity has someone left?"
+        reader.ask("inactive_after", text, suggested=suggested)
+    if not 1 <= days <= _LONGEST_SILENCE:
+        raise DataError(f"Inactive after {days} days cannot be. Give 1 to {_LONGEST_SILENCE:,}.")
+    return as_of - days, days
+
+
+def _active_days(users: Ints, days: Ints) -> tuple[Ints, Ints]:
+    """Each pair of user and day once, by user and then by day."""
+    first = days.min()
+    keys = np.sort((users.astype(np.int64) << 23) + (days - first))
+    keys = keys[np.append(True, keys[1:] != keys[:-1])]
+    return keys >> 23, (keys & (2**23 - 1)) + first
+
+
+def _suggestion(gaps: Ints, span: int) -> int:
+    """A round number of days within which 19 of 20 returns came, and that leaves data to judge."""
+    usual = np.quantile(gaps, 0.95) if len(gaps) else 30
+    possible = [days for days in _ROUND_DAYS if days <= span / 2] or [max(1, span // 2)]
+    return next((days for days in possible if days >= usual), possible[-1])
+
+
+def _note(reader: Reader, too_new: int, leavers: int, came_back: int) -> None:
+    if too_new:
+        reader.notes.append(f"{counted(too_new, 'person is', 'people are')} too new to judge.")
+    if leavers:
+        reader.notes.append(
+            f"{percent(came_back / leavers)} of those who left ({came_back:,} of {leavers:,}) "
+            "came back later. They still count as having left."
+        )

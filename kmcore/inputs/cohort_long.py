@@ -1,0 +1,120 @@
+"""Cohort tables with one row for each cohort and period, as SQL gives them."""
+
+import numpy as np
+import pandas as pd
+
+from kmcore.arrays import Ints
+from kmcore.errors import DataError
+from kmcore.inputs import limits, roles, words
+from kmcore.inputs.cells import Cells
+from kmcore.inputs.cohort_layout import (
+    Layout,
+    calendar_steps,
+    label_guess,
+    label_name_of,
+    labels_at,
+    periods_in,
+    refuse_overflow,
+    refuse_repeats,
+    set_aside_totals,
+    size_guess,
+)
+from kmcore.inputs.periods import parse_period
+from kmcore.inputs.reader import Reader
+from kmcore.inputs.roles import Guess
+from kmcore.inputs.table import Table
+
+
+def long_guesses(table: Table) -> dict[str, Guess]:
+    def period_score(name: str, cells: Cells) -> float:
+        if cells.holds_dates:
+            is_start = words.COHORT.within(name) or words.START.within(name)
+            dated = sum(other.holds_dates for other in table.columns.values())
+            return 0 if is_start or dated < 2 else 2
+        if words.SIZE.match(name) or not cells.mostly(lambda text: bool(parse_period(text))):
+            return 0
+        if min((p.number for p in map(parse_period, cells.kinds) if p), default=0) > 90:
+            return 0
+        if words.PERIOD.within(name) or words.unit_in(name) or words.TIME.match(name):
+            counts = words.PEOPLE.within(name) and "num" not in name.lower()
+            return 1 if counts else 3 + words.PERIOD.within(name)
+        return 0.5 if cells.holds_numbers else 2.5
+
+    def value_score(name: str, cells: Cells) -> float:
+        if not cells.holds_numbers or cells.holds_dates or words.COHORT.match(name):
+            return 0
+        if words.MONEY.within(name) and words.plain(name) != "value":
+            return 0.5
+        if words.SIZE.within(name) or words.LEAVING.within(name):
+            return 0.5
+        is_share = words.SHARE.within(name) or "retention" in name.lower()
+        if words.STILL_THERE.within(name) or is_share:
+            return 3 if is_share else 4
+        if words.PEOPLE.within(name) or words.plain(name) == "value":
+            return 2.2 if "total" in name.lower() or words.COHORT.within(name) else 3.5
+        return 1
+
+    period = roles.best(table, period_score, "Which column says how long after the start?")
+    value = roles.best(
+        table, value_score, "Which column counts who is still there?", (period.sure,)
+    )
+    if value.sure is None and len(value.candidates) == 1 and value.score >= 1:
+        value = Guess(value.question, value.candidates[0], value.candidates, value.score)
+    others = [name for name in table.names if name not in (period.sure, value.sure)]
+    cohort = label_guess(table, others)
+    size = size_guess(table, [name for name in others if name != cohort.sure])
+    return {"cohort": cohort, "period": period, "value": value, "size": size}
+
+
+def long(reader: Reader) -> Layout:
+    table = reader.table
+    cohort, period, value, size = reader.columns(**long_guesses(table))
+    refuse_overflow(table)
+    reader.set_aside(table[value].is_empty & table[period].is_empty, "The row has no numbers")
+    traits = [
+        name
+        for name, cells in table.columns.items()
+        if name not in (cohort, period, value, size)
+        and cells.sample
+        and (words.GROUP.match(name) or not (cells.holds_numbers or cells.holds_dates))
+        and not cells.mostly(lambda text: bool(parse_period(text)))
+    ]
+    set_aside_totals(reader, [name for name in (cohort, period, *traits) if name])
+    rows = np.flatnonzero(reader.kept)
+    times, unit = _long_periods(reader, cohort, period, rows)
+    owner = np.zeros(len(rows), np.int64)
+    for name in filter(None, (cohort, *traits)):
+        owner = pd.factorize(owner * len(table) + table[name].labelled[0][rows])[0]
+    distinct, step = np.unique(times, return_inverse=True)
+    refuse_repeats(table, rows, owner * len(distinct) + step, "cohort and period")
+    first = rows[np.unique(owner, return_index=True)[1]]
+    limits.require_within(len(first) * len(distinct), limits.MAX_COHORT_CELLS, "cohort cells")
+    at = np.full((len(first), len(distinct)), -1)
+    at[owner, step] = rows
+    labels = labels_at(table, cohort, first) if cohort else ["Everyone"] * len(first)
+    return Layout(
+        [value],
+        at,
+        np.zeros_like(at),
+        distinct,
+        unit,
+        label_name_of(cohort),
+        labels,
+        {name: labels_at(table, name, first) for name in traits},
+        (first, [size] * len(first)) if size else None,
+    )
+
+
+def _long_periods(reader: Reader, cohort: str, period: str, rows: Ints) -> tuple[Ints, str | None]:
+    table = reader.table
+    if not (cohort and table[cohort].holds_dates and table[period].holds_dates):
+        times, unit = periods_in(reader, period)
+        return times[rows], unit
+    started, seen = (days[rows] for days in reader.dates(table[cohort], table[period]))
+    if len(bad := rows[~(seen >= started)]):
+        raise DataError(
+            f"The date in {table.place(bad[0], period)} must be on or after that in '{cohort}'. "
+            "Correct the two dates."
+        )
+    steps, unit = calendar_steps(np.concatenate([started, seen]))
+    return steps[len(rows) :] - steps[: len(rows)], unit

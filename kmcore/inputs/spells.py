@@ -1,0 +1,189 @@
+"""Start and end dates: one row a subscription, with renewals joined into one spell."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from kmcore.arrays import Bools, Dates, Ints
+from kmcore.construct import Rows, enters_too_late
+from kmcore.display import counted
+from kmcore.errors import DataError
+from kmcore.inputs import roles, words
+from kmcore.inputs.activity import cut_off
+from kmcore.inputs.choices import SPECS
+from kmcore.inputs.durations import count_guess
+from kmcore.inputs.reader import Reader
+from kmcore.inputs.renewals import OPEN, Spells, join_renewals
+from kmcore.inputs.statuses import evident_statuses, says_left, who_left
+from kmcore.lifetimes import Lifetimes
+
+_NEVER = np.datetime64("2099-01-01")
+_ZERO_DATES = np.array(["0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-01"], "M8")
+_NO_END = words.Words("0 0000_00_00(_00)* present now today infinity never")
+
+
+def read_dates(reader: Reader) -> Lifetimes:
+    table, given = reader.table, reader.given
+    first = roles.start(table, (given.end,))
+    last = roles.end(table, (given.start or first.sure,))
+    taken = (given.start or first.sure, given.end or last.sure)
+    person = roles.person(table, taken, without="No: each row stands alone")
+    person = replace(person, sure=person.sure or next(iter(person.candidates), ""))
+    start, end, customer, count = reader.columns(
+        start=first, end=last, customer=person, count=count_guess(table, taken, person.sure)
+    )
+    reader.screen_rows(start)
+    started, ended = reader.dates(table[start], table[end])
+    reader.require_dates(start, started)
+    ended = _real_ends(reader, end, started, ended)
+    counts = reader.amounts(count, whole=True) if count else None
+    reader.require_rows()
+    latest = reader.latest_date(started, ended)
+    as_of = reader.as_of(latest)
+    begin = started.view(np.int64)
+    finish = np.where(np.isnat(ended), OPEN, ended.view(np.int64))
+    left, finish, cutoff, rule = _endings(
+        reader, (start, end, customer, count), finish, latest, as_of
+    )
+    reader.require_rows()
+    rows = np.flatnonzero(reader.kept)
+    spells = Spells(rows, begin[rows], finish[rows], left[rows], np.arange(len(rows)))
+    joined = ""
+    if customer and not count:
+        spells, joined = join_renewals(reader, customer, spells)
+    reader.set_aside(begin > as_of, "Starts after the as-of date", start)
+    _set_aside(reader, rows, spells, spells.start > cutoff, "Too new to judge")
+    duration = (np.minimum(spells.end, cutoff) - spells.start).astype(float)
+    event = spells.left & (spells.end <= cutoff)
+    entry, since = _late_entry(reader, rows, spells, duration, event)
+    reader.require_rows()
+    kept = np.flatnonzero(reader.kept[spells.first_row])
+    first_rows = spells.first_row[kept]
+    people = Rows(duration, event, entry, None if counts is None else counts[spells.first_row])
+    if not (people := people.take(kept)).has_anyone:
+        raise DataError(f"Column '{count}' is 0 in every row. Give at least one person.")
+    reader.sentence = (
+        f"Each row runs from '{start}' to '{end}', as of {np.datetime64(as_of, 'D')}: "
+        f"{rule}{joined}{since}."
+    )
+    columns = reader.file_columns(first_rows, dates=(start, end))
+    return Lifetimes(
+        people,
+        columns,
+        cohort_column=start,
+        outcome_columns=tuple(filter(None, (end, count, _status_column(reader)))),
+        id_column=customer or None,
+        suggested_group=columns.suggested_group(),
+        unit="day",
+        from_dates=True,
+    )
+
+
+def _status_column(reader: Reader) -> str | None:
+    """Whether it was used or not, it tells the outcome."""
+    return reader.options["event"].value or roles.event(reader.table).sure
+
+
+def _real_ends(reader: Reader, name: str, started: Dates, ended: Dates) -> Dates:
+    """NaT for whatever stands in for "no end yet". Rows with an impossible end are set aside."""
+    cells = reader.table[name]
+    if (unread := np.isnat(ended)).any():
+        days = cells.days
+        no_end = np.zeros(len(days.texts), bool)
+        for code in np.flatnonzero(np.isnat(days.day_first) & np.isnat(days.month_first))[:1000]:
+            text = str(days.texts[code])
+            no_end[code] = _NO_END.match(text) or says_left(text) is False
+        unread &= ~(no_end[days.codes] | cells.lacks_date)
+        reader.reject(unread, f"'{name}' is not a date", name)
+    if (too_early := ended < started).any():
+        ended = np.where(too_early & np.isin(ended, _ZERO_DATES), np.datetime64("NaT"), ended)
+        reader.reject(ended < started, f"'{name}' is before the start", name)
+    return np.where(ended >= _NEVER, np.datetime64("NaT"), ended)
+
+
+def _endings(
+    reader: Reader, taken: tuple[str, ...], finish: Ints, latest: int, as_of: int
+) -> tuple[Bools, Ints, int, str]:
+    """Who left, each row's last day, the day up to which that is known, and the rule in words."""
+    end, has_end = taken[1], finish != OPEN
+    is_last_seen = words.LAST_SEEN.within(end) and not words.END.within(end)
+    is_last_seen &= not words.WORK.within(end)
+    needs_more = is_last_seen or bool(has_end[reader.kept].all())
+    status = roles.event(reader.table, taken)
+    is_needed = bool(status.sure) and (
+        needs_more or _disagrees(reader, status.sure, finish, latest)
+    )
+    default = status.sure if is_needed and reader.given.ends is None else ""
+    (event,) = reader.columns(event=replace(status, sure=default, without="None"))
+    if event:
+        left, rule = who_left(reader, event)
+        reader.reject(left & ~has_end, f"'{event}' says left, but '{end}' has no date", event)
+        if is_last_seen and not words.FOLLOW_UP.within(end):
+            finish = np.where(left, finish, OPEN)  # The status vouches for them since that visit.
+        return left, finish, as_of, rule
+    if not needs_more and reader.given.ends is None:
+        reader.pins["ends"] = "left"
+        return has_end, finish, as_of, "whoever has no end by then is still there"
+    meaning: str | None = reader.choose("ends", None)
+    if meaning is None:
+        text = f"{'Nearly every' if not has_end.all() else 'Every'} row has a date in '{end}'"
+        suggested = "last-seen" if is_last_seen else "latest-active"
+        text += ", so it does not show who is still there. What does that date mean?"
+        reader.ask("ends", text, SPECS["ends"].values, suggested)
+    if meaning == "last-seen":
+        reader.reject(~has_end, f"'{end}' is empty", end)
+        cutoff, days = cut_off(reader, as_of, suggested=30)
+        return has_end, finish, cutoff, f"whoever was then not seen for {days} days has left"
+    if meaning == "left":
+        return has_end, finish, as_of, "whoever has an end by then has left"
+    rule = f"whoever ends on {np.datetime64(latest, 'D')} or later is still there"
+    return finish < latest, finish, as_of, rule
+
+
+def _disagrees(reader: Reader, status: str | None, finish: Ints, latest: int) -> bool:
+    """Whether the status says left where there is no end, or often active where one is past."""
+    left, stayed = evident_statuses(reader.table, status or "")
+    past = (finish < latest) & reader.kept
+    undated = left & (finish == OPEN) & reader.kept
+    return bool(undated.any() or (stayed & past).sum() > 0.02 * past.sum())
+
+
+def _set_aside(reader: Reader, rows: Ints, spells: Spells, which: Bools, reason: str) -> None:
+    if which.any():
+        theirs = np.zeros(len(reader.table), bool)
+        theirs[rows] = which[spells.of_row]
+        reader.set_aside(theirs, reason)
+
+
+def _late_entry(
+    reader: Reader, rows: Ints, spells: Spells, duration: np.ndarray, event: Bools
+) -> tuple[np.ndarray | None, str]:
+    since = reader.date_choice("recorded_since", None)
+    if since is None:
+        _warn_of_missing_leavers(reader, spells, event)
+        return None, ""
+    # Leaving on the day itself is recorded, so people are at risk from the day before.
+    entry = np.maximum(since - 1 - spells.start, 0).astype(float)
+    if (event & (duration == 0)).any():
+        entry[spells.start == since - 1] = 0.5  # Their first day was not recorded.
+    unseen = enters_too_late(entry, duration) | (spells.start + duration < since)
+    _set_aside(reader, rows, spells, unseen, "Ended before cancellations were recorded")
+    return entry, f"; cancellations are recorded since {np.datetime64(since, 'D')}"
+
+
+def _warn_of_missing_leavers(reader: Reader, spells: Spells, event: Bools) -> None:
+    """Many started long before the first end, though later starters often left sooner than that."""
+    if event.sum() < 20:
+        return
+    first_end = int(spells.end[event].min())
+    typical = np.median((spells.end - spells.start)[event])
+    early = int((spells.start < first_end - max(typical, 90)).sum())
+    stays = (spells.end - spells.start)[event & (spells.start >= first_end)]
+    if early >= 20 and len(stays) >= 10 and reader.given.recorded_since is None:
+        day = str(np.datetime64(first_end, "D"))
+        text = (
+            f"{counted(early, 'person', 'people')} started long before {day}, yet nobody left "
+            "before that day. Does the file omit those who had left by then?"
+        )
+        answers = [(f"Yes, recorded since {day}", day), ("No, nobody is missing", "")]
+        reader.ask("recorded_since", text, answers, day)

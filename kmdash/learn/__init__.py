@@ -1,0 +1,1 @@
+"""The lessons of the Learn page: their numbers, sentences and pictures."""

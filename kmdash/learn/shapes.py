@@ -1,0 +1,137 @@
+"""Parametric against non-parametric: what a simulated draw shows, in sentences and pictures."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from kmdash.figures import base
+from kmdash.figures.base import Label
+from kmdash.learn.material import BLUE, GREEN, ORANGE, PINK
+from kmdash.learn.simulation import (
+    DOTS,
+    EXPONENTIAL,
+    MONTHS,
+    SIZES,
+    STRAIGHT,
+    TRUTH,
+    USUAL_DRAWS,
+    WEIBULL,
+    Draw,
+    usual_errors,
+)
+from kmdash.palette import NEUTRAL, faded
+from kmdash.stories.story import KeyFigure
+from kmdash.words import listed
+
+COLOURS = {STRAIGHT: PINK, EXPONENTIAL: ORANGE, WEIBULL: GREEN, DOTS: BLUE}
+ASSUMPTIONS = {
+    STRAIGHT: "The same number leave each month",
+    EXPONENTIAL: "The same share leave each month",
+    WEIBULL: "The share leaving may fall or rise",
+    DOTS: "No shape assumed: Kaplan-Meier",
+}
+NOTES = (
+    "Dots: the share of the sample still active. The truth is a Weibull curve, which we know only "
+    "because we simulated it. Distances are averages over the months, in percentage points.",
+    "The first three are parametric: they assume a shape and tune a number or two. That steadies "
+    "them and lets them reach past the data, but a shape that is too stiff underfits. Connecting "
+    "the dots is non-parametric: it can follow any shape, and so follows luck as well.",
+)
+_SPOKEN = {
+    STRAIGHT: "the straight line",
+    EXPONENTIAL: "the exponential",
+    WEIBULL: "the Weibull",
+    DOTS: "connecting the dots",
+}
+_NOISY = 2.0
+"""From this many points off, a curve visibly strays from the truth."""
+
+
+def verdict(draw: Draw) -> str:
+    """Claims are made from the errors as they are printed, so that readers can check them."""
+    errors = {method: round(draw.error(method), 1) for method in draw.lines}
+    best = [_SPOKEN[method] for method, error in errors.items() if error == min(errors.values())]
+    sentences = [
+        f"In this sample of {draw.size:,}, {listed(best)} come{'s' * (len(best) == 1)} closest "
+        "to the truth."
+    ]
+    dots = errors[DOTS]
+    if dots >= _NOISY:
+        sentences.append(f"The dots follow the luck of the draw, and are {dots:.1f} points off.")
+    else:
+        sentences.append(f"Luck moves the dots by only {dots:.1f} points.")
+    if (wrong := errors.get(EXPONENTIAL)) is not None:
+        if wrong <= dots:
+            cause = f"does {'better' if wrong < dots else 'as well'} here, despite its wrong shape"
+        elif wrong >= 2 * dots:
+            cause = "is held back by its wrong shape, which no amount of data mends"
+        else:
+            cause = "does worse, but so far luck hides much of its wrong shape"
+        sentences.append(f"The exponential, {wrong:.1f} points off, {cause}.")
+    return " ".join(sentences)
+
+
+def score(draw: Draw, method: str) -> KeyFigure:
+    if method not in draw.lines:
+        return KeyFigure("Off the truth by", "No fit", "this sample shows too little shape")
+    miss = "hits every dot" if method == DOTS else f"and off the dots by {draw.miss(method):.1f}"
+    return KeyFigure("Off the truth by", f"{draw.error(method):.1f} points", miss)
+
+
+def method_figure(draw: Draw, method: str) -> go.Figure:
+    dots = base.line(MONTHS, draw.dots, "Sample", NEUTRAL)
+    dots |= {"mode": "markers", "marker": {"size": 5.5, "color": NEUTRAL}, "cliponaxis": False}
+    traces = [base.line(MONTHS, TRUTH, "Truth", faded(NEUTRAL, 0.36), width=7)]
+    if method in draw.lines:
+        line = base.line(MONTHS, draw.lines[method], method, COLOURS[method], width=2.4)
+        traces.append(line | base.hover(method, "Month %{x}: %{y:.1%}"))
+    traces.append(dots | base.hover("Sample", "Month %{x}: %{y:.1%}"))
+    traces.append(base.texts([Label(-0.5, 0.07, "Thick grey: the truth", NEUTRAL)]))
+    return base.figure(
+        traces,
+        235,
+        xaxis={"title": "Months since start", "range": [-0.5, 24.5], "dtick": 6, "showgrid": False},
+        yaxis=base.share_axis("") | {"dtick": 0.25, "title": None},
+        margin={"l": 38, "r": 6, "t": 6, "b": 40},
+        dragmode=False,
+    )
+
+
+def errors_sentence() -> str:
+    errors = usual_errors()
+    return (
+        f"From {SIZES[0]} to {SIZES[-1]:,} customers, the usual error of connecting the dots goes "
+        f"from {errors[DOTS][0]:.1f} to {errors[DOTS][-1]:.1f} points, and the exponential's from "
+        f"{errors[EXPONENTIAL][0]:.1f} to {errors[EXPONENTIAL][-1]:.1f}. Lines average "
+        f"{USUAL_DRAWS} simulated samples of each size; rings mark the one above."
+    )
+
+
+def errors_figure(draw: Draw) -> go.Figure:
+    traces, labels = [], []
+    place, row = np.log10(SIZES), "%{y:.1f} points off"
+    for method, errors in usual_errors().items():
+        colour = COLOURS[method]
+        traces.append(base.line(place, errors, method, colour) | base.hover(method, row))
+        labels.append(Label(place[-1] + 0.03, errors[-1], method, colour))
+        if method in draw.lines:
+            name = f"{method}: this sample"
+            ring = base.line([np.log10(draw.size)], [draw.error(method)], name, colour)
+            marker = {"symbol": "circle-open", "size": 11, "color": colour, "line": {"width": 2}}
+            traces.append(ring | base.hover(name, row) | {"mode": "markers", "marker": marker})
+    _, top = base.extent(traces)
+    traces.append(base.end_labels(labels, 1, top * 0.065, 0, top))
+    xaxis = {
+        "title": "Simulated customers",
+        "range": [place[0] - 0.08, place[-1] + 0.06],
+        "tickvals": place,
+        "ticktext": [f"{size:,}" for size in SIZES],
+        "showgrid": False,
+    }
+    return base.figure(
+        traces,
+        320,
+        xaxis=xaxis,
+        yaxis={"title": "Points off the truth", "range": [-0.02 * top, top]},
+        margin=base.label_margin(labels, t=10),
+        dragmode=False,
+    )

@@ -65,7 +65,7 @@ def verdict(draw: Draw) -> str:
         elif wrong >= 2 * dots:
             cause = "is held back by its wrong shape, which no amount of data mends"
         else:
-            cause = "does worse, but so far luck hides much of its wrong shape"
+            cause = "does worse: it has the same luck, and a wrong shape too"
         sentences.append(f"The exponential, {wrong:.1f} points off, {cause}.")
     return " ".join(sentences)
 

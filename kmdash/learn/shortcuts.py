@@ -109,8 +109,8 @@ def _verdict(study: Study, time: float) -> str:
         return f"{question} Here every one of them has {words.left}, so no story is unfinished."
     if not shortcuts.too_new(times_to_try(study)[-1]):
         return (
-            f"{question} Here all were followed long enough to tell, so nobody is too new. Dropping "
-            f"those who are {words.stayed} is a mistake even so."
+            f"{question} Here all were followed long enough to tell, so nobody is too new. "
+            f"Dropping those who are {words.stayed} is a mistake even so."
         )
     if not too_new:
         return (

@@ -28,6 +28,8 @@ class Counts:
     """False for shares of cohorts of unknown size, which allow no interval or test."""
     upper_bound: bool = False
     """True where rising rows were capped, so that the real curve may lie lower."""
+    periods: tuple[float, ...] = ()
+    """Where a table skips periods (0, 1, 7, 30), those it has: leaving at 7 means in (1, 7]."""
 
     @cached_property
     def people(self) -> float:
@@ -64,7 +66,7 @@ class Counts:
         """The same counts on a clock whose one unit is `length` of the present ones."""
         if length == 1:
             return self
-        return replace(self, time=self.time / length, whole_periods=False)
+        return replace(self, time=self.time / length, whole_periods=False, periods=())
 
     def as_whole_periods(self) -> "Counts":
         """Declare that whoever left at k did so somewhere in (k - 1, k]."""
@@ -99,7 +101,7 @@ def pool(groups: Iterable[Counts]) -> Counts:
     step = np.concatenate(steps)
 
     def total(columns: list[Floats]) -> Floats:
-        return _sum_by(step, np.concatenate(columns), len(time))
+        return sum_by(step, np.concatenate(columns), len(time))
 
     return Counts(
         time,
@@ -109,6 +111,7 @@ def pool(groups: Iterable[Counts]) -> Counts:
         whole_periods=all(part.whole_periods for part in parts),
         sizes_known=all(part.sizes_known for part in parts),
         upper_bound=any(part.upper_bound for part in parts),
+        periods=parts[0].periods,
     )
 
 
@@ -117,7 +120,7 @@ def shared_times(runs: Sequence[Floats]) -> tuple[Floats, list[Ints]]:
     joined = np.concatenate(runs)
     order = np.argsort(joined, kind="stable")  # Merges runs that are already sorted.
     ascending = joined[order]
-    is_new = _starts_new_time(ascending)
+    is_new = starts_new_time(ascending)
     step = np.empty(len(joined), np.intp)
     step[order] = np.cumsum(is_new) - 1
     return ascending[is_new], np.split(step, np.cumsum([len(run) for run in runs[:-1]], dtype=int))
@@ -129,7 +132,7 @@ def _tally(time: Floats, flag: Bools, weight: Floats | None) -> tuple[Floats, Fl
     if slot is not None:
         slot *= 2
         slot += flag
-        sums = _sum_by(slot, weight, 2)
+        sums = sum_by(slot, weight, 2)
         others, flagged = np.append(sums, np.zeros(len(sums) % 2)).reshape(-1, 2).T
         used = np.flatnonzero(others + flagged)
         return used.astype(float), flagged[used], others[used]
@@ -149,11 +152,11 @@ def _tally(time: Floats, flag: Bools, weight: Floats | None) -> tuple[Floats, Fl
         time, weight = time[order], weight[order]
         flagged = weight * flag[order]
         others = weight - flagged
-    is_new = _starts_new_time(time)
+    is_new = starts_new_time(time)
     if is_new.all():
         return time, flagged, others
     step = np.cumsum(is_new) - 1
-    return time[is_new], _sum_by(step, flagged, 0), _sum_by(step, others, 0)
+    return time[is_new], sum_by(step, flagged, 0), sum_by(step, others, 0)
 
 
 def _whole_numbers(time: Floats) -> Ints | None:
@@ -164,11 +167,11 @@ def _whole_numbers(time: Floats) -> Ints | None:
     return whole if (whole == time).all() else None
 
 
-def _sum_by(slot: Ints, weight: Floats | None, slots: int) -> Floats:
+def sum_by(slot: Ints, weight: Floats | None, slots: int) -> Floats:
     return np.bincount(slot, weight, slots).astype(float, copy=False)
 
 
-def _starts_new_time(ascending: Floats) -> Bools:
+def starts_new_time(ascending: Floats) -> Bools:
     is_new = np.ones(len(ascending), bool)
     np.less(ascending[:-1], ascending[1:] * (1 - TIE_TOLERANCE), out=is_new[1:])
     return is_new

@@ -194,7 +194,7 @@ def _quantile_edges(values: Floats, people: Floats | Ints, parts: int) -> Floats
     edges: Floats = np.unique(values[order[places]])
     edges = edges[edges > values[order[0]]]
     if len(edges) == 0 and len(above := values[values > values[order[0]]]):
-        return np.array([above.min()])  # Most share the lowest value: split it from the rest.
+        return np.array([above.min()], float)  # Most share the lowest value: split it from the rest.
     return edges
 
 

@@ -45,6 +45,7 @@ class Lifetimes:
     whole_periods: bool = False
     sizes_known: bool = True
     upper_bound: bool = False
+    periods: tuple[float, ...] = ()
 
     def __len__(self) -> int:
         return len(self.rows.duration)
@@ -64,4 +65,5 @@ class Lifetimes:
             whole_periods=self.whole_periods,
             sizes_known=self.sizes_known,
             upper_bound=self.upper_bound,
+            periods=self.periods,
         )

@@ -2,7 +2,7 @@
 
 from kmcore.compare.cox import hazard_ratios, stratified_hazard_ratios
 from kmcore.compare.differences import Band, gap_over_time, retention_difference, time_gained
-from kmcore.compare.horizon import default_horizon, enough_at_risk, round_times
+from kmcore.compare.horizon import default_horizon, enough_at_risk, needed_at_risk, round_times
 from kmcore.compare.logrank import (
     MAX_PAIRWISE_GROUPS,
     Pair,
@@ -32,6 +32,7 @@ __all__ = [
     "gap_over_time",
     "hazard_ratios",
     "log_rank",
+    "needed_at_risk",
     "pairwise_log_rank",
     "proportionality",
     "rank_columns",

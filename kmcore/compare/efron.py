@@ -7,7 +7,7 @@ import numpy as np
 
 from kmcore.arrays import Floats
 from kmcore.compare.risk_sets import overlaps, sum_from_end, timeline
-from kmcore.counts import Counts, _sum_by
+from kmcore.counts import Counts, sum_by
 
 
 class TieSums(NamedTuple):
@@ -55,7 +55,7 @@ class Stratum:
 
     def among_leavers(self, amounts: Floats) -> Floats:
         """The sum over each event time's leavers."""
-        return _sum_by(self.leaver_time, amounts[self.leavers], 0)
+        return sum_by(self.leaver_time, amounts[self.leavers], 0)
 
     def at_risk(self, amounts: Floats) -> Floats:
         """The sum over those at risk at each event time."""
@@ -68,7 +68,7 @@ class Stratum:
         gone, gone_square, both_gone_square = np.zeros((3, len(inverse)))
         sums = TieSums(inverse, gone, inverse**2, gone_square, both_gone_square)
         if len(tied := self.tied):
-            leaving = _sum_by(self._tied_time, risk[self._tied_rows], 0)[tied]
+            leaving = sum_by(self._tied_time, risk[self._tied_rows], 0)[tied]
             exact = _tied_sums(at_risk[tied], leaving, self.events[tied])
             for column, values in zip(sums, exact, strict=True):
                 column[tied] = values

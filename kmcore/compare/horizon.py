@@ -12,6 +12,7 @@ HANDFUL = 5
 """Fewer people than this never carry a figure."""
 
 _PLENTY = 30
+_FEW_PERIODS = 7
 _WITHIN_A_YEAR = {
     "day": ([1, 7, 14, 30, 60, 90, 180], 365),
     "week": ([1, 2, 4, 8, 13, 26], 52),
@@ -24,6 +25,8 @@ def round_times(last_time: float, unit: str | None = None) -> list[float]:
     """Round times up to `last_time`, ascending. They are whole, unless even 1 is too late."""
     if last_time < 1:
         return fine_times(last_time)
+    if last_time < _FEW_PERIODS:
+        return [float(time) for time in range(1, math.floor(last_time) + 1)]
     if unit in _WITHIN_A_YEAR:
         early, year = _WITHIN_A_YEAR[unit]
         years = [1, 2, 3, 4, *_one_two_five(5, last_time)]
@@ -37,9 +40,14 @@ def fine_times(last_time: float) -> list[float]:
     return _one_two_five(min(last_time, 1) / 100, min(last_time, 0.5)) if last_time > 0 else []
 
 
+def needed_at_risk(counts: Counts) -> float:
+    """How many must be at risk for a figure: the square root of the group, from 5 to 30."""
+    return min(max(math.sqrt(counts.people), HANDFUL), _PLENTY)
+
+
 def enough_at_risk(counts: Counts, time: float) -> bool:
     """Whether the curve at `time` rests on more than a handful of people."""
-    needed = min(max(math.sqrt(counts.people), HANDFUL), _PLENTY)
+    needed = needed_at_risk(counts)
     at_risk = float(counts.at_risk_at(time))
     ended_at_zero = time >= counts.last_time and counts.events[-1] == counts.at_risk[-1]
     if not counts.sizes_known:

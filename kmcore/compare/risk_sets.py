@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kmcore.arrays import Bools, Floats, Ints
-from kmcore.counts import Counts, _starts_new_time, _sum_by
+from kmcore.counts import Counts, starts_new_time, sum_by
 from kmcore.errors import DataError
 
 Label = TypeVar("Label", bound=Hashable)
@@ -39,7 +39,7 @@ def timeline(groups: Sequence[Counts]) -> Timeline:
         [part.censored - part.entered if part.has_late_entry else part.censored for part in groups]
     ).take(order)
     leaving += events
-    return Timeline(group, time, _starts_new_time(time), events, leaving)
+    return Timeline(group, time, starts_new_time(time), events, leaving)
 
 
 def labels_of(strata: Iterable[Mapping[Label, Counts]]) -> dict[Label, int]:
@@ -83,10 +83,10 @@ def overlaps(group: Ints, leaving: Floats, weighted: Floats, size: int) -> Float
 
         blocks = codes.shape[1]
         cells = (codes + np.arange(blocks) * size).ravel()
-        totals = _sum_by(cells, seconds.ravel(), (blocks + 1) * size).reshape(-1, size)
+        totals = sum_by(cells, seconds.ravel(), (blocks + 1) * size).reshape(-1, size)
         totals[-1] = beyond
         at_risk = sum_from_end(totals)
-        weights = _sum_by(cells, firsts.ravel(), blocks * size).reshape(-1, size)
+        weights = sum_by(cells, firsts.ravel(), blocks * size).reshape(-1, size)
         sums += weights.T @ np.ascontiguousarray(at_risk[1:])
         beyond = at_risk[0]
     np.fill_diagonal(sums, 0)

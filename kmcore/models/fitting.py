@@ -127,7 +127,8 @@ def fit_all(counts: Counts) -> tuple[dict[str, Fit], dict[str, str]]:
 def _fit(likelihood: Likelihood, name: str) -> Fit:
     _require_fittable(likelihood, name)
     with np.errstate(all="ignore"):
-        best = _constant_rate(likelihood) if name == "exponential" else _search(likelihood, name)
+        is_closed_form = name == "exponential" and not likelihood.counts.periods
+        best = _constant_rate(likelihood) if is_closed_form else _search(likelihood, name)
     counts, start, start_variance = likelihood.counts, 1.0, 0.0
     if likelihood.first and (dropped := float(counts.events[0])):
         at_risk = float(counts.at_risk[0])
@@ -154,7 +155,8 @@ def _require_fittable(likelihood: Likelihood, name: str) -> None:
         raise DataError(f"Nobody has left{when}, so there is no churn to fit a model to.")
     if counts.whole_periods and likelihood.leavers >= likelihood.exposure:
         raise DataError("Everyone left in their first period, so there is no curve to fit.")
-    if counts.whole_periods and counts.last_time < model.size:
+    periods = counts.periods and int(np.searchsorted(counts.periods, counts.last_time))
+    if counts.whole_periods and (periods or counts.last_time) < model.size:
         raise _no_fit(model, f"it needs at least {model.size} periods of data")
     if model.size > 1 and not model.discrete and _is_cliff(likelihood, model):
         raise _no_fit(model, "all who left did so at about the same time, which shows no shape")
@@ -191,7 +193,8 @@ def _search(likelihood: Likelihood, name: str) -> tuple[float, Floats, Floats, f
         lambda theta: likelihood.log(model, theta, unit) / leavers,
         model.start(math.log(unit * leavers / likelihood.exposure)),
     )
-    if peak is None or not model.log_shapes[0] < peak.theta[1] < model.log_shapes[1]:
+    least, most = model.log_shapes
+    if peak is None or not all(least < shape < most for shape in peak.theta[1:2]):
         raise _no_fit(model, model.unsupported)
     height = peak.height - (0 if likelihood.counts.whole_periods else math.log(unit))
     covariance = np.linalg.inv(peak.curvature * leavers).astype(float)

@@ -53,7 +53,11 @@ class Likelihood:
     def terms(self) -> Terms:
         counts, rows = self.counts, np.s_[self.first :]
         stayers = counts.censored - counts.entered if counts.has_late_entry else counts.censored
-        time, weights = condensed(counts.time[rows], [counts.events[rows], stayers[rows]])
+        columns = [counts.events[rows], stayers[rows]]
+        # Where periods are skipped, a leaver's chance is not smooth in time.
+        time, weights = (
+            (counts.time[rows], columns) if counts.periods else condensed(counts.time[rows], columns)
+        )
         return Terms(*(Weighted(time[row != 0], row[row != 0]) for row in weights))
 
     def unit_for(self, model: Model) -> float:
@@ -64,7 +68,10 @@ class Likelihood:
     def log(self, model: Model, theta: Floats, unit: float) -> Floats:
         """The log-likelihood of each parameter set, with densities taken per `unit`."""
         leavers, stayers = self.terms
-        if self.counts.whole_periods and not model.discrete:
+        if periods := self.counts.periods:
+            look_before = np.take(periods, np.searchsorted(periods, leavers.time) - 1)
+            leaving = _log_chance_between(model, theta, look_before / unit, leavers.time / unit)
+        elif self.counts.whole_periods and not model.discrete:
             leaving = _log_chance_in_period(model, theta, leavers.time, unit)
         else:
             leaving = model.log_density(theta, leavers.time / unit)
@@ -72,11 +79,15 @@ class Likelihood:
         return leaving @ leavers.weight + staying @ stayers.weight
 
 
+def _log_chance_between(model: Model, theta: Floats, start: Floats, end: Floats) -> Floats:
+    both = model.log_survival(theta, np.concatenate([start, end]))
+    before, after = both[..., : len(end)], both[..., len(end) :]
+    return np.asarray(before + np.log(-np.expm1(after - before)))
+
+
 def _log_chance_in_period(model: Model, theta: Floats, period: Floats, unit: float) -> Floats:
     """Of leaving in (period - 1, period]."""
-    both = model.log_survival(theta, np.concatenate([period - 1, period]) / unit)
-    before, after = both[..., : len(period)], both[..., len(period) :]
-    chance = before + np.log(-np.expm1(after - before))
+    chance = _log_chance_between(model, theta, (period - 1) / unit, period / unit)
     if period[-1] < _BRIEF:
         return chance
     density = model.log_density(theta, (period - 0.5) / unit) - np.log(unit)

@@ -38,7 +38,7 @@ def test_small_studies_get_a_horizon():
     groups = cases.groups("aml")
     assert compare.default_horizon(groups, "week") == 26  # 6 and 6 are at risk; at 52, 1 and 0.
     assert all(compare.enough_at_risk(counts, 26) for counts in groups.values())
-    assert compare.default_horizon(kmcore.by_group(list("ab"), [3, 4], [1, 0])) == 2
+    assert compare.default_horizon(kmcore.by_group(list("ab"), [3, 4], [1, 0])) == 3
 
 
 def test_enough_at_risk():

@@ -20,10 +20,17 @@ PAGES = {
 def main() -> None:
     st.set_page_config(page_title="Retention curves", page_icon=str(shell.ICON), layout="wide")
     pages = [
-        st.Page(SITE / "pages" / f"{name}.py", title=name.title(), icon=f":material/{icon}:")
+        st.Page(
+            SITE / "pages" / f"{name}.py",
+            title=name.title(),
+            icon=f":material/{icon}:",
+            url_path="home" if name == "curves" else name,
+        )
         for name, icon in PAGES.items()
     ]
-    shell.run(st.navigation(pages, position="top"))
+    # The first page answers at "/" alone, so a hidden one takes links to its name.
+    alias = st.Page(lambda: st.switch_page(pages[0]), url_path="curves", visibility="hidden")
+    shell.run(st.navigation([*pages, alias], position="top"))
 
 
 # With a callable entry, a direct link to a page passes through main() even on a fresh server.

@@ -57,9 +57,12 @@ def table(content: TextTable) -> str:
     )
 
 
-def _cell(text: str) -> str:
+def split_cell(text: str) -> tuple[str, str]:
     """What ends a cell in brackets, such as an interval, is set smaller."""
     parts = re.fullmatch(r"(.+?) (\([^()]*\))", text)
-    if parts is None:
-        return f"<td>{escape(text)}</td>"
-    return f"<td>{escape(parts[1])} <small>{escape(parts[2])}</small></td>"
+    return (parts[1], parts[2]) if parts else (text, "")
+
+
+def _cell(text: str) -> str:
+    value, aside = map(escape, split_cell(text))
+    return f"<td>{value} <small>{aside}</small></td>" if aside else f"<td>{value}</td>"

@@ -17,6 +17,9 @@ class Memo:
         self._last: dict[Hashable, tuple[tuple[Any, ...], Any]] = {}
         self._locks: dict[Hashable, RLock] = {}
 
+    def __len__(self) -> int:
+        return len(self._last)
+
     def __call__(
         self, stage: Callable[[*Inputs], Result], *inputs: *Inputs, slot: Hashable = None
     ) -> Result:

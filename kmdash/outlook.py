@@ -150,7 +150,7 @@ class Outlook:
             return DAYS_IN["year"] / (days * self.pay_every)
         if self.settings.periods_per_year is None and self.settings.discount_rate:
             raise DataError(
-                "To discount, say how many payments there are in a year, or choose the time unit on the Curves page."
+                "To discount, say how many payments there are in a year, or choose the time unit at the top."
             )
         return self.settings.periods_per_year or 1.0
 

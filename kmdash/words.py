@@ -76,10 +76,11 @@ def number_cell(estimate: Estimate, signed: bool = False) -> str:
     return f"{value} ({lower} to {upper})" if estimate.has_interval else value
 
 
-def aligned(estimate: Estimate, signed: bool = False, digits: int = 3) -> list[str]:
-    """The three parts to one place: enough for `digits` digits, and to tell them from 0."""
+def aligned(estimate: Estimate, signed: bool = False, places: int | None = None) -> list[str]:
+    """The three parts to one place: by default enough for three digits, and to tell them from 0."""
     sizes = [abs(part) for part in estimate if math.isfinite(part) and part]
-    places = max(0, digits - 1 - math.floor(math.log10(max(sizes, default=1))))
+    if places is None:
+        places = min(6, max(0, 2 - math.floor(math.log10(max(sizes, default=1)))))
     if sizes and round(min(sizes), places) == 0:
         places += 1
     sign = "+" if signed else ""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from kmcore.warehouse import COUNTING_QUERY
 from kmdash import markup
 from kmdash.figures.cohorts import heat_map_figure
 from kmdash.figures.curves import curves_figure
@@ -16,7 +17,7 @@ readable = study.reading.lifetimes is not None
 st.html(markup.title("Data") + markup.chips(source_text(study), caveats(study) if readable else []))
 show.text(study.reading.sentence)
 
-table_side, chart_side = st.columns([11, 9], gap="medium")
+table_side, chart_side = st.columns([13, 8], gap="small")
 with table_side:
     editor.editor(study)
 # Messages go beside the editor, so that it does not move while someone types.
@@ -38,3 +39,10 @@ if readable:
         show.heading("Cohort heat map")
         with show.refusals(), st.spinner("Counting cohorts…"):
             show.chart(heat_map_figure(study), "heat map")
+
+with st.expander("Too big to upload? Count it where it lives", icon=":material/database:"):
+    show.text(
+        "Put your own table and column names into this query, and upload its small result. It "
+        "gives the same curves, tests and fits as the full table with a row for each person."
+    )
+    st.code(COUNTING_QUERY, "sql")

@@ -16,7 +16,7 @@ from kmdash.words import Words
 Trace = dict[str, Any]
 
 FONT = '"Source Sans", "Source Sans Pro", "Segoe UI", Helvetica, Arial, sans-serif'
-LONGEST_LABEL = 26
+LONGEST_LABEL = 28
 _TICK_STEPS = {
     "day": (1, 2, 7, 14, 30, 60, 90, 180, 365, 730),
     "week": (1, 2, 4, 8, 13, 26, 52),
@@ -48,7 +48,7 @@ def figure(traces: Sequence[Trace], height: int, **layout: Any) -> go.Figure:
     for name in {"xaxis", "yaxis", *(key for key in layout if key[1:5] == "axis")}:
         axis = {"gridcolor": GRID, "zeroline": False, "automargin": True, **layout.get(name, {})}
         if isinstance(title := axis.get("title"), str):
-            axis["title"] = {"text": literal(title), "standoff": 6}
+            axis["title"] = {"text": literal(title), "standoff": 10}
         layout[name] = axis
     defaults = {
         "height": height,
@@ -208,7 +208,11 @@ def time_ticks(start: float, end: float, unit: str | None, whole: bool, most: in
 
 def time_axis(words: Words, start: float, end: float, whole: bool = False) -> dict[str, Any]:
     ticks = time_ticks(start, end, words.unit, whole)
-    axis = {"title": words.axis, "range": [start - (end - start) * 0.012, end], "showgrid": False}
+    axis = {
+        "title": words.axis,
+        "range": [start - (end - start) * 0.012, end + (end - start) * 0.004],
+        "showgrid": False,
+    }
     axis |= {"tickformat": ",.12~r", "ticks": "outside", "tickcolor": GRID, "linecolor": GRID}
     if len(ticks) > 1:
         axis |= {"tickmode": "linear", "tick0": 0, "dtick": float(ticks[1] - ticks[0])}

@@ -6,13 +6,13 @@ import numpy as np
 
 from kmcore import Curve
 from kmcore.arrays import Floats
+from kmcore.compare import needed_at_risk
 
 LEVELS = 1200
 """No step passed over lies further from the line than this share of its whole fall: under half
 a pixel on a plot up to 600 pixels high."""
 TIME_SLOTS = 150
 MOST_MARKS = 50
-FEW_AT_RISK = 10
 
 
 class Sketch(NamedTuple):
@@ -49,7 +49,7 @@ def sketch(curve: Curve, start: float, end: float, levels: int = LEVELS) -> Sket
 
 
 def _faint_from(curve: Curve) -> float:
-    """The last time with more than a few at risk: ten, or in a small group a fifth of it."""
+    """The last time with enough at risk for a figure; the start, if there never were."""
     counts = curve.counts
-    few = min(FEW_AT_RISK, counts.people / 5)
-    return float(counts.time[::-1][np.argmax(counts.at_risk[::-1] >= few)])
+    enough = counts.at_risk[::-1] >= needed_at_risk(counts)
+    return float(counts.time[::-1][enough.argmax()]) if enough.any() else 0.0

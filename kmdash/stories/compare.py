@@ -37,17 +37,17 @@ def compare_story(study: Study) -> Story:
     sized, lead = study.lifetimes.sizes_known, comparison.lead
     ratios = evidence.hazard_ratios(comparison.reference) if sized else {}
     verdict, notes = retention_verdict(comparison, words), []
+    figures = _key_figures(lead, ratios, evidence) if lead else []
     if sized:
-        unsteady = {
-            c.line.label: why for c in comparison.contrasts if (why := _unsteady(c, evidence))
-        }
-        if lead and lead.line.label in unsteady:
-            notes.append(verdict)
-            verdict = f"{time_verdict(comparison, lead, words)} {unsteady.pop(lead.line.label)}"
-        if unsteady:
-            names = listed([c.line.name for c in comparison.contrasts if c.line.label in unsteady])
+        reasons = {c.line.label: _unsteady(c, evidence) for c in comparison.contrasts}
+        if lead and (why := reasons[lead.line.label]):
+            verdict = f"{time_verdict(comparison, lead, words)} {why}"
+            names, retention, time, _ = figures
+            figures = [names, time, retention]
+        if unsteady := [c.line.name for c in comparison.contrasts if reasons[c.line.label]]:
             notes.append(
-                f"For {names}, one hazard ratio does not hold throughout: go by time gained."
+                f"For {listed(unsteady)}, one hazard ratio does not hold throughout "
+                "(hazards are not proportional): go by time gained."
             )
         notes += _test_sentences(evidence, words)
     else:
@@ -61,7 +61,7 @@ def compare_story(study: Study) -> Story:
         compare_title(study),
         verdict,
         forest_figure(comparison, measures),
-        _key_figures(lead, ratios, evidence) if lead else [],
+        figures,
         [*drawn_note(study), *notes, NOT_A_CAUSE],
         _table(comparison, ratios, evidence),
     )
@@ -118,7 +118,7 @@ def _unsteady(contrast: Contrast, evidence: Evidence) -> str | None:
         when = evidence.study.words.moment(check.crossing_time)
         return f"The curves cross near {when}, so who is ahead depends on when you look."
     if check.plainly_violated:
-        return "How much faster one group leaves changes with time, so one ratio cannot sum it up."
+        return "How much faster one group leaves changes with time, so go by this figure."
     return None
 
 

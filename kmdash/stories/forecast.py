@@ -37,6 +37,9 @@ def forecast_story(study: Study) -> Story:
         )
     if outlook.reaches_too_far(line):
         verdict += f" That is {number(horizon / seen, 2)} times as far as the data goes, so it rests on the models far more than on the data."
+    test = attempt(outlook.back_test, line)
+    if horizon > seen and isinstance(test, BackTest) and not _covers(test, line):
+        verdict += " In the back-test such a range missed what happened, so allow for more."
     chosen = fit.name != found.recommended
     notes = [f"Recommended: {found.reason}" if chosen else found.reason]
     if not study.lifetimes.sizes_known:
@@ -82,7 +85,7 @@ def back_test_story(study: Study) -> Story:
     verdict = (
         f"Knowing only the data up to {words.moment(test.cut)}, the range for {who(line, study)} at {words.at(test.time)} "
         f"would have been {percent(low)} to {percent(high)}. It turned out to be {percent(test.actual)}, "
-        f"{'inside' if low <= test.actual <= high else 'outside'} that range."
+        f"{'inside' if _covers(test, line) else 'outside'} that range."
     )
     note = f"Closest: {best}. Furthest: {worst}. " if len(by_miss) > 1 else ""
     note += "One cut can flatter a model by luck, so the recommendation rests on several, and the forecast carries a range."
@@ -226,7 +229,7 @@ def _misses_table(outlook: Outlook) -> TextTable:
             else "no fit"
             for name in models
         ]
-        covered = "covered" if low <= test.actual <= high else "missed"
+        covered = "covered" if _covers(test, line) else "missed"
         return [
             f"{number(test.cut)} → {number(test.time)}",
             percent(test.actual, 1),
@@ -247,6 +250,11 @@ def _misses_table(outlook: Outlook) -> TextTable:
         cells,
         "Under each model: its forecast less what happened, in points.",
     )
+
+
+def _covers(test: BackTest, line: Line) -> bool:
+    low, high = _range_at_end(test, line)
+    return low <= test.actual <= high
 
 
 def _range_at_end(test: BackTest, line: Line) -> tuple[float, float]:

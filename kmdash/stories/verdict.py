@@ -45,7 +45,7 @@ def time_verdict(comparison: Comparison, lead: Contrast, words: Words) -> str:
         f"{ahead} {words.units} on average and “{lead.reference.spoken}” {behind}"
     )
     gap = lead.time_gained()
-    amounts = aligned(Estimate(*map(abs, gap)), digits=2)
+    amounts = aligned(Estimate(*map(abs, gap)), places=len(ahead.partition(".")[2]))
     return opening + _ending(
         gap, amounts, words.units, lead.time_gained(comparison.strict_level), words
     )

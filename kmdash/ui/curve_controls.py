@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from kmcore.lifetimes import DAYS_IN
 from kmcore.models import MODELS
 from kmdash.groups import MOST_DRAWN
 from kmdash.stories.story import Story
@@ -31,7 +30,6 @@ def toolbar(study: Study) -> None:
         st.space("stretch")
         if display.start:
             st.button("Zoom out", icon=":material/zoom_out:", on_click=_zoom, args=(0.0, None))
-        _unit_select(study)
         with st.popover(
             "Settings", icon=":material/tune:", key="settings", on_change="rerun"
         ) as box:
@@ -57,31 +55,6 @@ def zoomable_chart(story: Story) -> None:
 
 def _zoom(start: float, end: float | None) -> None:
     state.change("display", replace(state.analysis().display, start=start, horizon=end))
-
-
-def _unit_select(study: Study) -> None:
-    unit, from_dates = study.words.unit, study.lifetimes.from_dates
-
-    def apply(new: str | None) -> None:
-        new = (new or "").strip().removesuffix("s") or None
-        if from_dates and unit and new:
-            state.session().analysis = state.analysis().with_times_scaled(
-                DAYS_IN[unit] / DAYS_IN[new]
-            )
-        state.change("naming.unit", new)
-
-    st.selectbox(
-        "Time unit",
-        list(dict.fromkeys(filter(None, [*DAYS_IN, unit]))),
-        index=None,
-        format_func=lambda name: f"In {name}s",
-        placeholder="Time is in days, months…?",
-        accept_new_options=not from_dates,
-        required=bool(unit),
-        label_visibility="collapsed",
-        width=135 if unit else 220,
-        **state.control("unit", unit, apply),
-    )
 
 
 def _settings(study: Study) -> None:

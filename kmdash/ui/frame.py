@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import streamlit as st
 
+from kmcore.lifetimes import DAYS_IN
 from kmdash import markup
 from kmdash.figures.base import for_projector
+from kmdash.paths import DATA_PAGE
 from kmdash.stories.provenance import caveats, source_text
 from kmdash.stories.story import Story
 from kmdash.study import Study
@@ -21,7 +23,7 @@ def ready_study() -> Study:
         show.heading(study.analysis.source.name, 1)
         reading.obstacle(study)
         st.page_link(
-            "pages/data.py",
+            DATA_PAGE,
             label="See and edit the data, or change how it is read",
             icon=":material/table:",
         )
@@ -36,6 +38,8 @@ def open_page(title: str, story: Callable[[Study], Story] | None = None) -> None
     study, session = state.study(), state.session()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.title(title) + markup.chips(source_text(study), caveats(study)))
+        if not session.presenting:
+            _unit_select(study)
         if story:
             st.toggle("Present", **state.control("present", session.presenting, _present))
     if story and session.presenting:
@@ -44,6 +48,30 @@ def open_page(title: str, story: Callable[[Study], Story] | None = None) -> None
             chart = content.chart and for_projector(content.chart)
             show.story(replace(content, chart=chart, table=None), "presented")
         st.stop()
+
+
+def _unit_select(study: Study) -> None:
+    unit, from_dates = study.words.unit, study.lifetimes.from_dates
+
+    def apply(new: str | None) -> None:
+        new = (new or "").strip().removesuffix("s") or None
+        if from_dates and unit and new:
+            state.session().analysis = state.analysis().with_times_scaled(
+                DAYS_IN[unit] / DAYS_IN[new]
+            )
+        state.change("naming.unit", new)
+
+    st.selectbox(
+        "Time unit",
+        list(dict.fromkeys(filter(None, [*DAYS_IN, unit]))),
+        index=0 if unit else None,
+        format_func=lambda name: f"In {name}s",
+        placeholder="Days, months…? Choose the unit",
+        accept_new_options=not from_dates,
+        label_visibility="collapsed",
+        width=135 if unit else 265,
+        **state.control("unit", unit, apply),
+    )
 
 
 def _present(on: bool) -> None:

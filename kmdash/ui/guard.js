@@ -38,7 +38,7 @@
     }, 30);
   }, true);
 
-  // The grid drops what is pasted past its last column without a word.
+  // The grid drops what is pasted on the row numbers, or past its last column, without a word.
   addEventListener("paste", (event) => {
     const cell = document.querySelector('.st-key-editor [aria-selected="true"][aria-colindex]');
     if (!inGrid(event) || has(CELL_BEING_TYPED) || !cell) return;
@@ -46,9 +46,11 @@
     const room = columns - Number(cell.getAttribute("aria-colindex")) + 1;
     const lines = event.clipboardData.getData("text/plain").split(/\r?\n/);
     const width = lines.reduce((most, line) => Math.max(most, line.trimEnd().split("\t").length), 0);
-    if (room >= width) return;
+    const readOnly = cell.getAttribute("aria-readonly") === "true";
+    if (room >= width && !readOnly) return;
     event.preventDefault();
     event.stopImmediatePropagation();
+    if (readOnly) return alert("Nothing was pasted. Start in a column to the right of the row numbers.");
     alert(`Nothing was pasted: that is ${width} columns wide, and there is room for ${room}. ` +
       "Add periods first, or use Paste in the side panel for a whole table.");
   }, true);

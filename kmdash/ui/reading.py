@@ -27,9 +27,8 @@ def obstacle(study: Study) -> None:
 
 
 def choices_section(study: Study) -> None:
-    options = [*study.reading.options, *study.original.options]
     for rare in (False, True):
-        if chosen := [option for option in options if option.advanced == rare]:
+        if chosen := [option for option in study.reading.options if option.advanced == rare]:
             with (
                 st.expander("Rarely needed") if rare else st.container(),
                 st.grid(min_column_width=220),
@@ -88,7 +87,7 @@ def _ask(question: Question, study: Study) -> None:
                     on_click=choose,
                     args=(question.field, value),
                 )
-            options = [*study.reading.options, *study.original.options]
+            options = study.reading.options
             option = next((option for option in options if option.field == question.field), None)
             if option and not question.answers:
                 view, key = state.session().view, f"answer {question.text}"
@@ -107,7 +106,7 @@ def _option_field(option: Option, key: str, value: Any, apply: Callable[[Any], N
     if option.kind == "one":
         shown = next((name for name in values if values[name] == value), None)
         bound = state.control(key, shown, lambda name: apply(values.get(name)))
-        st.selectbox(label, values, index=None, required=shown is not None, help=help, **bound)
+        st.selectbox(label, values, index=None if shown is None else 0, help=help, **bound)
     elif option.kind == "many":
         chosen = [name for name in values if values[name] in (value or ())]
         bound = state.control(

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from kmdash import markup
-from kmdash.ui import editor, groups_panel, naming_panel, show, sources, state
+from kmdash.ui import editor, groups_panel, naming_panel, show, sources, state, upkeep
 
 _HERE = Path(__file__).parent
 ICON = _HERE / "icon.svg"
@@ -15,6 +15,7 @@ _GUARD = (_HERE / "guard.js").read_text(encoding="utf-8")
 
 def run(page: st.Page) -> None:
     session = state.session()
+    upkeep.watch(session)
     editor.collect_edits()
     st.html(f"<style>{_STYLE}</style>")
     st.logo(str(ICON))

@@ -13,6 +13,7 @@ from kmcore.inputs import TEMPLATES
 from kmdash import saved
 from kmdash.analysis import Analysis, Source
 from kmdash.memo import Memo
+from kmdash.paths import DATA_PAGE
 from kmdash.samples import SAMPLES, empty_table, sample
 from kmdash.study import Progress, Study
 from kmdash.ui import show, state
@@ -144,7 +145,7 @@ def _typing_dialog() -> None:
     for shape, description in kinds.items():
         if st.button(description, width="stretch", wrap=True):
             want(partial(empty_table, shape))
-            st.switch_page("pages/data.py")
+            st.switch_page(DATA_PAGE)
 
 
 @st.dialog("Templates")

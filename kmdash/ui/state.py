@@ -13,7 +13,7 @@ from kmdash.samples import sample
 from kmdash.study import Study
 
 
-@dataclass
+@dataclass(eq=False)
 class Session:
     analysis: Analysis = field(default_factory=lambda: sample("TV show"))
     memo: Memo = field(default_factory=Memo)

@@ -1,20 +1,17 @@
 import os
-import shutil
 
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
-from tests.browser.dashboard import CHROMIUM_FLAGS, Visitor, serve
+from tests.browser.dashboard import Visitor
+from tests.harness import launch_chromium, serve
 
 
 @pytest.fixture(scope="package")
 def browser():
-    path = (
-        os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    )
     with sync_playwright() as playwright:
         try:
-            chromium = playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+            chromium = launch_chromium(playwright)
         except Error:
             if os.environ.get("CI"):
                 raise

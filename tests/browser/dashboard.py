@@ -1,18 +1,13 @@
-"""A server of the dashboard, and one visitor's view of it."""
+"""One visitor's view of the dashboard."""
 
-import socket
-import subprocess
-import sys
 import time
-import urllib.request
-from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
-ROOT = Path(__file__).parents[2]
-CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+from tests.harness import CHROMIUM_FLAGS, ROOT, serve  # noqa: F401 TEMP
+
 PATIENCE_MS = 40_000
 
 _PLOTTED = """key => {
@@ -24,29 +19,6 @@ _PLOTTED = """key => {
     colour: trace.line?.color,
   }]));
 }"""
-
-
-@contextmanager
-def serve(command=(sys.executable, "-m", "streamlit", "run", "app.py"), folder=ROOT):
-    """Start a fresh server on loopback, and give its address."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    flags = ["--server.port", str(port), "--server.headless", "true"]
-    process = subprocess.Popen([*command, *flags], cwd=folder, stdout=subprocess.DEVNULL)
-    address = f"http://127.0.0.1:{port}"
-    try:
-        for _ in range(600):
-            assert process.poll() is None, "The server stopped."
-            try:
-                urllib.request.urlopen(f"{address}/_stcore/health", timeout=5).close()
-                break
-            except OSError:
-                time.sleep(0.1)
-        yield address
-    finally:
-        process.kill()
-        process.wait()
 
 
 class Visitor:
@@ -98,6 +70,35 @@ class Visitor:
         self.page.get_by_role("combobox", name=label).first.click()
         self.page.keyboard.type(option)
         self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def pick_cell(self, row, column):
+        """Select a cell of the editor. Both count from 0, the row numbers being no column."""
+        grid = self.page.locator(".st-key-editor canvas").first
+        box = grid.bounding_box()
+        self.page.mouse.click(box["x"] + 50, box["y"] + 52)
+        self._await_cell(0, 0)
+        for step in range(1, column + 2):
+            self.page.keyboard.press("ArrowRight")
+            self._await_cell(0, step)
+        for step in range(1, row + 1):
+            self.page.keyboard.press("ArrowDown")
+            self._await_cell(step, column + 1)
+
+    def _await_cell(self, row, column):
+        cell = f'#glide-cell-{column + 1}-{row}[aria-selected="true"]'
+        self.page.wait_for_selector(cell, state="attached")
+
+    def type_in_cell(self, text, then="Enter"):
+        self.page.keyboard.press("Enter")
+        self.page.locator(".gdg-clip-region textarea").fill(text)
+        if then:
+            self.page.keyboard.press(then)
+            self.page.wait_for_selector(".gdg-clip-region textarea", state="detached")
+
+    def paste(self, text):
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        self.page.keyboard.press("ControlOrMeta+v")
         self.settle()
 
     def download(self, name):

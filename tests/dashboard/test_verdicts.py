@@ -1,0 +1,124 @@
+import numpy as np
+import pytest
+
+from kmcore.grouping import Split
+from kmdash.comparison import compare, is_clear
+from kmdash.outlook import Outlook
+from kmdash.samples import sample
+from kmdash.stories.compare import compare_story, comparison_frame
+from kmdash.stories.forecast import back_test_story
+from kmdash.stories.rates import rates_story
+from kmdash.stories.trend import trend_story
+from kmdash.study import Study
+from tests import cases
+from tests.dashboard.studies import counted, study_of
+
+
+def two_groups(first_left, second_left, people):
+    return [
+        row
+        for name, left in (("annual", first_left), ("monthly", second_left))
+        for row in ((name, 6, 1, left), (name, 12, 0, people - left))
+    ]
+
+
+def test_a_clear_gap_is_stated_with_its_interval():
+    # The standard error is sqrt(.91 * .09 / 1400 + .64 * .36 / 1400) = 1.49 points.
+    story = compare_story(study_of(counted(*two_groups(126, 504, 1400))))
+    assert story.verdict == (
+        "At 12 months, 91% of “annual” and 64% of “monthly” people are still active: "
+        "27 points more (95% interval 24 to 30)."
+    )
+
+
+def test_an_unclear_gap_gives_the_range_still_possible():
+    story = compare_story(study_of(counted(*two_groups(20, 22, 50))))
+    assert "cannot tell" in story.verdict
+    assert "from 15 points fewer to 23 more" in story.verdict  # 4 ± 1.96 × 9.9
+    assert "no difference" not in " ".join([story.verdict, *story.notes])
+
+
+def test_crossing_curves_lead_with_time_gained():
+    text = counted(
+        ("early", 1, 1, 300), ("early", 12, 0, 700), ("late", 8, 1, 600), ("late", 12, 0, 400)
+    )
+    # 1 + 11 × 0.7 = 8.7 months against 8 + 4 × 0.4 = 9.6.
+    verdict = compare_story(study_of(text)).verdict
+    assert verdict.startswith(
+        "Over the first 12 months, “late” people stay 9.60 months on average and “early” 8.70: 0.90 months more"
+    )
+    assert "cross near month 8" in verdict
+
+
+def test_a_group_too_new_is_marked_and_does_not_shorten_the_horizon():
+    study = study_of(counted(*two_groups(50, 90, 300), ("new", 1, 1, 20), ("new", 2, 0, 200)))
+    frame = comparison_frame(study).set_index("group")
+    assert (frame.horizon["new"], frame.note["new"]) == (12, "too new")
+
+
+def test_the_page_gives_rs_hazard_ratios():
+    expected = cases.answers("veteran")["hazard_ratio"]
+    study = study_of(
+        (cases.FOLDER / "veteran.csv").read_text(), comparing__reference=expected["reference"]
+    )
+    ratios = comparison_frame(study).set_index("group").hazard_ratio[expected["group"]]
+    cases.assert_close(np.log(ratios), expected["log_value"], 1e-6)
+
+
+def test_picking_the_widest_of_many_gaps_raises_no_more_false_alarms():
+    random, alarms = np.random.default_rng(8), 0
+    for _ in range(150):
+        left = random.binomial(200, 0.4, 8)
+        rows = [
+            row
+            for n, gone in enumerate(left)
+            for row in ((f"g{n}", 6, 1, gone), (f"g{n}", 12, 0, 200 - gone))
+        ]
+        comparison = compare(study_of(counted(*rows)))
+        alarms += is_clear(comparison.lead.difference(comparison.strict_level))
+    assert alarms <= 13  # 5% of 150, and two standard errors.
+
+
+def test_adjusting_explains_a_gap_that_another_column_made():
+    rows = ["plan,region,months,churned,count"]
+    for plan, region, people in (
+        ("a", "n", 900),
+        ("a", "s", 100),
+        ("b", "n", 100),
+        ("b", "s", 900),
+    ):
+        left = people // (10 if region == "n" else 2)
+        rows += [f"{plan},{region},3,1,{left}", f"{plan},{region},12,0,{people - left}"]
+    study = study_of("\n".join(rows), splits=(Split("plan"),), comparing__adjust_for="region")
+    assert comparison_frame(study).hazard_ratio[0] == pytest.approx(1)
+    assert any("same region, chance could explain" in note for note in compare_story(study).notes)
+
+
+def test_churn_getting_worse():
+    text = "Cohort,Month 0,Month 1\n2024-01,1000,900\n2024-02,1000,900\n2024-03,1000,800\n2024-04,1000,800\n"
+    assert trend_story(study_of(text)).verdict.startswith(
+        "Yes, later starters leave sooner. At 1 month, 90% of those who started before 2024-03 and "
+        "80% of those who started from 2024-03 on are still active: 10 points more"
+    )
+
+
+def test_when_they_leave():
+    # On day 4, 200 of 900; on day 6, none of 500.
+    assert rates_story(Study(sample("TV show"))).verdict == (
+        "Leaving was fastest in day 4, when 22.2% of the viewers still there left, against 0.0% in day 6."
+    )
+
+
+def test_the_back_test_on_fader_and_hardie():
+    table = back_test_story(Study(sample("Fader and Hardie"))).table
+    for row in table.rows[:2]:
+        cells = dict(zip(table.headings, (cell.replace("−", "-") for cell in row), strict=True))
+        assert float(cells["Exponential"]) == pytest.approx(-12, abs=1)
+        assert abs(float(cells["Beta-geometric"])) < 2
+        assert "covered" in cells["Range given"]
+
+
+def test_revenue_is_each_groups_mean_weighted_by_its_count():
+    text = "group,months,churned,count,fee\na,1,1,30,10\na,9,0,10,50\na,9,0,5,\nb,2,1,10,100\nb,9,0,10,200\n"
+    outlook = Outlook(study_of(text, forecasting__revenue_column="fee"))
+    assert [outlook.revenue(line) for line in outlook.lines] == pytest.approx([20, 150, 3800 / 60])

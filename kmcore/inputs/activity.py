@@ -28,20 +28,20 @@ def read_activity(reader: Reader) -> Lifetimes:
     reader.set_aside(table[customer].is_empty, f"'{customer}' is empty", customer)
     reader.require_rows()
     as_of = reader.as_of(reader.latest_date(dates))
-    all_users, all_days = table[customer].identities[0], dates.view(np.int64)
+    all_users, all_days = table[customer].identities[0], dates.view(np.int64).astype(np.int32)
+    del dates
     reader.set_aside(all_days > as_of, "After the as-of date", timestamp)
     reader.require_rows()
-    rows = np.flatnonzero(reader.kept)
-    user, day = _active_days(all_users[rows], all_days[rows])
+    user, day = _active_days(all_users[reader.kept], all_days[reader.kept])
     is_last = np.append(user[1:] != user[:-1], True)
     is_first = np.roll(is_last, 1)
-    gap = np.diff(day, append=0)
+    gap = np.diff(day, append=day[-1:])
     cutoff, silence = cut_off(reader, as_of, _suggestion(gap[~is_last], as_of - int(day.min())))
     lapses = np.flatnonzero(is_last | (gap > silence))
     first_lapse = lapses[np.append(True, np.diff(user[lapses]) != 0)]
     start, end = day[is_first], day[first_lapse]
     judged = start <= cutoff
-    start_of = np.zeros(int(all_users.max()) + 1, np.int64)
+    start_of = np.zeros(int(all_users.max()) + 1, np.int32)
     start_of[user[is_first]] = start
     started = start_of[all_users]
     reader.set_aside(started > cutoff, "The person is too new to judge", customer)
@@ -89,9 +89,10 @@ def cut_off(reader: Reader, as_of: int, suggested: int) -> tuple[int, int]:
 def _active_days(users: Ints, days: Ints) -> tuple[Ints, Ints]:
     """Each pair of user and day once, by user and then by day."""
     first = days.min()
-    keys = np.sort((users.astype(np.int64) << 23) + (days - first))
+    keys = (users.astype(np.int64) << 23) + (days - first)
+    keys.sort()
     keys = keys[np.append(True, keys[1:] != keys[:-1])]
-    return keys >> 23, (keys & (2**23 - 1)) + first
+    return (keys >> 23).astype(np.int32), (keys & (2**23 - 1)).astype(np.int32) + first
 
 
 def _suggestion(gaps: Ints, span: int) -> int:

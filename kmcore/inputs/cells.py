@@ -9,13 +9,14 @@ import pyarrow.compute as pc
 
 from kmcore.arrays import Bools, Floats, Ints
 from kmcore.inputs import days, numerals
-from kmcore.inputs.days import Days, encode
+from kmcore.inputs.days import Days
 from kmcore.safe_csv import unguarded
 
 SAMPLE_ROWS = 400
+_ROWS_ENCODED_AT_ONCE = 2_000_000
 NO_VALUE = frozenset(
     {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil"}
-    | {"<na>", "#n/a", "\\n", "(null)", "(blank)"}
+    | {"<na>", "#n/a", "\\n", "(null)", "(blank)", "0000-00-00"}
 )
 """What stands for nothing where a number, a date or a status belongs. As a label, NA is a name."""
 
@@ -39,12 +40,39 @@ def pick(texts: pa.ChunkedArray, rows: Ints) -> pa.Array:
     return pa.concat_arrays(parts) if parts else pa.array([], texts.type)
 
 
+def encode(texts: pa.Array | pa.ChunkedArray) -> tuple[Ints, pa.Array]:
+    """Each text's place among the distinct ones, and those."""
+    encoded = pc.dictionary_encode(texts)
+    if isinstance(encoded, pa.ChunkedArray):
+        encoded = encoded.combine_chunks()
+    return encoded.indices.to_numpy(), encoded.dictionary
+
+
+def _encode_in_parts(texts: pa.ChunkedArray) -> tuple[Ints, pa.Array]:
+    """By last character, as one hash table of millions of identifiers would take a gigabyte."""
+    part = encode(pc.binary_slice(texts.cast(pa.binary()), -1, 2**30))[0] % 10
+    codes, distinct = np.empty(len(texts), np.int32), list[pa.Array]()
+    for number in range(10):
+        rows = np.flatnonzero(part == number)
+        theirs, found = encode(pick(texts, rows))
+        codes[rows] = theirs + sum(map(len, distinct))
+        distinct.append(found)
+    return codes, pa.concat_arrays(distinct)
+
+
 def trimmed(texts: pa.Array) -> pa.Array:
     return unguarded(pc.utf8_trim(texts, " \t\r\n\u00a0\u202f\u200b\ufeff\u3000"))
 
 
 def stand_for_nothing(texts: pa.Array) -> Bools:
-    return np.asarray(pc.is_in(pc.ascii_lower(texts), pa.array(NO_VALUE)), bool)
+    found = np.array(pc.less_equal(pc.binary_length(texts), max(map(len, NO_VALUE))), bool)
+    found[found] = np.asarray(pc.is_in(pc.ascii_lower(texts.filter(found)), pa.array(NO_VALUE)))
+    return found
+
+
+def _comparable(texts: pa.Array) -> pa.Array:
+    lower = pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))
+    return pc.replace_substring_regex(lower, r"\s+", " ")
 
 
 class Cells:
@@ -67,7 +95,8 @@ class Cells:
         """Values from all over the column, without those that stand for nothing."""
         values = [text for text in self.at(spread(len(self))) if text.lower() not in NO_VALUE]
         if len(values) < 20 and len(self) > SAMPLE_ROWS:
-            filled = np.flatnonzero(~self.is_empty)
+            codes, texts = encode(self.texts)
+            filled = np.flatnonzero(~stand_for_nothing(trimmed(texts))[codes])
             return self.at(filled[spread(len(filled))])
         return values
 
@@ -95,7 +124,8 @@ class Cells:
     @cached_property
     def encoded(self) -> tuple[Ints, pa.Array]:
         """Codes and distinct trimmed texts."""
-        codes, raw = encode(self.texts)
+        is_vast = len(self) > _ROWS_ENCODED_AT_ONCE and self._near_unique
+        codes, raw = _encode_in_parts(self.texts) if is_vast else encode(self.texts)
         clean = trimmed(raw)
         if clean.equals(raw):
             return codes, raw
@@ -108,7 +138,7 @@ class Cells:
         codes, texts = self.encoded
         if self.holds_numbers:
             return codes, texts
-        merged, keys = encode(pc.replace_substring_regex(pc.utf8_lower(texts), r"[\s\xa0]+", " "))
+        merged, keys = encode(_comparable(texts))
         if len(keys) == len(texts):
             return codes, texts
         by_use = np.argsort(-np.bincount(codes, minlength=len(texts)), kind="stable")
@@ -129,27 +159,39 @@ class Cells:
 
     @cached_property
     def is_empty(self) -> Bools:
-        if self._plain is not None:
-            return np.zeros(len(self), bool)
+        if self._sure_mark:
+            empty = np.isnan(self._direct_numbers)
+            empty[empty] = stand_for_nothing(trimmed(pick(self.texts, np.flatnonzero(empty))))
+            return empty
         codes, texts = self.encoded
         return stand_for_nothing(texts)[codes]
 
     @cached_property
-    def _plain(self) -> Floats | None:
-        """Near-unique plain numbers are cast directly, as encoding them would save nothing."""
-        if self._near_unique and numerals.decimal_votes(pa.array(self.sample))["."]:
-            return numerals.cast_plain(self.texts)
-        return None
+    def _sure_mark(self) -> str | None:
+        """The decimal mark of near-unique fractions, where the sample leaves no doubt of it."""
+        if not (self._near_unique and self.holds_numbers):
+            return None
+        votes = numerals.decimal_votes(pa.array(self.sample))
+        return next((mark for mark, n in votes.items() if n == sum(votes.values()) > 20), None)
+
+    @cached_property
+    def _direct_numbers(self) -> Floats:
+        """Encoding near-unique values first would save nothing."""
+        mark, parts = self._sure_mark or ".", []
+        for chunk in self.texts.chunks:
+            plain = numerals.cast_plain(chunk, mark)
+            parts.append(numerals.parse_numbers(trimmed(chunk), mark) if plain is None else plain)
+        return np.concatenate(parts)
 
     @cached_property
     def decimal_votes(self) -> dict[str, int]:
-        if self._plain is not None:
-            return {".": len(self), ",": 0}
+        if self._sure_mark:
+            return {".": 0, ",": 0, self._sure_mark: len(self)}
         return numerals.decimal_votes(self.encoded[1])
 
     def numbers(self, decimal: str) -> Floats:
-        if decimal == "." and self._plain is not None:
-            return self._plain
+        if decimal == self._sure_mark:
+            return self._direct_numbers
         codes, texts = self.encoded
         return numerals.parse_numbers(texts, decimal)[codes]
 
@@ -160,8 +202,9 @@ class Cells:
             distinct, codes = np.unique(counted, return_inverse=True)
             texts = np.where(np.isnat(distinct), "", distinct.astype(str))
             return Days(codes, pa.array(texts, pa.string()), distinct, distinct)
-        if self._near_unique:
-            return days.parse_days(trimmed(self.texts))
+        # Without the clock, only the few distinct days need parsing.
+        if self._near_unique and self.mostly(lambda text: ":" in text):
+            return days.parse_days(*Cells(days.without_clock(self.texts)).encoded)
         codes, texts = self.encoded
-        parsed = days.parse_days(texts)
-        return parsed._replace(codes=parsed.codes[codes])
+        merged, distinct = encode(trimmed(days.without_clock(texts)))
+        return days.parse_days(merged[codes], distinct)

@@ -133,6 +133,16 @@ class Choices:
         "Whether the cohort table counts people or gives their share.",
         values={"Numbers of people": "counts", "Percentages": "percents", "Fractions": "fractions"},
     )
+    tally: str | None = _choice(
+        "The cells count",
+        "Whether the cohort table counts those who stayed or those who left.",
+        values={
+            "Who is still there": "staying",
+            "Who left in that period": "leaving",
+            "Who has left so far": "left-so-far",
+        },
+        advanced=True,
+    )
     sizes: tuple[tuple[str, int], ...] | None = _choice(
         "Cohort sizes",
         "How many started in each cohort. Bands and tests need them.",

@@ -26,13 +26,13 @@ def still_there(reader: Reader, layout: Layout) -> tuple[Floats, bool]:
     values = np.where(unreached, np.nan, values).reshape(layout.rows.shape)
     bad = ~unreached & ~((values >= 0) & (values <= LARGEST_NUMBER)).ravel()
     remedy = "Give how many were still there, or leave it blank if that period is not reached."
-    _refuse(reader, layout, bad, "is not a number of 0 or more", remedy)
+    refuse(reader, layout, bad, "is not a number of 0 or more", remedy)
     if has_sign.any():
         signed = has_sign.reshape(values.shape)
         if not signed[:, 0].any() and signed[:, 1:].any() and layout.times[0] == 0:
             return _with_sizes_at_start(values, 100), False
         is_bare = ~signed & (values > 0) & ((values <= 1) | (values > 100))
-        _refuse(reader, layout, is_bare, "is not a percentage like the others", "Write it as one.")
+        refuse(reader, layout, is_bare, "is not a percentage like the others", "Write it as one.")
     elif layout.times[0] == 0 and (values[:, 0] > 1).all() and _are_fractions(values[:, 1:]):
         return _with_sizes_at_start(values, 1), False
     return values, bool(has_sign.any())
@@ -47,7 +47,7 @@ def _with_sizes_at_start(values: Floats, whole: int) -> Floats:
     return np.column_stack([values[:, 0], np.round(values[:, 1:] * values[:, :1] / whole)])
 
 
-def _refuse(reader: Reader, layout: Layout, bad: Bools, fault: str, remedy: str) -> None:
+def refuse(reader: Reader, layout: Layout, bad: Bools, fault: str, remedy: str) -> None:
     if bad.any():
         first = np.flatnonzero(bad)[:1]
         text = layout.cells(reader.table).at(first)[0][:40]
@@ -61,7 +61,7 @@ def refuse_holes(reader: Reader, layout: Layout, values: Floats) -> None:
     later_reached = np.logical_or.accumulate(~np.isnan(values[:, ::-1]), axis=1)[:, ::-1]
     remedy = "Fill it in (0 if nobody was there), or clear the later ones."
     holes = np.isnan(values) & later_reached
-    _refuse(reader, layout, holes, "is empty, but later periods are not", remedy)
+    refuse(reader, layout, holes, "is empty, but later periods are not", remedy)
 
 
 def sizes_in_table(reader: Reader, layout: Layout) -> Floats | None:
@@ -73,6 +73,8 @@ def sizes_in_table(reader: Reader, layout: Layout) -> Floats | None:
         str(columns[name][1][columns[name][0][row]]) for row, name in zip(rows, names, strict=True)
     )
     sizes = reader.numbers(cells, whole=True)
+    if not cells.sample:
+        return None
     if cells.mostly(lambda text: "%" in text) or ((sizes == 1).all() and len(sizes) > 1):
         return None  # In a table of shares, the size column is 100% too.
     valid = (sizes >= 0) & (sizes <= LARGEST_NUMBER) & (sizes == np.floor(sizes))
@@ -106,7 +108,7 @@ def scale_of(
         reader.pins["scale"] = scale
     if scale == "counts":
         remedy = "Give the number of people, or read the table as percentages."
-        _refuse(reader, layout, values % 1 > 0, "is not a whole number", remedy)
+        refuse(reader, layout, values % 1 > 0, "is not a whole number", remedy)
     return scale
 
 

@@ -1,6 +1,6 @@
 """Where a cohort table's cells are: with periods across the top, or down the side."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,9 @@ from kmcore.errors import DataError
 from kmcore.inputs import limits, roles, words
 from kmcore.inputs.cells import Cells
 from kmcore.inputs.days import looks_like_date
+from kmcore.inputs.numerals import looks_numeric
 from kmcore.inputs.periods import parse_period, period_headers
-from kmcore.inputs.reader import Reader
+from kmcore.inputs.reader import Reader, listed
 from kmcore.inputs.roles import Guess
 from kmcore.inputs.table import Table
 
@@ -44,6 +45,10 @@ class Layout:
         places = np.where(self.rows < 0, len(texts) - 1, self.columns * len(table) + self.rows)
         return Cells(texts.take(places.ravel()))
 
+    def up_to(self, periods: int) -> "Layout":
+        rows, columns = self.rows[:, :periods], self.columns[:, :periods]
+        return replace(self, rows=rows, columns=columns, times=self.times[:periods])
+
     def place(self, table: Table, cohort: int, period: int) -> str:
         if (row := self.rows[cohort, period]) < 0:
             return f"period {self.times[period]} of '{self.labels[cohort]}'"
@@ -65,7 +70,8 @@ def _starts_later_each_row(table: Table, dated: list[str]) -> bool:
 
 
 def _is_nothing(cells: Cells) -> Bools:
-    return np.logical_or(cells.is_empty, cells.numbers(".") == 0)
+    nothing: Bools = cells.is_empty | (cells.numbers(".") == 0)
+    return nothing
 
 
 def side_periods(table: Table) -> str | None:
@@ -73,7 +79,8 @@ def side_periods(table: Table) -> str | None:
     for name in table.names[:2]:
         texts = [text for text in table[name].sample if not words.TOTAL.match(text)]
         periods = period_headers(texts)
-        if len(periods) >= max(2, len(texts) - 1) and next(iter(periods.values())).number <= 1:
+        lists_each_once = len(periods) >= max(2, len(texts) - 1) and len(set(texts)) == len(texts)
+        if lists_each_once and next(iter(periods.values())).number <= 1:
             named = words.unit_in(name) or words.PERIOD.within(name) or words.TIME.match(name)
             if named or name.startswith("Column ") or not texts[-1].isdigit():
                 return name
@@ -105,7 +112,7 @@ def label_guess(table: Table, others: list[str]) -> Guess:
 
     def is_label(name: str) -> bool:
         if table[name].holds_dates or not table[name].holds_numbers:
-            return not words.PEOPLE.match(name)
+            return not (words.PEOPLE.match(name) or words.plain(name) == "cohort size")
         counts = words.SIZE.within(name) or words.PEOPLE.within(name) or words.TOTAL.match(name)
         named = words.COHORT.within(name) or words.unit_in(name) or name == table.names[0]
         return bool(named) and not counts
@@ -116,7 +123,8 @@ def label_guess(table: Table, others: list[str]) -> Guess:
 
 def size_guess(table: Table, others: list[str], beside: str | None = None) -> Guess:
     def score(name: str, cells: Cells) -> float:
-        if name not in others or not cells.holds_numbers or cells.holds_dates:
+        is_typed_next = not cells.sample and (words.SIZE.within(name) or words.PEOPLE.match(name))
+        if name not in others or not (cells.holds_numbers or is_typed_next) or cells.holds_dates:
             return 0
         if words.MONEY.within(name) or words.SHARE.within(name) or words.LEAVING.within(name):
             return 0
@@ -128,6 +136,11 @@ def size_guess(table: Table, others: list[str], beside: str | None = None) -> Gu
 
     question = "Does a column say how many started in each cohort?"
     return roles.best(table, score, question, without="No")
+
+
+def is_trait(name: str, cells: Cells) -> bool:
+    """Whether a column beside the numbers says something of the cohort, such as its group."""
+    return bool(cells.sample) and (words.GROUP.match(name) or not cells.holds_numbers)
 
 
 def label_name_of(name: str) -> str:
@@ -146,11 +159,7 @@ def wide(reader: Reader) -> Layout:
     sizes = [name for name in before if name != (reader.given.cohort or label.sure)]
     cohort, size = reader.columns(cohort=label, size=size_guess(table, sizes, beside))
     refuse_overflow(table)
-    traits = [
-        name
-        for name in others
-        if name not in (cohort, size) and table[name].sample and not table[name].holds_numbers
-    ]
+    traits = [name for name in others if name not in (cohort, size) and is_trait(name, table[name])]
     empty = np.all([table[name].is_empty for name in (*names, size) if name], axis=0)
     reader.set_aside(empty, "The row has no numbers")
     set_aside_totals(reader, [name for name in (cohort, *traits) if name])
@@ -239,11 +248,7 @@ def transposed(reader: Reader) -> Layout:
     guess = Guess("Which column lists the periods?", side_periods(table), table.names[:1])
     (period,) = reader.columns(period=guess)
     refuse_overflow(table)
-    names = [name for name in table.names if name != period and name not in table.overflow]
-    names = [name for name in names if not words.TOTAL.match(name)] or names
-    names = [name for name in names if table[name].holds_numbers or not table[name].sample]
-    if not names:
-        raise DataError(f"There are no numbers beside '{period}'. Give a column for each cohort.")
+    names = _cohort_columns(reader, period)
     reader.set_aside(np.all([table[n].is_empty for n in names], axis=0), "The row has no numbers")
     codes, labels = table[period].labelled
     sizing = [
@@ -263,6 +268,22 @@ def transposed(reader: Reader) -> Layout:
     columns, at = np.meshgrid(np.arange(len(names)), rows, indexing="ij")
     sizes = (size_row.repeat(len(names)), names) if len(size_row) else None
     return Layout(names, at, columns, times[rows], unit, COHORT, names, size_cells=sizes)
+
+
+def _cohort_columns(reader: Reader, period: str) -> list[str]:
+    """Not totals, remarks, or the rates that are worked out from a column of people."""
+    table = reader.table
+    others = [name for name in table.names if name != period and name not in table.overflow]
+    names = [n for n in others if any(map(looks_numeric, table[n].sample)) or not table[n].sample]
+    if not names:
+        raise DataError(f"There are no numbers beside '{period}'. Give a column for each cohort.")
+    names = [name for name in names if not words.TOTAL.match(name)] or names
+    if any(map(words.PEOPLE.within, names)):
+        rates = [n for n in names if words.SHARE.within(n) or words.plain(n) == "retention"]
+        names = [name for name in names if name not in rates] or names
+    if left_out := [f"'{name}'" for name in others if name not in names]:
+        reader.notes.append(f"Not read as cohorts: {listed(left_out)}.")
+    return names
 
 
 def refuse_repeats(table: Table, rows: Ints, keys: Ints, what: str) -> None:

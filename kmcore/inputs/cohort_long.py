@@ -10,6 +10,7 @@ from kmcore.inputs.cells import Cells
 from kmcore.inputs.cohort_layout import (
     Layout,
     calendar_steps,
+    is_trait,
     label_guess,
     label_name_of,
     labels_at,
@@ -45,8 +46,10 @@ def long_guesses(table: Table) -> dict[str, Guess]:
             return 0
         if words.MONEY.within(name) and words.plain(name) != "value":
             return 0.5
-        if words.SIZE.within(name) or words.LEAVING.within(name):
+        if words.SIZE.within(name):
             return 0.5
+        if words.LEAVING.within(name):
+            return 0.5 if cells.kinds <= {"0", "1"} else 1.5
         is_share = words.SHARE.within(name) or "retention" in name.lower()
         if words.STILL_THERE.within(name) or is_share:
             return 3 if is_share else 4
@@ -75,9 +78,9 @@ def long(reader: Reader) -> Layout:
         name
         for name, cells in table.columns.items()
         if name not in (cohort, period, value, size)
-        and cells.sample
-        and (words.GROUP.match(name) or not (cells.holds_numbers or cells.holds_dates))
-        and not cells.mostly(lambda text: bool(parse_period(text)))
+        and is_trait(name, cells)
+        and not cells.holds_dates
+        and (words.GROUP.match(name) or not cells.mostly(lambda text: bool(parse_period(text))))
     ]
     set_aside_totals(reader, [name for name in (cohort, period, *traits) if name])
     rows = np.flatnonzero(reader.kept)

@@ -11,7 +11,9 @@ from kmcore.display import counted, number
 from kmcore.errors import DataError
 from kmcore.inputs import cohort_cells, cohort_layout, cohort_long, staircase, words
 from kmcore.inputs.cells import Cells
+from kmcore.inputs.choices import SPECS
 from kmcore.inputs.cohort_layout import Layout
+from kmcore.inputs.columns import FileColumns
 from kmcore.inputs.reader import Reader
 from kmcore.inputs.shapes import cohort_layout_of
 from kmcore.inputs.table import Table, unique_names
@@ -34,6 +36,8 @@ def read_cohorts(reader: Reader) -> Lifetimes:
     if not layout.rows.size:
         raise DataError("The table has no numbers yet. Type or paste some.")
     values, has_percent_sign = cohort_cells.still_there(reader, layout)
+    reached = np.flatnonzero(~np.isnan(values).all(axis=0)).max(initial=0) + 1
+    layout, values = layout.up_to(int(reached)), values[:, :reached]
     sizes = cohort_cells.sizes_in_table(reader, layout)
     scale = cohort_cells.scale_of(reader, layout, values, sizes, has_percent_sign)
     _set_aside_unnamed_total(reader, layout, values, sizes)
@@ -43,6 +47,7 @@ def read_cohorts(reader: Reader) -> Lifetimes:
     values = staircase.without_padding(reader, names, values)
     cohort_cells.refuse_holes(reader, layout, values)
     full = sizes if scale == "counts" else np.full(len(values), float(_WHOLE[scale]))
+    values = _staying(reader, layout, values, full)
     layout = replace(layout, times=layout.times - _offset(reader, layout, values, full))
     start = values[:, 0] if full is None else np.where(np.isnan(full), values[:, 0], full)
     table = np.column_stack([start, values])
@@ -78,6 +83,27 @@ def _set_aside_unnamed_total(
         if sizes is not None:
             sizes[-1] = 0
         reader.set_aside(np.arange(len(reader.table)) == row, "A total or average, not a cohort")
+
+
+def _staying(reader: Reader, layout: Layout, values: Floats, full: Floats | None) -> Floats:
+    """A table of those who left is turned into one of those who are still there."""
+    steps = np.diff(values, axis=1)
+    only_rises = (steps > 0).sum() > 1 and not (steps < 0).any()
+    named = all(map(words.LEAVING.within, layout.names))
+    tally = reader.choose("tally", None if only_rises or named else "staying")
+    if tally is None:
+        text = "The table seems to count those who left. What does each cell count?"
+        reader.ask("tally", text, SPECS["tally"].values, "left-so-far" if only_rises else "leaving")
+    reader.pins["tally"] = tally
+    if tally == "staying":
+        return values
+    if full is None:
+        raise DataError("A table of those who left needs cohort sizes. Add a column 'Size'.")
+    staying: Floats = full[:, None] - (values.cumsum(axis=1) if tally == "leaving" else values)
+    remedy = "Correct it, or the cohort's size."
+    cohort_cells.refuse(reader, layout, staying < -1e-9, "makes more leave than started", remedy)
+    reader.notes.append("The cells count those who left, and are subtracted from the cohort.")
+    return np.maximum(staying, 0)
 
 
 def _offset(reader: Reader, layout: Layout, values: Floats, full: Floats | None) -> int:
@@ -126,9 +152,6 @@ def _without_rises(reader: Reader, layout: Layout, table: Floats) -> tuple[Float
         f"{where}. A survival curve needs how many have not left yet, which can only fall; "
         "a table that rises counts who was active in each period."
     )
-    never_falls = not (np.diff(table[:, 1:], axis=1) < 0).any()
-    if never_falls and rises.any(axis=1).mean() > 0.5 and rises.sum() > 2:
-        raise DataError(f"{fault} If it counts who left, subtract that from each cohort's size.")
     cap: bool | None = reader.choose("cap_rises", None)
     if cap is None:
         text = f"{fault} Correct the cells, or cap each at the one before for an upper bound?"
@@ -146,7 +169,7 @@ def _people(shares: Floats, sizes: Floats | None) -> Floats:
     if sizes is not None:
         return np.round(shares * sizes[:, None])
     grain = 2.0**30  # Sums of multiples of a power of two are exact, so none is left at risk.
-    is_empty = shares[:, 1:2] == 0 if (shares[:, 1] == 1).any() else False
+    is_empty = np.isnan(shares[:, 1:2]) | ((shares[:, 1:2] == 0) & (shares[:, 1] == 1).any())
     return np.where(is_empty, 0, np.round(shares * NOMINAL_SIZE * grain) / grain)
 
 
@@ -164,8 +187,6 @@ def _lifetimes(reader: Reader, layout: Layout, names: list[str], table: Floats) 
     if not rows.has_anyone:
         raise DataError("Every cohort is empty. Give at least one with people at its start.")
     shown = np.append(np.diff(times) > 0, True)
-    if times[1] == 0 and not (table[:, 1] < table[:, 0]).any():
-        table = np.column_stack([table[:, 0], table[:, 0], table[:, 2:]])
     has_people = table[:, 0] > 0
     reader.cohorts = pd.DataFrame(
         table[:, shown], pd.Index(names, name=layout.label_name), times[shown]
@@ -177,7 +198,9 @@ def _lifetimes(reader: Reader, layout: Layout, names: list[str], table: Floats) 
         for name, texts in {**layout.traits, layout.label_name: layout.labels}.items()
     }
     pooling = [name for name, texts in layout.traits.items() if 1 < len(set(texts)) < len(texts)]
-    named = [name for name in layout.traits if words.GROUP.within(name)]
+    named = [
+        n for n, texts in layout.traits.items() if words.GROUP.within(n) and len(set(texts)) > 1
+    ]
     return Lifetimes(
         replace(rows, duration=times[rows.duration.astype(int)].astype(float)),
         columns,
@@ -185,10 +208,11 @@ def _lifetimes(reader: Reader, layout: Layout, names: list[str], table: Floats) 
         suggested_group=next(iter(named + pooling), layout.label_name),
         unit=layout.unit,
         whole_periods=True,
+        periods=tuple(times.tolist()) if (np.diff(times) > 1).any() else (),
     )
 
 
 def _column(reader: Reader, texts: list[str], cohort: np.ndarray, ordered: bool) -> Column:
     labels = Table({"": Cells.of(texts)}, np.arange(len(texts)))
-    column = Reader(labels, reader.given).file_columns(cohort)[""]
+    column = FileColumns(labels, cohort, ".", reader.given.day_first, ())[""]
     return replace(column, ordered=ordered)

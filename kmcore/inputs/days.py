@@ -26,7 +26,11 @@ _MONTHS = (
     "dec dez dic",
 )
 _MONTH = re.compile("|".join(f"({'|'.join(names.split())})" for names in _MONTHS))
-_CLOCK = r"(?i)(T|,? +(at +)?|[_:])\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\.?)? ?([a-z]{1,4} ?)?([-+]\d\d:?\d?\d?)?"  # noqa: E501
+_CLOCK = (
+    r"(?i)(T|,? +(at +)?|[_:])\d{1,2}:\d\d(:\d\d([.,]\d+)?)?"
+    r"(\W?[ap]\.?m\b\.?)?"
+    r" ?([a-z]+/[a-z_/]+|[a-z]{1,4} ?)?([-+]\d\d?:?\d?\d?)?( ?[(\[].*[)\]]| [a-z]{3,4}$)?"
+)
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)(?:[-/.月] ?(\d\d?)[日.tz]?|月)?", re.ASCII)
 _COMPACT = re.compile(r"((?:19|20|99)\d\d)(\d\d)(\d\d)(?:\.0|t?\d{6}z?)?", re.ASCII)
@@ -72,33 +76,24 @@ def from_numbers(numbers: Floats) -> Dates:
     return np.floor(days).astype("M8[D]")
 
 
-def parse_days(texts: pa.Array) -> Days:
-    """Cut the clock off trimmed texts, so that only the few distinct days need parsing."""
-    clockless = texts
-    if len(texts):
-        iso = pc.match_substring_regex(texts, r"^(\d{4}-\d\d-\d\d([T ]|$)|$)")
-        if pc.all(iso).as_py():
-            clockless = pc.utf8_slice_codeunits(texts, 0, 10)
-        else:
-            clockless = pc.replace_substring_regex(texts, _CLOCK, "")
-    codes, distinct = encode(clockless)
-    readings = np.full((len(distinct), 2), "NaT", "M8[D]")
-    if known := [_readings(text) for text in distinct[:_MOST_DISTINCT_DAYS].to_pylist()]:
+def without_clock(texts: pa.Array) -> pa.Array:
+    iso = pc.match_substring_regex(texts, r"^(\d{4}-\d\d-\d\d([T ]|$)|$)")
+    if pc.all(iso).as_py():
+        return pc.utf8_slice_codeunits(texts, 0, 10)
+    return pc.replace_substring_regex(texts, _CLOCK, "")
+
+
+def parse_days(codes: Ints, texts: pa.Array) -> Days:
+    """`texts` are distinct, trimmed and without a clock."""
+    readings = np.full((len(texts), 2), "NaT", "M8[D]")
+    if known := [_readings(text) for text in texts[:_MOST_DISTINCT_DAYS].to_pylist()]:
         readings[: len(known)] = known
-    return Days(codes, distinct, readings[:, 0], readings[:, 1])
-
-
-def encode(texts: pa.Array | pa.ChunkedArray) -> tuple[Ints, pa.Array]:
-    """Each text's place among the distinct ones, and those, in order of appearance."""
-    encoded = pc.dictionary_encode(texts)
-    if isinstance(encoded, pa.ChunkedArray):
-        encoded = encoded.combine_chunks()
-    return encoded.indices.to_numpy(), encoded.dictionary
+    return Days(codes, texts, readings[:, 0], readings[:, 1])
 
 
 def _readings(text: str) -> tuple[date | None, date | None]:
     """The day if months come first, and if days do."""
-    text = _WEEKDAY.sub("", text[:60].strip(" '").casefold())
+    text = _WEEKDAY.sub("", unicodedata.normalize("NFKC", text[:60]).strip(" '").casefold())
     if found := _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text):
         is_decimal = found[3] is None and "." in text
         day = None if is_decimal else _date(found[1], found[2], found[3] or 1)
@@ -116,6 +111,8 @@ def _with_month_name(text: str) -> date | None:
     found = _NAMED.fullmatch(unaccented)
     if not found or not (month := _MONTH.match(found[2])) or not month.lastindex:
         return None
+    if not (found[1] or found[3]) and len(found[4]) == 2 and "-" not in text:
+        return None  # Jan-24 is a spreadsheet's month, but Jan 24 is a day without its year.
     if found[1] and len(found[1]) == 4:
         return _date(found[1], month.lastindex, found[4])
     return _date(found[4], month.lastindex, found[1] or found[3] or 1)

@@ -66,7 +66,9 @@ def read_durations(reader: Reader) -> Lifetimes:
         outcome_columns=tuple(filter(None, (duration, event, count, entry))),
         id_column=person,
         suggested_group=columns.suggested_group(),
-        unit=words.unit_in(duration),
+        unit="day"
+        if table[duration].mostly(lambda text: " day" in text)
+        else words.unit_in(duration),
     )
 
 
@@ -97,18 +99,20 @@ def count_guess(table: Table, taken: tuple[str | None, ...], person: str | None)
     """A column of 'users' may be a trait of each row. It counts people only in a summary."""
 
     def score(name: str, cells: Cells) -> float:
-        if person or not roles.may_be_numbers(cells):
+        if not roles.may_be_numbers(cells) or (person and cells.kinds == {"1"}):
             return 0
+        is_narrow = len(table.names) <= 4
         if words.COUNT.match(name):
-            return 3 if len(table.names) <= 8 or _is_summary(table, name) else 1
-        if words.PEOPLE.removed_from(name) not in ("", "of", "user") or not _is_summary(
-            table, name
-        ):
+            is_vague = bool(person) or (words.plain(name) == "frequency" and not is_narrow)
+            return 3 if not is_vague and (len(table.names) <= 8 or _is_summary(table, name)) else 1
+        if person or len(table.names) > 7 or not words.PEOPLE.within(name):
             return 0
-        if any("." in text[-3:] and not text.endswith(".0") for text in cells.sample):
+        if words.PEOPLE.removed_from(name) not in ("", "of", "user", "no of"):
             return 0
-        is_vague = words.plain(name) in ("weight", "size", "total", "number")
-        return 0 if len(table.names) > 6 else 1 if is_vague else 2
+        if not all(text.removesuffix(".0")[-3:].isdigit() for text in cells.sample):
+            return 0
+        is_vague = words.plain(name) in ("weight", "size", "total", "number", "employees")
+        return _is_summary(table, name) * (2 if is_narrow and not is_vague else 1)
 
     question = "Does a column say how many people each row stands for?"
     return roles.best(table, score, question, taken, "No: each row is one person")

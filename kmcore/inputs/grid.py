@@ -110,11 +110,13 @@ def _content_rows(grid: Grid) -> Ints:
     is_content[blank] = False
     # Comments have one cell, or stand above the header; a data row may begin with "#1".
     edges = np.union1d(np.arange(min(len(grid), 5000)), np.arange(len(grid))[-50:])
-    marked = edges[matching(pick(first, edges), _RULE)]
+    marked = edges[np.any([matching(pick(c, edges), _RULE) for c in grid.columns[:2]], axis=0)]
     for position, row in zip(marked, grid.rows(marked), strict=True):
         filled = [cell for cell in row if cell.strip("-=+: ")]
-        is_short = len(filled) <= 1 or grid.ragged_widths.get(position) is not None
-        is_content[position] = not is_short or (row[0] == "#" and len(filled) > 1)
+        is_comment = row[0].startswith(("#", "//", "sep="))
+        is_short = len(filled) <= 1 or position in grid.ragged_widths
+        if not filled or (is_comment and is_short):
+            is_content[position] = False
     return np.flatnonzero(is_content).astype(np.int32)
 
 
@@ -172,7 +174,7 @@ def _is_header(row: Row, below: list[Row], is_first: bool) -> bool:
     words_above_values = values = 0
     for place, cell in enumerate(row):
         column = [other[place] for other in below if other[place].lower() not in NO_VALUE]
-        if _is_value(cell):
+        if _is_value(cell) or (not is_first and cell in column):
             values += 1
         elif cell.lower() not in NO_VALUE and 2 * sum(map(_is_value, column)) > len(column):
             words_above_values += 1

@@ -60,7 +60,7 @@ def _from_workbook(data: bytes, choices: Choices, report: Progress) -> Table | N
         if table is not None and len(book.sheets) > 1:
             note = f"The workbook has {len(book.sheets)} sheets. Read: '{sheet}'."
             table = replace(table, notes=(note, *table.notes))
-        if table is not None and recognise(table):
+        if table is not None and len(table) and recognise(table):
             return table
         first = table if first is None else first
     return first

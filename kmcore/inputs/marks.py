@@ -1,13 +1,17 @@
 """Settle the two things that one cell cannot tell: the decimal mark, and day or month first."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
+from kmcore.errors import DataError
 from kmcore.inputs import numerals
 from kmcore.inputs.cells import Cells
 from kmcore.inputs.table import Table
+
+_SHORT_DATE = re.compile(r"(\d\d)[-/.]\d\d?[-/.](\d\d)\b")
 
 
 def decimal_mark(cells: Cells, table: Table, whole: bool = False) -> str | None:
@@ -66,3 +70,14 @@ def day_first(columns: Sequence[Cells], table: Table) -> bool | None:
             is_clear = min(only_day, only_month) * 20 <= max(only_day, only_month)
             return only_day > only_month if is_clear else None
     return None
+
+
+def refuse_short_year_first(cells: Cells) -> None:
+    """24-01-15 reads as a day in 2015. The giveaway is many such years on a few days."""
+    parts = [found.groups() for text in cells.sample if (found := _SHORT_DATE.match(text))]
+    firsts, lasts = {first for first, _ in parts}, {last for _, last in parts}
+    if len(lasts) > max(6, 2 * len(firsts)) and min(firsts) > "12" and max(lasts) <= "31":
+        raise DataError(
+            f"Dates like {cells.sample[0]} seem to begin with a two-digit year. "
+            "Export them with four-digit years."
+        )

@@ -9,11 +9,13 @@ import pyarrow.compute as pc
 from kmcore.arrays import Bools, Floats
 
 _SPACES = "\\s\u00a0\u202f\u2009"
-_ORNAMENTS = f"^[$€£¥'+{_SPACES}]+|R\\$|[%$€£¥{_SPACES}]+$"
+_IN_DAYS = " days?(?: [0-9:.]+)?"
+"""As pandas and databases write a difference of dates."""
+_ORNAMENTS = f"^[$€£¥'+{_SPACES}]+|R\\$|{_IN_DAYS}$|[%$€£¥{_SPACES}]+$"
 _PLAIN = r"^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _LOOKS_NUMERIC = re.compile(
     rf"[-+−']?(R?[$€£¥]\s?)?-?(\d+([.,'’{_SPACES}]\d{{2,3}})*([.,]\d*)?|[.,]\d+)"
-    rf"([eE][-+]?\d+)?[{_SPACES}]?[%$€£¥]?"
+    rf"([eE][-+]?\d+)?[{_SPACES}]?[%$€£¥]?({_IN_DAYS})?"
 )
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -46,24 +48,31 @@ def either_way(texts: pa.Array) -> pa.Array:
     return texts.filter(matching(texts, r"^\D{0,3}[1-9]\d{0,2}[.,]\d{3}\D{0,2}$"))
 
 
-def cast_plain(texts: pa.Array) -> Floats | None:
+def cast_plain(texts: pa.Array, decimal: str) -> Floats | None:
     """The values, if every one is a plain number."""
     try:
-        numbers = np.asarray(pc.cast(texts, pa.float64()), float)
+        numbers = np.asarray(pc.cast(_pointed(texts, decimal), pa.float64()), float)
     except pa.ArrowInvalid:
         return None
     return numbers if np.isfinite(numbers).all() else None
 
 
+def _pointed(texts: pa.Array, decimal: str) -> pa.Array:
+    """With a decimal point; points that separated thousands become '!'."""
+    if decimal == ".":
+        return texts
+    return pc.replace_substring(pc.replace_substring(texts, ".", "!"), ",", ".")
+
+
 def parse_numbers(texts: pa.Array, decimal: str) -> Floats:
     """Each trimmed text's value, NaN if it has none. A percent sign is dropped, not applied."""
-    if decimal == "." and (numbers := cast_plain(texts)) is not None:
+    if (numbers := cast_plain(texts, decimal)) is not None:
         return numbers
-    pointed = texts if decimal == "." else pc.replace_substring(texts, ".", "!")
-    pointed = pointed if decimal == "." else pc.replace_substring(pointed, ",", ".")
-    numbers = _where_plain(pointed)
+    numbers = _where_plain(_pointed(texts, decimal))
     ornate = np.flatnonzero(np.isnan(numbers))
-    bare = pc.replace_substring_regex(pointed.take(ornate), _ORNAMENTS, "")
+    bare = texts.take(ornate)
+    bare = pc.if_else(matching(bare, "[０-９]"), pc.utf8_normalize(bare, "NFKC"), bare)
+    bare = pc.replace_substring_regex(_pointed(bare, decimal), _ORNAMENTS, "")
     bare = pc.replace_substring(bare, "−", "-")
     separator = f"[{',' if decimal == '.' else '!'}'’{_SPACES}]"
     grouped = matching(

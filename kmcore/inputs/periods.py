@@ -21,6 +21,8 @@ class Period(NamedTuple):
 
 
 def parse_period(text: str) -> Period | None:
+    if re.fullmatch(r"\d(\.\d+)?[eE][-+]?\d\d?", text):
+        text = f"{float(text):g}"
     found = _NUMBERED.fullmatch(text.strip())
     if not found or found[1] in ("-", ".") or (found[3].strip() == "%" and not found[1]):
         return None
@@ -56,7 +58,10 @@ def period_headers(headers: Sequence[str], strict: bool = False) -> dict[str, Pe
     if strict and not any(period.stem for period in best.values()):
         cells = [header for header in headers if header]
         by_one = all(later == earlier + 1 for earlier, later in pairwise(numbers))
-        is_whole_row = len(best) >= max(3, len(cells) - 3) and cells.count(next(iter(best))) == 1
+        fewest = 2 if any(words.COHORT.match(c) or words.SIZE.match(c) for c in cells) else 3
+        is_whole_row = (
+            len(best) >= max(fewest, len(cells) - 3) and cells.count(next(iter(best))) == 1
+        )
         if not (numbers[0] <= 1 and by_one and is_whole_row):
             return {}
     return dict(sorted(best.items(), key=lambda item: item[1].number))

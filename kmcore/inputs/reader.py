@@ -9,7 +9,7 @@ import pandas as pd
 from kmcore.arrays import Bools, Dates, Floats
 from kmcore.construct import LARGEST_NUMBER
 from kmcore.errors import DataError
-from kmcore.inputs import marks
+from kmcore.inputs import marks, words
 from kmcore.inputs.cells import Cells
 from kmcore.inputs.choices import SPECS, Choices, Option, Question, option
 from kmcore.inputs.columns import FileColumns
@@ -119,7 +119,7 @@ class Reader:
         if answers and guess.optional:
             answers.append((guess.without, ""))
         few = answers if len(guess.candidates) <= _MOST_BUTTONS else []
-        self.ask(role, text, few, next(iter(guess.candidates), None))
+        self.ask(role, text, few, guess.candidates[0] if guess.score >= 1 else None)
 
     def numbers(self, cells: Cells, whole: bool = False) -> Floats:
         """NaN where there is no number. With `whole`, 1.000 is known to be a thousand."""
@@ -150,6 +150,8 @@ class Reader:
 
     def dates(self, *columns: Cells) -> list[Dates]:
         """NaT where there is no date. Day or month first is settled from the whole table."""
+        for cells in columns:
+            marks.refuse_short_year_first(cells)
         example = marks.doubtful_date(columns)
         day_first = False
         if example is not None:
@@ -211,8 +213,17 @@ class Reader:
                 rows = np.flatnonzero(blank)
                 blank[rows] = [not text for text in cells.at(rows)]
             self.set_aside(blank, "The row is blank")
+        self._set_aside_totals()
         for name in self.table.overflow:
             self.reject(~self.table[name].is_empty, "The row has more cells than the header", name)
+
+    def _set_aside_totals(self) -> None:
+        name = self.table.names[0]
+        last = np.arange(max(len(self.table) - 2, 0), len(self.table))
+        for row, text in zip(last, self.table[name].at(last), strict=True):
+            is_total = words.TOTAL.match(text) and not text.lower().startswith("all")
+            if is_total and self.table[name].sample.count(text) <= 1:
+                self.set_aside(np.arange(len(self.table)) == row, "A total, not a person", name)
 
     def require_rows(self) -> None:
         """A curve from a minority of the rows would mislead."""

@@ -65,11 +65,15 @@ def duration_score(name: str, cells: Cells) -> float:
     unit = words.unit_in(name)
     rest = words.UNITS[unit].removed_from(name) if unit else words.plain(name)
     is_flag = cells.kinds <= {"0", "1"} and len(cells.sample) > 2
-    if words.NOT_DURATION.within(name) or words.ID.within(name):
+    if not words.DURATION.match(name) and (
+        words.NOT_DURATION.within(name) or words.ID.within(name)
+    ):
         return 1 if words.DURATION.within(name) or unit else 0.2
     if words.DURATION.within(name):
         named = words.DURATION.removed_from(name)
-        return 1.5 if is_flag and named else 4 if not named or unit else 3.5
+        if is_flag:
+            return 1.5 if named else 2.1
+        return 4 if not named or unit else 3.5
     if is_flag and not words.TIME.match(name):
         return 0.1
     if cells.mostly(lambda text: len(text) == 4 and text[:2] in ("19", "20")):
@@ -80,7 +84,7 @@ def duration_score(name: str, cells: Cells) -> float:
         return 3
     if unit and (not rest or words.STAYING.match(rest) or rest in ("n", "num", "os", "number of")):
         return 2.5
-    return 1 if unit or words.TIME.within(name) else 0.5
+    return 1 if unit or "time" in name.lower() else 0.5
 
 
 def event_score(name: str, cells: Cells) -> float:
@@ -102,7 +106,7 @@ def event_score(name: str, cells: Cells) -> float:
         or words.plain(name) == "event observed"
     ):
         # Of two such columns, 'Churn' is likelier to be meant than 'Churn Label'.
-        return 4 + (core == words.plain(name)) / 2 + coded / 4 if fits else 1.5
+        return 4 + (core == words.plain(name)) / 2 + coded / 4 if fits else 2
     named = words.STATUS.within(name) or words.EVENT.within(name)
     if words.STAYING.match(core) or (named and (not core or words.STATUS.match(core))):
         return 3 if fits else 2 if named else 1
@@ -117,7 +121,7 @@ def event_score(name: str, cells: Cells) -> float:
 
 def person_score(name: str, cells: Cells) -> float:
     """Customer identifiers outrank those of subscriptions and orders."""
-    if cells.holds_dates or not (cells.sample or words.ID.within(name)):
+    if cells.holds_dates:
         return 0
     rest = words.ID.removed_from(name)
     if words.PERSON.match(rest) or words.PERSON.match(rest.removesuffix(" pseudo")):
@@ -134,7 +138,14 @@ def person(table: Table, taken: tuple[str | None, ...] = (), without: str = "") 
 
 
 def duration(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
-    return best(table, duration_score, "Which column says how long each person stayed?", taken)
+    has_dates = any(cells.holds_dates for cells in table.columns.values())
+
+    def score(name: str, cells: Cells) -> float:
+        # Beside dates, a 'month' is as likely a part of one.
+        is_part = has_dates and words.plain(name) in words.UNITS
+        return min(duration_score(name, cells), 1.5 if is_part else 5)
+
+    return best(table, score, "Which column says how long each person stayed?", taken)
 
 
 def event(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:

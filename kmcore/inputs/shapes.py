@@ -11,7 +11,7 @@ def recognise(table: Table) -> str | None:
     """None where the table is not clearly of any shape."""
     duration = roles.duration(table)
     event = roles.event(table, (duration.sure,))
-    has_durations = duration.score >= SURE and event.score >= SURE
+    has_durations = duration.score >= SURE and event.score > SURE
     layout = None if has_durations and duration.score > 3 else cohort_layout_of(table)
     if layout == "wide" or (layout and not has_durations):
         return "cohorts"
@@ -20,25 +20,25 @@ def recognise(table: Table) -> str | None:
     if has_durations and (duration.score >= 3 or not has_dates):
         return "durations"
     if has_dates:
-        return "dates"
+        # Orders too are created and cancelled, but that is not when people come and go.
+        are_orders = any(map(words.SALE.within, table.names)) and _people_recur(table)
+        return None if are_orders else "dates"
     dated = [
         n for n, cells in table.columns.items() if cells.sample and roles.may_be_dates(n, cells)
     ]
-    if dated and _people_recur(table, dated):
+    is_bare_log = not table.has_header and len(dated) == 1 < len(table.names)
+    if is_bare_log or (dated and _people_recur(table)):
         return "activity" if len(dated) == 1 or end.score < 1 else "dates"
     if len(dated) > 1:
         return "dates"
-    if not len(table) and roles.person(table).sure and any(map(words.DATE.within, table.names)):
+    if not len(table) and roles.person(table).sure and roles.timestamp(table).sure:
         return "activity"
-    if not dated and min(duration.score, event.score) >= 0.3 and duration.score + event.score > 1:
-        return "durations"
-    return None
+    is_likely = min(duration.score, event.score) >= 0.3 and duration.score + event.score > 1.5
+    return "durations" if duration.score >= 3 or (is_likely and not dated) else None
 
 
-def _people_recur(table: Table, dated: list[str]) -> bool:
+def _people_recur(table: Table) -> bool:
     guess = roles.person(table)
-    if not table.has_header:
-        return len(dated) == 1 and len(table.names) > 1
     if not guess.candidates:
         return False
     cells = table[guess.candidates[0]]
@@ -57,7 +57,9 @@ def cohort_layout_of(table: Table) -> str | None:
     guesses = cohort_long.long_guesses(table)
     cohort = guesses["cohort"].sure
     if cohort and guesses["period"].score >= SURE and guesses["value"].score >= 1:
-        named = words.COHORT.within(cohort) or guesses["value"].score >= SURE
+        named = words.COHORT.within(cohort) or (
+            guesses["value"].score >= SURE and len(table.names) <= 6
+        )
         if named and not roles.person(table).sure:
             return "long"
     return None
@@ -91,4 +93,4 @@ def _rows_fall(table: Table) -> bool:
     if len(names) < 3 or len(table) > 1000 or len(names) < len(table.names) - 2:
         return False
     steps = np.diff(_numbers(table, names), axis=0)
-    return _falls(steps) and not (steps > 0).any() and len(table[names[-1]].kinds - {"0", "1"}) > 0
+    return _falls(steps) and not (steps > 0).any() and not table[names[-1]].kinds <= {"0", "1"}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kmcore.arrays import Bools, Dates, Ints
+from kmcore.arrays import Bools, Dates, Floats, Ints
 from kmcore.construct import Rows, enters_too_late
 from kmcore.display import counted
 from kmcore.errors import DataError
@@ -19,7 +19,7 @@ from kmcore.lifetimes import Lifetimes
 
 _NEVER = np.datetime64("2099-01-01")
 _ZERO_DATES = np.array(["0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-01"], "M8")
-_NO_END = words.Words("0 0000_00_00(_00)* present now today infinity never")
+_NO_END = words.Words("0 present now today infinity never")
 
 
 def read_dates(reader: Reader) -> Lifetimes:
@@ -40,14 +40,17 @@ def read_dates(reader: Reader) -> Lifetimes:
     reader.require_rows()
     latest = reader.latest_date(started, ended)
     as_of = reader.as_of(latest)
-    begin = started.view(np.int64)
-    finish = np.where(np.isnat(ended), OPEN, ended.view(np.int64))
+    begin: Ints = started.view(np.int64).astype(np.int32)
+    finish: Ints = np.where(np.isnat(ended), OPEN, ended.view(np.int64)).astype(np.int32)
+    del started, ended
     left, finish, cutoff, rule = _endings(
         reader, (start, end, customer, count), finish, latest, as_of
     )
     reader.require_rows()
-    rows = np.flatnonzero(reader.kept)
-    spells = Spells(rows, begin[rows], finish[rows], left[rows], np.arange(len(rows)))
+    rows = np.flatnonzero(reader.kept).astype(np.int32)
+    spells = Spells(
+        rows, begin[rows], finish[rows], left[rows], np.arange(len(rows), dtype=np.int32)
+    )
     joined = ""
     if customer and not count:
         spells, joined = join_renewals(reader, customer, spells)
@@ -156,11 +159,11 @@ def _set_aside(reader: Reader, rows: Ints, spells: Spells, which: Bools, reason:
 
 
 def _late_entry(
-    reader: Reader, rows: Ints, spells: Spells, duration: np.ndarray, event: Bools
-) -> tuple[np.ndarray | None, str]:
+    reader: Reader, rows: Ints, spells: Spells, duration: Floats, event: Bools
+) -> tuple[Floats | None, str]:
     since = reader.date_choice("recorded_since", None)
     if since is None:
-        _warn_of_missing_leavers(reader, spells, event)
+        _ask_about_missing_leavers(reader, spells, duration, event)
         return None, ""
     # Leaving on the day itself is recorded, so people are at risk from the day before.
     entry = np.maximum(since - 1 - spells.start, 0).astype(float)
@@ -171,15 +174,19 @@ def _late_entry(
     return entry, f"; cancellations are recorded since {np.datetime64(since, 'D')}"
 
 
-def _warn_of_missing_leavers(reader: Reader, spells: Spells, event: Bools) -> None:
+def _ask_about_missing_leavers(
+    reader: Reader, spells: Spells, duration: Floats, event: Bools
+) -> None:
     """Many started long before the first end, though later starters often left sooner than that."""
     if event.sum() < 20:
         return
     first_end = int(spells.end[event].min())
-    typical = np.median((spells.end - spells.start)[event])
+    typical = np.median(duration[event])
     early = int((spells.start < first_end - max(typical, 90)).sum())
-    stays = (spells.end - spells.start)[event & (spells.start >= first_end)]
-    if early >= 20 and len(stays) >= 10 and reader.given.recorded_since is None:
+    days_before = int(np.maximum(first_end - spells.start, 0).sum())
+    days_since = duration.sum() - days_before
+    is_no_chance = days_before * int(event.sum()) >= 10 * days_since > 0  # Ten or more were due.
+    if early >= 20 and is_no_chance and reader.given.recorded_since is None:
         day = str(np.datetime64(first_end, "D"))
         text = (
             f"{counted(early, 'person', 'people')} started long before {day}, yet nobody left "

@@ -8,17 +8,15 @@ from kmcore.inputs.reader import Reader, listed
 
 def without_padding(reader: Reader, names: list[str], values: Floats) -> Floats:
     """Trailing zeros that only fill up the table become NaN."""
-    values = values.copy()
-    used = values[:, : np.flatnonzero(~np.isnan(values).all(axis=0)).max(initial=0) + 1]
-    width = used.shape[1]
-    trailing = np.logical_and.accumulate(used[:, ::-1] == 0, axis=1)[:, ::-1]
+    width = values.shape[1]
+    trailing = np.logical_and.accumulate(values[:, ::-1] == 0, axis=1)[:, ::-1]
     begin = width - trailing.sum(axis=1)
     ends_so = (begin > 0) & (begin < width)
     if not ends_so.any():
         return values
     padded, doubtful = _stairs(begin, ends_so), np.zeros(len(begin), bool)
     # Where blanks mark what is not reached, a zero was written on purpose.
-    if not padded.any() and not np.isnan(used[:, -1]).any():
+    if not padded.any() and not np.isnan(values[:, -1]).any():
         doubtful = _newest_ending_early(begin, ends_so, width)
     if doubtful.any():
         text = (
@@ -28,7 +26,8 @@ def without_padding(reader: Reader, names: list[str], values: Floats) -> Floats:
         reader.confirm("zeros_unreached", text, "Not reached yet", "Everyone left", None)
     if reader.choose("zeros_unreached", bool(padded.any())):
         padded = padded | doubtful if (padded | doubtful).any() else ends_so
-        used[trailing & padded[:, None]] = np.nan
+        values = np.where(trailing & padded[:, None], np.nan, values)
+        reader.pins["zeros_unreached"] = True
         reader.notes.append("Zeros at the end of the younger cohorts are read as not reached yet.")
     return values
 
@@ -37,7 +36,7 @@ def without_repeats(reader: Reader, table: Floats) -> Floats:
     """A query that asks "not cancelled by then?" carries the last count on into the future."""
     repeats = (table[:, 1:] == table[:, :-1]) & (table[:, 1:] > 0)
     trailing = np.logical_and.accumulate(repeats[:, ::-1], axis=1)[:, ::-1]
-    padded = _stairs(repeats.shape[1] - trailing.sum(axis=1), trailing.any(axis=1))
+    padded = _stairs(repeats.shape[1] - trailing.sum(axis=1), trailing[:, -1])
     if padded.sum() < 2 or not (padded[0] or padded[-1]) or np.isnan(table[:, -1]).any():
         return table
     text = (
@@ -59,7 +58,11 @@ def _stairs(begin: Ints, ends_so: Bools) -> Bools:
         if older_first.sum() >= newer_first.sum()
         else (newer_first, begin - place)
     )
-    return ends_so & np.isin(diagonal, diagonal[:-1][pairs])
+    on_stairs = ends_so & np.isin(diagonal, diagonal[:-1][pairs])
+    # Where a cohort is missing, the stairs go on with a longer step.
+    steps = np.diff(begin) * (1 if pairs is newer_first else -1)
+    flight = np.append(0, np.cumsum(~(successive & (steps > 0))))
+    return np.isin(flight, flight[on_stairs]) & ends_so
 
 
 def _newest_ending_early(begin: Ints, ends_so: Bools, width: int) -> Bools:

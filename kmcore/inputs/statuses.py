@@ -110,7 +110,7 @@ def _meanings(people: dict[str, int], yes_means_left: bool | None) -> tuple[dict
         is_one_two = set(map(_key, people)) == {"1", "2"}  # As in R, where 2 is the event.
         return {v: _key(v) == "2" for v in people} if is_one_two else meanings, False
     if truths:
-        are_slips = 4 * sum(people[value] for value in others) <= sum(people.values())
+        are_slips = sum(people[value] for value in others) <= max(1, sum(people.values()) // 50)
         return meanings, yes_means_left is not None and are_slips
     statuses = {(left, words.plain(value).replace("ll", "l")) for value, left in spoken.items()}
     return meanings, not others and len(statuses) == len({left for left, _ in statuses})

@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cached_property
 
 
-@lru_cache(maxsize=8192)
 def plain(text: str) -> str:
     """Lower-case words without accents: 'YearsAtCompany' and 'years_at_company' are alike."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", text[:200])
     letters = unicodedata.normalize("NFKD", text.casefold().replace("%", " percent "))
-    letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    if not letters.isascii():
+        letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return " ".join(re.findall(r"[^\W\d_]+|\d+", letters))
 
 
@@ -18,17 +18,21 @@ class Words:
     """Alternatives separated by spaces. In one, `_` joins words and `*` stands for any ending."""
 
     def __init__(self, *alternatives: str) -> None:
-        words = unicodedata.normalize("NFKD", " ".join(alternatives))
+        self._alternatives = " ".join(alternatives)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        words = unicodedata.normalize("NFKD", self._alternatives)
         words = "".join(letter for letter in words if not unicodedata.combining(letter))
         either = "|".join(words.replace("*", r"\w*").split()).replace("_", " ?")
-        self._pattern = re.compile(rf"\b(?:{either})\b")
+        return re.compile(rf"\b(?:{either})\b")
 
     def within(self, text: str) -> bool:
         # Also in one case, as a header typed "cHurn" is not two words.
-        return any(self._pattern.search(plain(form)) for form in (text, text.lower()))
+        return any(self._pattern.search(plain(form)) for form in {text, text.lower()})
 
     def match(self, text: str) -> bool:
-        return any(self._pattern.fullmatch(plain(form)) for form in (text, text.lower()))
+        return any(self._pattern.fullmatch(plain(form)) for form in {text, text.lower()})
 
     def removed_from(self, text: str) -> str:
         return " ".join(self._pattern.sub("", plain(text)).split())
@@ -53,7 +57,7 @@ PERIOD = Words("period[eo]?s? cycles? index offset nth age tenure elapsed since 
 DURATION = Words(
     "durations? tenure lifetime life_time lifespan survival surv_?time futime follow_up stime",
     "time_to_* [a-z]*_to_(churn|event|cancel*|death|exit) rfs_?time length_of_(stay|service)",
-    "(account|subscription|membership|customer)_(length|age) seniority (os|pfs|dfs|rfs)_time",
+    "(account|subscription|membership)_(length|age) seniority (os|pfs|dfs|rfs)_time",
     "(years|months|weeks|days|time)_(at|with|in|of|as|on|spen[dt])_(the_)?"
     "(company|us|service|customer|member|book|subscription|business|study|network)",
     "(years|months|weeks|days|time)_(subscribed|stayed|employed|survived|observed|retained)",
@@ -124,6 +128,7 @@ WORK = Words("work* employment service")
 FOLLOW_UP = Words("follow* fu contact known visit")
 SIDE_DATE = Words("trial period term_(start|end) current next birth* dob review updated")
 DATE = Words("date* time* at on day ts dt data fecha datum дата created start end")
+SALE = Words("orders? invoice_(no|id|number) transactions? purchases? lineitem sku shipping")
 ACTIVITY = Words(
     "event activity order purchase transaction invoice payment visit login session timestamp"
 )
@@ -137,6 +142,6 @@ COHORT = Words("cohort* kohorte* coorte safra когорта")
 GROUP = Words("groups? segments? grupo gruppe groupe segmento gruppo группа")
 TOTAL = Words(
     "(grand_|sub_?)?totals? totale? total_[a-z]+ sum summe gesamt* overall итого всего",
-    "all all_(users|cohorts|customers) (weighted_)?(average|avg|mean)(_[a-z]+)? median media",
+    "all all_(users|cohorts|customers) (weighted_)?(average|avg|mean)(_[a-z]+)? median",
     "moyenne durchschnitt",
 )

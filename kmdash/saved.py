@@ -5,11 +5,17 @@ import json
 import zipfile
 import zlib
 from dataclasses import replace
+from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from kmcore import DataError
-from kmdash.analysis import Analysis, Source
+from kmcore.grouping import MAX_GROUPS
+from kmcore.inputs.limits import MAX_BYTES, MAX_COLUMNS
+from kmdash.analysis import LARGEST_SETTING, Analysis, Source
+from kmdash.study import Study
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -17,7 +23,8 @@ if TYPE_CHECKING:
 FORMAT, VERSION, SUFFIX = "kmdash analysis", 1, ".kmdash"
 NOTICE = "This file contains the data itself, every row of it. Share it as you would the data."
 _SETTINGS, _DATA = "analysis.json", "data"
-_LARGEST = {_SETTINGS: 100_000_000, _DATA: 500 * 2**20}
+_LARGEST = {_SETTINGS: 100 * 2**20, _DATA: MAX_BYTES}
+_LONGEST_LIST = 200
 
 
 def dump(analysis: Analysis) -> bytes:
@@ -28,6 +35,20 @@ def dump(analysis: Analysis) -> bytes:
         archive.writestr(_SETTINGS, json.dumps(content, indent=1))
         archive.writestr(_DATA, analysis.source.data)
     return file.getvalue()
+
+
+def settled(study: Study) -> Analysis:
+    """The analysis, such that it gives the same numbers on any later day.
+
+    The as-of date passes over dates in the future, and would move once those had come.
+    """
+    lifetimes, today = study.reading.lifetimes, np.datetime64("today")
+    if lifetimes is not None and lifetimes.from_dates:
+        for name in lifetimes.outcome_columns:
+            dates = lifetimes.columns[name].dates if name in lifetimes.columns else None
+            if dates is not None and (dates > today).any():
+                return study.analysis.set("choices.as_of", study.reading.choices.as_of)
+    return study.analysis
 
 
 def is_saved(source: Source) -> bool:
@@ -47,7 +68,10 @@ def load(file: bytes) -> Analysis:
                     f"this one reads up to {VERSION}). Upgrade kmdash to open it."
                 )
             content["analysis"]["source"]["data"] = ""
-            analysis = _schema().validate_json(json.dumps(content["analysis"], allow_nan=False))
+            settings = json.dumps(content["analysis"], allow_nan=False)
+            analysis = _schema().validate_json(settings, strict=True)
+            if not _is_within_limits(analysis):
+                raise ValueError(_SETTINGS)
             return replace(analysis, source=replace(analysis.source, data=_entry(archive, _DATA)))
     except DataError:
         raise
@@ -56,6 +80,7 @@ def load(file: bytes) -> Analysis:
         zlib.error,
         EOFError,
         OSError,
+        OverflowError,
         LookupError,
         RuntimeError,
         TypeError,
@@ -67,12 +92,35 @@ def load(file: bytes) -> Analysis:
         ) from None
 
 
+def _is_within_limits(analysis: Analysis) -> bool:
+    """Whether the dashboard could have made these settings. Others might exhaust or crash it."""
+    edits, display, splits = analysis.edits, analysis.display, analysis.splits or ()
+    choices = analysis.choices
+    for day in filter(None, [choices.as_of, choices.recorded_since]):
+        date.fromisoformat(day)
+    lists = [display.milestones, display.moments, display.picked, *(s.edges for s in splits)]
+    numbers = [edge for split in splits for edge in split.edges]
+    numbers += [size for _, size in choices.sizes or ()]
+    return (
+        all(len(values) <= _LONGEST_LIST for values in [*lists, analysis.filters])
+        and all(abs(number) <= LARGEST_SETTING for number in numbers)
+        and all(split.quantiles is None or 2 <= split.quantiles <= MAX_GROUPS for split in splits)
+        and all(0 < row < 2**31 for row in [*edits.cells, *edits.added, *edits.deleted])
+        and len(edits.columns) <= MAX_COLUMNS
+        and (choices.inactive_after is None or 1 <= choices.inactive_after <= 100_000)
+    )
+
+
 def _entry(archive: zipfile.ZipFile, name: str) -> bytes:
-    if archive.getinfo(name).file_size > _LARGEST[name]:
+    entry = archive.getinfo(name)
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError(name)  # The other methods unpack without bound.
+    if entry.file_size > _LARGEST[name]:
         raise DataError(
-            f"This saved analysis unpacks to over {_LARGEST[name] // 10**6} MB, which is past the limit."
+            f"This saved analysis unpacks to over the limit of {_LARGEST[name] // 2**20} MB."
         )
-    return archive.read(name)
+    with archive.open(entry) as packed:
+        return packed.read(entry.file_size + 1)  # Reaching the end checks the checksum.
 
 
 @cache

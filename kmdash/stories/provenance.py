@@ -53,8 +53,13 @@ def filter_text(rule: Filter, lifetimes: Lifetimes, most: int = 4) -> str:
         return f"{rule.column} is {listed(list(rule.values), most, 'or')}"
     is_date = rule.column in lifetimes.columns and lifetimes.columns[rule.column].dates is not None
     ends = [
-        f"{word} {np.datetime64(int(end), 'D') if is_date else number(end, 10)}"
+        f"{word} {np.datetime64(within_calendar(end), 'D') if is_date else number(end, 10)}"
         for word, end in (("from", rule.low), ("up to", rule.high))
         if end is not None
     ]
     return " ".join([rule.column, *ends])
+
+
+def within_calendar(day: float) -> int:
+    """Days since 1970, within the years 1 to 9999. A filter may have been made for numbers."""
+    return int(min(max(day, -719_162), 2_932_896))

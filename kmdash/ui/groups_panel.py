@@ -11,7 +11,7 @@ from kmcore import DataError
 from kmcore.grouping import FEW_VALUES, Filter, Period, Split, natural_split, values_of
 from kmcore.lifetimes import Lifetimes
 from kmdash.memo import attempt
-from kmdash.stories.provenance import filter_text
+from kmdash.stories.provenance import filter_text, within_calendar
 from kmdash.study import Study
 from kmdash.ui import fields, show, state
 
@@ -150,7 +150,7 @@ def _range_filter(rule: Filter, is_date: bool) -> None:
         for end, label in (("low", f"{rule.column} from"), ("high", "up to")):
             value = getattr(rule, end)
             if is_date and value is not None:
-                value = _EPOCH + timedelta(value)
+                value = _EPOCH + timedelta(within_calendar(value))
             bound = state.control(f"filter {end} {rule.column}", value, partial(put, end))
             if is_date:
                 fields.day(label, **bound)

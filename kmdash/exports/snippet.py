@@ -1,0 +1,103 @@
+"""The few lines of Python that reproduce the numbers. Users' text is only ever a literal."""
+
+from dataclasses import fields, is_dataclass
+from pathlib import PurePath
+
+from kmdash.analysis import Source
+from kmdash.comparison import compare
+from kmdash.evidence import Evidence
+from kmdash.saved import settled
+from kmdash.stories.provenance import provenance
+from kmdash.study import Study
+
+
+def snippet(study: Study) -> str:
+    body = "\n".join([*_reading(study), *_grouping(study), "", *_tests(study), *_curves(study)])
+    analysis = study.analysis
+    grouping = ["Filter"] * bool(analysis.filters) + ["Split"] * bool(study.splits) + ["group_rows"]
+    inputs = ["Choices", *["Edits"] * analysis.is_edited, "load_table", "read"]
+    about = "\n".join(f"# {name}: {text!r}" for name, text in provenance(study).items())
+    # Python takes an encoding from a comment in the first two lines, so those are ours.
+    return f"""from contextlib import suppress
+from pathlib import Path
+
+import kmcore
+from kmcore.grouping import {", ".join(grouping)}
+from kmcore.inputs import {", ".join(inputs)}
+
+{body}
+
+{about}
+"""
+
+
+def data_file_name(source: Source) -> str:
+    """Samples and pasted or typed data have a title instead of a file's name."""
+    name = PurePath(source.name)
+    return name.name if name.suffix else f"{name.name}.csv"
+
+
+def _reading(study: Study) -> list[str]:
+    analysis = settled(study)
+    return [
+        f"file = Path({data_file_name(analysis.source)!r})",
+        f"choices = {_source(analysis.choices)}",
+        "table = load_table(file.read_bytes(), file.name, choices)",
+        *[f"table = table.edited({_source(analysis.edits)})"] * analysis.is_edited,
+        "lifetimes = read(table, choices).lifetimes",
+    ]
+
+
+def _grouping(study: Study) -> list[str]:
+    splits, filters = (", ".join(map(_source, p)) for p in (study.splits, study.analysis.filters))
+    lines = [
+        f"grouping = group_rows(lifetimes, splits=[{splits}], filters=[{filters}])",
+        "groups = grouping.counts(lifetimes)",
+    ]
+    each = "groups = {{label: counts.{} for label, counts in groups.items()}}"
+    if (length := study.clock.unit_length) != 1:
+        lines.append(each.format(f"in_units_of({length!r})") + f"  # {study.words.units}")
+    if study.analysis.whole_periods and study.everyone.counts.whole_periods:
+        lines.append(each.format("as_whole_periods()"))
+    return lines
+
+
+def _tests(study: Study) -> list[str]:
+    if len(study.drawn) < 2 or not study.lifetimes.sizes_known:
+        return []
+    terms = f"{compare(study).reference.label!r}, {study.words.level!r}"
+    lines = ["test = kmcore.log_rank(groups)", f"ratios = kmcore.hazard_ratios(groups, {terms})"]
+    if column := Evidence(study).adjusted_for:
+        lines[1:] = [
+            f"within = kmcore.grouping.natural_split(lifetimes, {column!r})",
+            "strata = kmcore.compare.stratify(lifetimes, grouping, within)",
+            f"ratios = kmcore.compare.stratified_hazard_ratios(strata, {terms})",
+        ]
+    return [*lines, "print(test, ratios, sep='\\n')", ""]
+
+
+def _curves(study: Study) -> list[str]:
+    names = {line.label: line.name for line in study.lines if line.name != line.label}
+    lines = [f"names = {names!r}"] * bool(names)
+    lines += [f"del groups[{g.label!r}]  # It has no curve." for g in study.groups if g.problem]
+    level, model = study.words.level, study.analysis.display.model
+    name = "names.get(label, label)" if names else "label"
+    return [
+        *lines,
+        "curves = {}",
+        "for label, counts in groups.items():",
+        f"    curve = curves[label] = kmcore.kaplan_meier(counts, level={level!r})",
+        f"    print({name}, 'median', curve.quantile(0.5))",
+        f"    for time in {[float(time) for time in study.milestones]!r}:",
+        "        print('  at', time, curve.at(time))",
+        "    with suppress(kmcore.DataError):  # Some data has no fit.",
+        f"        print('  fit', kmcore.fit(counts, {model!r}).parameters)",
+    ]
+
+
+def _source(settings: object) -> str:
+    """The call that makes these settings, without the arguments that are at their default."""
+    assert is_dataclass(settings)
+    given = ((field, getattr(settings, field.name)) for field in fields(settings))
+    arguments = (f"{f.name}={value!r}" for f, value in given if value not in (f.default, {}))
+    return f"{type(settings).__name__}({', '.join(arguments)})"

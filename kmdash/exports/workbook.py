@@ -1,0 +1,193 @@
+"""The Excel workbook: every result unrounded, as numbers."""
+
+import io
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from xlsxwriter import Workbook
+
+from kmcore import DataError
+from kmcore.models import MODELS
+from kmdash.evidence import Evidence
+from kmdash.exports.contents import byline
+from kmdash.exports.lettering import ACCENT, SOFT_INK, text_width, wrapped
+from kmdash.exports.sheets import write_cell
+from kmdash.memo import attempt
+from kmdash.stories.compare import comparison_frame
+from kmdash.stories.curves import curves_story, drawn_note
+from kmdash.stories.forecast import fits_frame
+from kmdash.stories.provenance import provenance
+from kmdash.stories.summary import life_table, summary_frame
+from kmdash.study import Study
+from kmdash.words import Words, capitalised
+
+MOST_STEPS = 50_000
+"""Life tables longer than this, all together, are condensed."""
+CONDENSED_ROWS = 1000
+HEADING_ROW = 4
+
+_SHARE, _COUNT, _DECIMAL, _PLAIN = "0.00%", "#,##0", "#,##0.000", "General"
+_Sheet = tuple[pd.DataFrame, str]
+"""A table, and what its reader needs to know."""
+
+
+def workbook(study: Study) -> bytes:
+    sheets: dict[str, Callable[[Study], _Sheet]] = {
+        "Summary": _summary,
+        "Life tables": _life_tables,
+        "Comparisons": _comparisons,
+        "Tests": _tests,
+        "Fits": _fits,
+    }
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True}) as book:
+        style = cache(lambda **settings: book.add_format(settings))
+        _write_about(book.add_worksheet("About"), style, study)
+        for name, make in sheets.items():
+            made = attempt(make, study)
+            frame, note = (pd.DataFrame(), str(made)) if isinstance(made, DataError) else made
+            sheet = book.add_worksheet(name)
+            write_cell(sheet, 0, 0, name, style(bold=True, font_size=14))
+            write_cell(sheet, 1, 0, byline(study), style(font_color=SOFT_INK))
+            write_cell(sheet, 2, 0, note, style(font_color=SOFT_INK))
+            _write_table(sheet, style, frame, study.words)
+    return file.getvalue()
+
+
+def condensed(table: pd.DataFrame, rows: int) -> pd.DataFrame:
+    """A life table with runs of steps merged. The curve is exact at every time that remains."""
+    if len(table) <= rows:
+        return table
+    firsts = np.arange(rows) * len(table) // rows
+    merged: pd.DataFrame = table.iloc[np.append(firsts[1:], len(table)) - 1].copy()
+    merged["at_risk"] = table["at_risk"].to_numpy()[firsts]
+    for name, merge in (("left", np.add), ("censored", np.add), ("share_who_stayed", np.multiply)):
+        merged[name] = merge.reduceat(table[name].to_numpy(), firsts)
+    return merged
+
+
+def _summary(study: Study) -> _Sheet:
+    note = "A blank is unknown: a median that was not reached, or a time past the last observation."
+    return summary_frame(study), note
+
+
+def _life_tables(study: Study) -> _Sheet:
+    lines = study.and_everyone(study.lines)
+    steps = sum(int(np.count_nonzero(line.counts.events + line.counts.censored)) for line in lines)
+    note, rows = "The running product of the shares who stayed is the Kaplan-Meier curve.", steps
+    if steps > MOST_STEPS:
+        rows = min(CONDENSED_ROWS, MOST_STEPS // len(lines))
+        note = (
+            f"Condensed from {steps:,} steps to at most {rows:,} rows a group. A row covers the "
+            "steps since the row before: at risk at the first, totals over all, and the exact "
+            "curve at the last. The life tables as CSV have every step."
+        )
+    tables = [condensed(life_table(line), rows).assign(group=line.name) for line in lines]
+    frame = pd.concat(tables, ignore_index=True)
+    if not study.lifetimes.sizes_known:
+        frame = frame.drop(columns=["at_risk", "left", "censored"])
+    return frame[["group", *frame.columns.drop("group")]], note
+
+
+def _comparisons(study: Study) -> _Sheet:
+    note = "Each group against the reference. The gap and the time gained are those at the horizon."
+    return comparison_frame(study), " ".join([note, *drawn_note(study)])
+
+
+def _tests(study: Study) -> _Sheet:
+    if len(study.lines) < 2 or not study.lifetimes.sizes_known:
+        raise DataError("Tests need two or more groups, of known sizes.")
+    evidence, names = Evidence(study), {line.label: line.name for line in study.drawn}
+    within = evidence.adjusted_for
+    rows: list[tuple[Any, ...]] = [("All groups", None, None, evidence.overall, None)]
+    if adjusted := evidence.adjusted:
+        rows.append(("All groups", None, within, adjusted, None))
+    rows += [
+        (names[pair.first], names[pair.second], within, pair.test, pair.adjusted_p)
+        for pair in (evidence.pairs() if len(names) > 1 else [])
+    ]
+    frame = pd.DataFrame(
+        [(*who, test.statistic, test.df, test.p_value, holm) for *who, test, holm in rows],
+        columns=["group", "against", "stratified_by", "statistic", "df", "p_value", "holm"],
+    )
+    return frame, " ".join(["Log-rank tests.", *drawn_note(study)])
+
+
+def _fits(study: Study) -> _Sheet:
+    frame = fits_frame(study)
+    if "model" in frame:
+        frame["model"] = frame["model"].map({name: model.title for name, model in MODELS.items()})
+    note = "Each group's models, best first, with their parameters on the right."
+    return frame, " ".join([note, *drawn_note(study)])
+
+
+def _write_about(sheet: Any, style: Callable[..., Any], study: Study) -> None:
+    story, width = curves_story(study), 110
+    sheet.hide_gridlines(2)
+    sheet.set_column(0, 0, 18)
+    sheet.set_column(1, 1, width)
+    write_cell(sheet, 0, 0, story.title, style(bold=True, font_size=16))
+    statements = {"Finding": story.verdict, **provenance(study), "Notes": " ".join(story.notes)}
+    for row, (name, text) in enumerate((pair for pair in statements.items() if pair[1]), 2):
+        write_cell(sheet, row, 0, name, style(bold=True, valign="top", font_color=ACCENT))
+        write_cell(sheet, row, 1, text, style(text_wrap=True, valign="top"))
+        sheet.set_row(row, min(400, 6 + 15 * len(wrapped(text, width / 2))))
+
+
+def _write_table(sheet: Any, style: Callable[..., Any], frame: pd.DataFrame, words: Words) -> None:
+    frame = frame.dropna(axis="columns", how="all") if "median" not in frame else frame
+    head = {"bold": True, "text_wrap": True, "font_color": "white", "bg_color": ACCENT}
+    for place, (name, column) in enumerate(frame.items()):
+        heading, pattern = _column(str(name), words)
+        is_text = column.dtype.kind not in "iuf"
+        width = 1.9 * max(text_width(str(text)) for text in column.unique()) if is_text else 0
+        sheet.set_column(place, place, min(60, max(15, width + 4)))
+        side = {"align": "left", "indent": min(place, 1)} if is_text else {"align": "right"}
+        write_cell(sheet, HEADING_ROW, place, heading, style(**head, **side, valign="top"))
+        cell_style = style(num_format="@" if is_text else pattern, **side)
+        for row, value in enumerate(column.tolist(), HEADING_ROW + 1):
+            write_cell(sheet, row, place, value, cell_style)
+    if not frame.empty:
+        sheet.set_row(HEADING_ROW, 62 if "median" in frame or "horizon" in frame else 32)
+        sheet.freeze_panes(HEADING_ROW + 1, 0)
+        sheet.autofilter(HEADING_ROW, 0, HEADING_ROW + len(frame), len(frame.columns) - 1)
+
+
+def _column(name: str, words: Words) -> tuple[str, str]:
+    """The heading and the number format for a column of the frames."""
+    stem, _, edge = name.rpartition("_")
+    if edge in ("lower", "upper"):
+        heading, pattern = _column(stem, words) if stem else ("", _SHARE)
+        end = f"{words.interval} {'from' if edge == 'lower' else 'to'}"
+        return ", ".join(filter(None, [heading, end])), pattern
+    if stem == "retention_at":
+        return f"{capitalised(words.stayed)} at {words.at(float(edge))}", _SHARE
+    known = {
+        "people": (capitalised(words.people), _COUNT),
+        "left": (capitalised(words.left), _COUNT),
+        "median": (f"Median ({words.units})", _PLAIN),
+        "exponential_rate": (f"Exponential rate per {words.unit or 'time unit'}", "0.00000"),
+        "exponential_half_life": (f"Exponential half-life ({words.units})", _DECIMAL),
+        "time": (capitalised(words.unit or "time"), _PLAIN),
+        "at_risk": ("At risk", _COUNT),
+        "censored": ("Last seen (censored)", _COUNT),
+        "share_who_stayed": ("Share who stayed", _SHARE),
+        "running_product": ("Running product", _SHARE),
+        "std_err": ("Standard error", _SHARE),
+        "horizon": (f"Horizon ({words.units})", _PLAIN),
+        "retention_difference": ("Gap in retention", "+0.00%;-0.00%;0.00%"),
+        "time_gained": (f"{capitalised(words.units)} gained", _DECIMAL),
+        "hazard_ratio": ("Hazard ratio", _DECIMAL),
+        "statistic": ("χ²", _DECIMAL),
+        "df": ("Degrees of freedom", _COUNT),
+        "p_value": ("p", "[<0.0001]0.0E+00;0.0000"),
+        "holm": ("p with Holm's correction", "[<0.0001]0.0E+00;0.0000"),
+        "log_likelihood": ("Log-likelihood", _DECIMAL),
+        "aic": ("AIC", _DECIMAL),
+        "largest_gap": ("Largest gap to the curve", _SHARE),
+        "back_test_miss": ("Mean back-test miss", _SHARE),
+    }
+    return known.get(name, (capitalised(name.replace("_", " ")), _PLAIN))

@@ -1,0 +1,113 @@
+"""The cards of the Share page."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+import streamlit as st
+
+from kmcore import DataError
+from kmdash import markup, saved
+from kmdash.analysis import Analysis, Source
+from kmdash.exports.contents import file_stem
+from kmdash.exports.report import report
+from kmdash.exports.snippet import data_file_name, snippet
+from kmdash.stories.summary import life_tables
+from kmdash.study import Study
+from kmdash.ui import show, sources, state
+from kmdash.ui.share_picture import picture_panel
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+
+
+def documents(study: Study) -> None:
+    # These two libraries are slow to import, and most visits need neither.
+    def slides() -> bytes:
+        from kmdash.exports.deck import deck
+
+        return deck(study)
+
+    def sheets() -> bytes:
+        from kmdash.exports.workbook import workbook
+
+        return workbook(study)
+
+    name, (first, second, third) = file_stem(study), st.columns(3)
+    with (
+        first,
+        _card(
+            "Report",
+            "Every finding with live charts, in one file. Opens offline, and prints.",
+            True,
+        ),
+    ):
+        show.download(
+            "HTML report", lambda: report(study), f"{name}.html", mime="text/html", type="primary"
+        )
+    with (
+        second,
+        _card("Slides", "A verdict to a slide, with charts and tables that you can edit.", True),
+    ):
+        kind = f"{_OFFICE}.presentationml.presentation"
+        show.download("PowerPoint deck", slides, f"{name}.pptx", mime=kind, type="primary")
+    with (
+        third,
+        _card("Numbers", "The summary, life tables, comparisons and fits, unrounded.", True),
+    ):
+        kind = f"{_OFFICE}.spreadsheetml.sheet"
+        show.download("Excel workbook", sheets, f"{name}.xlsx", mime=kind, type="primary")
+
+
+def picture_card(study: Study) -> None:
+    with _card("The chart as a picture", "PNG is 3,600 pixels wide. SVG stays sharp at any size."):
+        picture_panel(study)
+
+
+def save_card(study: Study) -> None:
+    with _card("Save the analysis", "With your edits and settings. Upload it to carry on."):
+        show.text(saved.NOTICE)
+        show.download(
+            "Save analysis",
+            lambda: saved.dump(saved.settled(study)),
+            study.analysis.source.name.rsplit(".", 1)[0] + saved.SUFFIX,
+            mime="application/octet-stream",
+            icon=":material/save:",
+            on_click=state.session().mark_saved,
+        )
+
+
+def replace_card(study: Study) -> None:
+    def with_data(source: Source) -> Analysis:
+        if saved.is_saved(source):
+            raise DataError("That is a saved analysis. To open it, upload it in the side panel.")
+        return study.analysis.with_data(source)
+
+    with _card("Next month's export", "Groups, filters and names stay. Cell edits go."):
+        sources.uploader("Replace the data, keep the settings", with_data)
+
+
+def code_section(study: Study) -> None:
+    with show.fold("Reproduce the numbers in Python", ":material/code:") as fold:
+        if not fold.open:
+            return
+        code, source = snippet(study), study.analysis.source
+        st.code(
+            code, language="python", height=420 if len(code) > 4000 else "content", wrap_lines=True
+        )
+        if study.analysis.edits.cells:
+            show.notes("The script contains the cells that you typed.")
+        with st.container(horizontal=True):
+            show.download("Python script", code.encode, "reproduce.py", mime="text/x-python")
+            show.download(
+                "The data file that it reads", lambda: source.data, data_file_name(source)
+            )
+            show.download_csv("Life tables, every step", lambda: life_tables(study), "life tables")
+
+
+@contextmanager
+def _card(title: str, text: str, level: bool = False) -> Iterator[None]:
+    """With `level`, cards side by side are as high as each other."""
+    height: Literal["stretch", "content"] = "stretch" if level else "content"
+    with st.container(border=True, height=height, vertical_alignment="distribute"):
+        st.html(markup.title(title, 3) + markup.notes([text]))
+        yield

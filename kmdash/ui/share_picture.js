@@ -1,0 +1,30 @@
+const SHARPNESS = 3;
+
+export default function ({ data, parentElement }) {
+  const preview = parentElement.querySelector("img");
+  const buttons = parentElement.querySelectorAll("button");
+  let current = true;
+
+  async function render(format) {
+    // Streamlit fetches plotly.js once a chart is on the page.
+    while (current && !window.Plotly) await new Promise(done => setTimeout(done, 50));
+    if (!current) return "";
+    const figure = JSON.parse(data.figure);
+    const { width, height } = figure.layout;
+    return Plotly.toImage(figure, { format, width, height, scale: format === "png" ? SHARPNESS : 1 });
+  }
+
+  async function save(format) {
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(await (await fetch(await render(format))).blob());
+    link.download = `${data.name}.${format}`;
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  }
+
+  for (const button of buttons) button.onclick = () => save(button.value);
+  render("svg").then(picture => {
+    if (current) Object.assign(preview, { src: picture, hidden: false });
+  });
+  return () => (current = false);
+}

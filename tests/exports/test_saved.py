@@ -1,0 +1,181 @@
+import io
+import json
+import random
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from kmcore import DataError
+from kmcore.grouping import Filter, Split
+from kmcore.inputs import Choices, Edits
+from kmdash import saved
+from kmdash.analysis import Analysis, Comparing, Display, Forecasting, Naming, Source
+from kmdash.paths import SITE
+from kmdash.samples import SAMPLES, sample
+from kmdash.study import Study
+from tests.dashboard.studies import study_of
+from tests.dashboard.test_app import checked, opened
+from tests.exports.examples import customers
+
+VERSION_1_FILE = Path(__file__).with_name("version_1.kmdash")
+VERSION_1 = Analysis(
+    Source("synthetic customers.csv", customers().encode(), "Synthetic data."),
+    Choices(delimiter=",", shape="durations", duration="months", event="churned", left=("1",)),
+    Edits(
+        cells={
+            2: {"churned": "0"},
+            203: {"months": "3", "churned": "1", "plan": "Plus", "region": "N", "note": "東京"},
+        },
+        added=(203,),
+        deleted=(102,),
+        columns=("note",),
+    ),
+    (Filter("region", ("E", "W", "N")), Filter("months", low=1.0, high=12.0)),
+    (Split("plan"),),
+    whole_periods=True,
+    naming=Naming(
+        "Plus keeps them",
+        "members",
+        "still paying",
+        "cancelled",
+        "month",
+        {"Basic": "=1+1"},
+        {"Plus": "#112233"},
+        ("Plus", "Basic"),
+    ),
+    display=Display(
+        ("bands", "fits"),
+        True,
+        0.9,
+        0.5,
+        5.0,
+        (1.0, 3.0),
+        "weibull",
+        ("Basic", "Plus"),
+        True,
+        ((1.0, "Trial ends"),),
+    ),
+    comparing=Comparing("Plus", 3.0, "region", ("customer id",), "2024-01-01"),
+    forecasting=Forecasting("Plus", "exponential", 12.0, 3.0, 9.5, None, 2.0, 6.0, 0.05, 4),
+)
+
+
+def same(first, second):
+    """A source's token is new each time it is opened."""
+    token = replace(first.source, token=second.source.token)
+    return replace(first, source=token) == second and first.source.data == second.source.data
+
+
+def rewritten(change, analysis=VERSION_1):
+    with zipfile.ZipFile(io.BytesIO(saved.dump(analysis))) as archive:
+        content = json.loads(archive.read("analysis.json"))
+    change(content)
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("analysis.json", json.dumps(content))
+        archive.writestr("data", analysis.source.data)
+    return file.getvalue()
+
+
+def with_setting(path, value, analysis=VERSION_1):
+    def change(content):
+        *parts, name = path.split(".")
+        (content["analysis"][parts[0]] if parts else content["analysis"])[name] = value
+
+    return rewritten(change, analysis)
+
+
+def test_a_version_1_file_opens_whole():
+    analysis = saved.load(VERSION_1_FILE.read_bytes())
+    assert same(analysis, VERSION_1)
+    plus, basic = Study(analysis).lines
+    assert (plus.name, plus.colour, basic.name) == ("Plus", "#112233", "=1+1")
+    assert basic.curve.at(3).value == pytest.approx(61 / 100 * 25 / 50)
+    assert plus.curve.at(3).value == pytest.approx(91 / 100 * 72 / 91)
+
+
+@pytest.mark.parametrize("analysis", [VERSION_1, *map(sample, SAMPLES)])
+def test_round_trip(analysis):
+    file = saved.dump(analysis)
+    assert same(saved.load(file), analysis)
+    assert saved.is_saved(Source("renamed.zip", file))
+
+
+def test_says_that_it_contains_the_data():
+    with zipfile.ZipFile(io.BytesIO(saved.dump(VERSION_1))) as archive:
+        assert "contains the data" in json.loads(archive.read("analysis.json"))["notice"]
+
+
+def test_dates_in_the_future_fix_the_as_of_date():
+    past = "start date,end date\n2024-01-01,2024-03-01\n2024-02-01,\n"
+    assert saved.settled(study_of(past)).choices.as_of is None
+    assert saved.settled(study_of(past + "2024-02-01,2090-01-01\n")).choices.as_of == "2024-03-01"
+
+
+def test_a_newer_file_says_so():
+    with pytest.raises(DataError, match="newer release"):
+        saved.load(rewritten(lambda content: content.update(version=2, analysis=None)))
+
+
+def test_damage_is_refused_or_changes_nothing():
+    file, chance, refused = VERSION_1_FILE.read_bytes(), random.Random(1), 0
+    for turn in range(2000):
+        place = chance.randrange(len(file))
+        rest = bytes([chance.randrange(256)]) + file[place + 1 :] if turn % 5 else b""
+        try:
+            assert same(saved.load(file[:place] + rest), VERSION_1)
+        except DataError:
+            refused += 1
+    assert refused > 1500
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("splits", [{"column": "months", "quantiles": 10**9}]),
+        ("splits", [{"column": "months", "quantiles": -1}]),
+        ("splits", [{"column": "months", "edges": ["inf"]}]),
+        ("splits", [{"column": "months", "edges": [1e300]}]),
+        ("edits.added", [10**30]),
+        ("edits.columns", [str(n) for n in range(3000)]),
+        ("display.milestones", list(range(10_000))),
+        ("display.level", 1),
+        ("display.model", "magic"),
+        ("naming.colours", {"Plus": "red;background:url(x)"}),
+        ("naming.title", "\ud800"),
+        ("choices.as_of", "soon"),
+        ("choices.inactive_after", 10**30),
+        ("source", None),
+    ],
+)
+def test_impossible_settings_are_refused(path, value):
+    with pytest.raises(DataError, match="damaged"):
+        saved.load(with_setting(path, value))
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("edits", {"cells": {"999999": {"plan": "x"}, "2": {"nowhere": "x"}}, "deleted": [999999]}),
+        ("edits.added", [2, 2, 3]),
+        ("splits", [{"column": "nowhere"}, {"column": "plan", "period": "week"}]),
+        ("filters", [{"column": "start date", "low": -1e300, "high": 1e300}]),
+        ("filters", [{"column": "nowhere", "values": []}]),
+        ("display.horizon", 1e15),
+    ],
+)
+def test_absurd_settings_crash_no_page(path, value):
+    analysis = saved.load(with_setting(path, value, sample("Start and end dates (synthetic)")))
+    app = opened(analysis)
+    for page in ("data", "share"):
+        assert checked(app.switch_page(SITE / "pages" / f"{page}.py").run()).get("html")
+
+
+def test_new_data_keeps_the_settings_and_drops_the_edits():
+    source = Source(
+        "next.csv", b"months,churned,plan,region\n1,1,Basic,E\n2,0,Basic,E\n2,1,Basic,S\n"
+    )
+    (line,) = Study(VERSION_1.with_data(source)).lines
+    assert (line.name, line.counts.people, line.curve.at(2).value) == ("=1+1", 2, 0.5)

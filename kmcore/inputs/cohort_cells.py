@@ -19,6 +19,8 @@ def still_there(reader: Reader, layout: Layout) -> tuple[Floats, bool]:
     # Of a cell like "450 (45%)" the count is enough.
     cells = Cells(pc.replace_substring_regex(written.texts, r"(\d)\s*\([\d.,\s]+%\)\s*$", r"\1"))
     codes, texts = cells.encoded
+    remedy = "Give numbers of people: a survival curve does not describe revenue."
+    refuse(reader, layout, matching(texts, "[$€£¥]")[codes], "is an amount of money", remedy)
     has_sign = matching(texts, "%")[codes]
     starts_at_100 = set(cells.at(np.arange(0, len(cells), len(layout.times))[:50])) == {"100"}
     values = reader.numbers(cells, whole=not (has_sign.any() or starts_at_100))

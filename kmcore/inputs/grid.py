@@ -195,7 +195,7 @@ def _has_row_names(top: list[Row], width: int) -> bool:
     """R writes its row numbers under no header, so that every row has one cell too many."""
     body = top[1:]
     return (
-        len(body) > 1
+        len({tuple(row[1:2]) for row in body}) > 1  # Not 1,5 and 2,5 split at their decimal commas.
         and width == len(top[0]) - 1
         and all(row[-1] and row[0] == str(number) for number, row in enumerate(body, 1))
     )

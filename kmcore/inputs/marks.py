@@ -23,7 +23,8 @@ def decimal_mark(cells: Cells, table: Table, whole: bool = False) -> str | None:
         return "."
     written = "," if "," in example else "."
     is_typed = not any(choice.field == "delimiter" for choice in table.options)
-    if whole and not is_typed:
+    all_marked = table.decimal == written and all(written in text for text in cells.sample)
+    if whole and not (is_typed or all_marked):
         return ",.".replace(written, "")
     others = [text for c in table.columns.values() if c.holds_numbers for text in c.sample]
     if mark := _winner(numerals.decimal_votes(pa.array(others, pa.string()))):

@@ -82,6 +82,7 @@ def _lifetimes(reader: Reader, progress: Progress) -> Lifetimes:
     shape = reader.choose("shape", None if reader.given.shape else recognise(reader.table))
     if reader.table.question and reader.given.table is None:
         raise Unsure(reader.table.question)
+    _refuse_misfit_header(reader.table)
     if shape is None:
         reader.ask("shape", "What kind of data is this?", SPECS["shape"].values)
     reader.pins["shape"] = shape
@@ -89,3 +90,14 @@ def _lifetimes(reader: Reader, progress: Progress) -> Lifetimes:
     lifetimes = _SHAPES[shape](reader)
     progress(1.0, "Read")
     return lifetimes
+
+
+def _refuse_misfit_header(table: Table) -> None:
+    """No question about the columns makes sense while most rows do not fit them."""
+    for name in table.overflow[:1]:
+        if (overlong := ~table[name].is_empty).sum() > max(1, len(table) / 2):
+            raise DataError(
+                "Most rows have more cells than the header, first row "
+                f"{table.row_numbers[overlong.argmax()]}. Give each column a name, put quotes "
+                "around cells that hold the separator, or choose another separator."
+            )

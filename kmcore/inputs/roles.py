@@ -89,7 +89,9 @@ def duration_score(name: str, cells: Cells) -> float:
 
 def event_score(name: str, cells: Cells) -> float:
     kinds = cells.kinds
-    if len(kinds) > MOST_STATUSES or cells.holds_dates or words.DURATION.match(name):
+    if cells.holds_dates:
+        return 1.5 if words.LEAVING.within(name) else 0
+    if len(kinds) > MOST_STATUSES or words.DURATION.match(name):
         return 0
     coded = cells.holds_numbers and kinds <= {"0", "1", "2", "3", "-1", "0.0", "1.0", "2.0"}
     yes_or_no = not kinds or cells.mostly(lambda v: words.YES.match(v) or words.NO.match(v))

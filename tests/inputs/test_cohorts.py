@@ -15,6 +15,7 @@ LAYOUTS = {
     "size column": "Cohort,Users,Week_1,Week_2\nJan,2000,1600,1400\nFeb,1000,200,\n",
     "percents": "Cohort,Size,Day 0,Day 1,Day 2\nJan,2000,100%,80%,70%\nFeb,1000,100%,20%,\n",
     "bare percents": "Cohort,Size,0,1,2\nJan,2000,100,80,70\nFeb,1000,100,20,\n",
+    "three decimals": "Cohort,Size,M1,M2\nJan,2000,80.000,70.000\nFeb,1000,20.001,\n",
     "fractions": "Cohort;Size;1;2\nJan;2000;0,8;0,7\nFeb;1000;0,2;\n",
     "size as period 0": "Cohort,0,1,2\nJan,2000,80%,70%\nFeb,1000,20%,\n",
     "both in a cell": "Cohort,0,1,2\nJan,2000 (100%),1600 (80%),1400 (70%)\nFeb,1000,200 (20%),\n",
@@ -132,6 +133,7 @@ def test_what_a_table_does_not_tell_is_asked(text, choices):
     ("cells", "message"),
     [
         ("500,4oo,300", "'4oo' in row 3, column 'Day 1' is not a number"),
+        ("$500,$400,", "'$500' in row 3, column 'Day 0' is an amount of money"),
         ("500,-4,", "'-4' in row 3, column 'Day 1'"),
         ("500,400.5,300", "'400.5' in row 3, column 'Day 1' is not a whole number"),
         ("500,,300", "row 3, column 'Day 1' is empty"),

@@ -169,3 +169,7 @@ def test_the_lung_sample_is_rs():
     # summary(survfit(Surv(time, status) ~ 1, lung), times = 365)
     reading = reading_of((SAMPLES / "lung.csv").read_bytes())
     assert survival(reading, 365) == pytest.approx([0.409], abs=5e-4)
+
+
+def test_decimal_commas_between_commas_give_no_curve():
+    assert "more cells than the header" in reading_of("time,event\n1,5,1\n2,5,0\n3,5,1\n").problem

@@ -39,7 +39,8 @@ class Rows:
 
     def counts_by_code(self, codes: Ints, kinds: int) -> dict[int, Counts]:
         """Counts for each code that has someone in it. Rows with a negative code are left out."""
-        parts = (self.take(rows) for rows in rows_by_code(codes, kinds))
+        all_together = kinds == 1 and not codes.any()
+        parts = [self] if all_together else map(self.take, rows_by_code(codes, kinds))
         return {code: part.counts() for code, part in enumerate(parts) if part.has_anyone}
 
     @property

@@ -155,8 +155,15 @@ def _tally(time: Floats, flag: Bools, weight: Floats | None) -> tuple[Floats, Fl
     is_new = starts_new_time(time)
     if is_new.all():
         return time, flagged, others
-    step = np.cumsum(is_new) - 1
-    return time[is_new], sum_by(step, flagged, 0), sum_by(step, others, 0)
+    repeats = np.flatnonzero(~is_new)
+    step_of_repeat = repeats - np.arange(1, len(repeats) + 1)
+
+    def merged(column: Floats) -> Floats:
+        firsts = column[is_new]
+        np.add.at(firsts, step_of_repeat, column[repeats])
+        return firsts
+
+    return time[is_new], merged(flagged), merged(others)
 
 
 def _whole_numbers(time: Floats) -> Ints | None:

@@ -14,6 +14,7 @@ from kmcore.errors import DataError
 from kmcore.estimate import UNKNOWN, Estimate, normal_interval, z_score
 
 _FLAT_TOLERANCE = math.sqrt(np.finfo(float).eps)  # R's, for a curve that rests on a quantile.
+_COARSE_STEPS = 2000
 
 
 class Points(NamedTuple):
@@ -91,13 +92,9 @@ class Curve:
         """When `share` of the people had left; NaN where that was not reached."""
         if not 0 < share <= 1:
             raise DataError(f"The quantile is {share}. Give a share above 0 and up to 1, like 0.5.")
-        steps = np.flatnonzero(self.counts.events)
-        time, survival = self.time[steps], self.survival[steps]
-        _, lower, upper = self._uncertainty(survival, self.greenwood[steps], np.ones(len(steps)))
-        last = self.counts.last_time
-        return Estimate(
-            *(_crossing(time, line, 1 - share, last) for line in (survival, lower, upper))
-        )
+        steps = self._steps_around(1 - share)
+        time, last = self.time[steps], self.counts.last_time
+        return Estimate(*(_crossing(time, line, 1 - share, last) for line in self._lines(steps)))
 
     def restricted_mean(self, horizon: float) -> Estimate:
         """The average time stayed within the first `horizon`: the area under the curve."""
@@ -119,6 +116,25 @@ class Curve:
         added_variance[np.isinf(added_variance)] = 0  # Everyone left: no area follows.
         variance = area_after**2 @ added_variance if self.counts.sizes_known else math.nan
         return float(self.time[0] + area_after[0]), math.sqrt(variance)
+
+    def _lines(self, steps: Ints) -> Floats:
+        """The curve and its interval's two edges, a row each, at steps where someone left."""
+        survival = self.survival[steps]
+        _, lower, upper = self._uncertainty(survival, self.greenwood[steps], np.ones(len(steps)))
+        return np.array([survival, lower, upper])
+
+    def _steps_around(self, height: float) -> Ints:
+        """Steps where someone left: on a long curve, only near where a line passes `height`."""
+        length = len(self.time)
+        if (stride := length // _COARSE_STEPS) < 2:
+            return np.flatnonzero(self.counts.events)
+        coarse = np.append(np.arange(0, length - 1, stride), length - 1)
+        limits = height + _FLAT_TOLERANCE * np.array([-1, 1])
+        passes = np.diff(self._lines(coarse) <= limits[:, None, None]).any(axis=(0, 1))
+        passes[[0, -2, -1]] = True  # With few leavers, or few at risk, an edge can go either way.
+        fine = (coarse[:-1][passes, None] + np.arange(stride)).clip(max=length - 1)
+        heights = np.unique(self.survival[np.append(coarse, fine)])[::-1]
+        return length - np.searchsorted(self.survival[::-1], heights[heights < 1], side="right")
 
     def _uncertainty(
         self, survival: Floats, greenwood: Floats, at_risk: Floats

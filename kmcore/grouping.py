@@ -191,10 +191,11 @@ def _quantile_edges(values: Floats, people: Floats | Ints, parts: int) -> Floats
     order = np.argsort(values)
     below = np.cumsum(people[order])
     places = np.searchsorted(below, below[-1] * np.arange(1, parts) / parts, side="right")
-    edges: Floats = np.unique(values[order[places]])
-    edges = edges[edges > values[order[0]]]
+    edges: Floats = np.setdiff1d(values[order[places]], values[order[:1]])
     if len(edges) == 0 and len(above := values[values > values[order[0]]]):
-        return np.array([above.min()], float)  # Most share the lowest value: split it from the rest.
+        return np.array(
+            [above.min()], float
+        )  # Most share the lowest value: split it from the rest.
     return edges
 
 

@@ -49,7 +49,8 @@ class Naming:
 
 @dataclass(frozen=True)
 class Display:
-    layers: tuple[Layer, ...] = ("bands", "marks", "fits", "pooled")
+    layers: tuple[Layer, ...] | None = None
+    """None shows them all, unless there are so many groups that they would hide the curves."""
     flipped: bool = False
     """Show the share who left."""
     level: Annotated[float, Interval(ge=0.5, le=0.999)] = 0.95
@@ -61,6 +62,9 @@ class Display:
     """The groups to draw; none picked draws the largest or latest."""
     small_multiples: bool = False
     moments: tuple[tuple[Time, str], ...] = ()
+
+    def shows(self, layer: Layer) -> bool:
+        return self.layers is None or layer in self.layers
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ class Comparison:
 
 
 def compare(study: Study) -> Comparison:
-    """The drawn groups against the chosen reference: by default the largest that is old enough."""
+    """The drawn groups against the chosen reference: by default the largest, or oldest cohort."""
     lines, settings = study.drawn, study.analysis.comparing
     if len(lines) < 2:
         raise DataError(
@@ -81,7 +81,7 @@ def compare(study: Study) -> Comparison:
         key=lambda line: (
             line.label == settings.reference,
             enough_at_risk(line.counts, horizon),
-            line.counts.people,
+            0 if study.groups.are_date_cohorts else line.counts.people,
         ),
     )
     others = [Contrast(line, reference, horizon) for line in lines if line is not reference]

@@ -74,7 +74,8 @@ class Outlook:
     def forecast(self, line: Line) -> Forecast:
         if 0 < line.counts.left < FEWEST_LEAVERS:
             raise DataError(
-                f"Only {number(line.counts.left)} {self.study.words.left}, which is too few to forecast from."
+                f"Only {number(line.counts.left)} {self.study.words.left}, which is too few to "
+                "forecast from."
             )
         return line.group.memo(forecast, line.counts)
 
@@ -150,7 +151,8 @@ class Outlook:
             return DAYS_IN["year"] / (days * self.pay_every)
         if self.settings.periods_per_year is None and self.settings.discount_rate:
             raise DataError(
-                "To discount, say how many payments there are in a year, or choose the time unit at the top."
+                "To discount, say how many payments there are in a year, or choose the time unit "
+                "at the top."
             )
         return self.settings.periods_per_year or 1.0
 

@@ -30,7 +30,12 @@ SAMPLES = {
     "Lung cancer study": Sample(
         "lung.csv",
         "North Central Cancer Treatment Group (Loprinzi and others, 1994), from R's survival.",
-        Naming(people="patients", stayed="still alive", left="died"),
+        Naming(
+            "Survival with advanced lung cancer",
+            people="patients",
+            stayed="still alive",
+            left="died",
+        ),
         (Split("sex"),),
     ),
     "Start and end dates (synthetic)": Sample(

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import get_args
 
 from kmcore import Counts, Curve, DataError
 from kmcore.compare import default_horizon, enough_at_risk, round_times
 from kmcore.grouping import Split, natural_split
 from kmcore.inputs import FILE_FIELDS, Choices, Reading, Table, load_table, read
 from kmcore.lifetimes import DAYS_IN, Lifetimes
-from kmdash.analysis import Analysis, Source
+from kmdash.analysis import Analysis, Display, Layer, Source
 from kmdash.groups import Clock, Group, Groups
 from kmdash.memo import Memo
 from kmdash.palette import GROUP_COLOURS, NEUTRAL
@@ -142,6 +143,14 @@ class Study:
                 return chosen
         return self.lines[:1]
 
+    @cached_property
+    def display(self) -> Display:
+        """The display settings, with the layers worked out."""
+        display = self.analysis.display
+        if display.layers is not None:
+            return display
+        return replace(display, layers=get_args(Layer) if len(self.drawn) <= 6 else ("pooled",))
+
     def and_everyone(self, lines: list[Line]) -> list[Line]:
         return [*lines, self.everyone] if len(self.groups) > 1 else lines
 
@@ -154,7 +163,7 @@ class Study:
     def milestones(self) -> list[float]:
         """The user's, or a few round times that enough people have reached."""
         chosen = sorted(set(self.analysis.display.milestones))
-        return chosen or self.round_milestones(self.everyone.counts.last_time)
+        return chosen or self.round_milestones(self.usual_horizon)
 
     def round_milestones(self, until: float) -> list[float]:
         counts = self.everyone.counts

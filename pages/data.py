@@ -24,8 +24,8 @@ with table_side:
 with chart_side, show.refusals():
     reading.obstacle(study)
     if readable:
-        display = replace(study.analysis.display, layers=("bands", "pooled"))
-        beside = replace(study, analysis=study.analysis.set("display", display))
+        layers = tuple({"bands", "pooled"}.intersection(study.display.layers or ()))
+        beside = replace(study, analysis=study.analysis.set("display.layers", layers))
         show.chart(curves_figure(beside, plot_height=290, full=False), "beside the editor")
     show.notes(*study.reading.notes, *filter(None, [study.analysis.source.credit]))
 

@@ -1,4 +1,4 @@
-"""Forecast: a projection with its range, the back-test that earns it trust, and what it is worth."""
+"""Forecast: a projection with its range, its back-test, and what people are worth."""
 
 from kmdash.figures.forecast import residuals_figure
 from kmdash.outlook import Outlook

@@ -75,7 +75,7 @@ def duration_score(name: str, cells: Cells) -> float:
             return 1.5 if named else 2.1
         return 4 if not named or unit else 3.5
     if is_flag and not words.TIME.match(name):
-        return 0.1
+        return 2.1 if unit and not rest else 0.1  # A young product's 'months' are 0 or 1.
     if cells.mostly(lambda text: len(text) == 4 and text[:2] in ("19", "20")):
         return 0.2  # Calendar years.
     if cells.mostly(looks_like_date_number) and may_be_dates(name, cells) and not unit:

@@ -56,7 +56,9 @@ class Likelihood:
         columns = [counts.events[rows], stayers[rows]]
         # Where periods are skipped, a leaver's chance is not smooth in time.
         time, weights = (
-            (counts.time[rows], columns) if counts.periods else condensed(counts.time[rows], columns)
+            (counts.time[rows], columns)
+            if counts.periods
+            else condensed(counts.time[rows], columns)
         )
         return Terms(*(Weighted(time[row != 0], row[row != 0]) for row in weights))
 

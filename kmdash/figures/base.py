@@ -174,6 +174,9 @@ def end_labels(labels: Sequence[Label], width: float, gap: float, low: float, hi
             clusters.append([label])
     placed = []
     for cluster in clusters:
+        if cluster is clusters[-1]:  # Those near the right edge go into the margin together.
+            near = cluster[-1].x - width / 7
+            cluster[:] = [a._replace(x=cluster[-1].x) if a.x > near else a for a in cluster]
         cluster.sort(key=lambda label: label.y)
         heights = _spread(np.array([label.y for label in cluster]), gap, low + gap / 2, high)
         placed += [label._replace(y=float(y)) for label, y in zip(cluster, heights, strict=True)]

@@ -104,7 +104,8 @@ def rates_figure(rates: list[tuple[Line, ChurnRates]], words: Words, length: flo
         edges = np.column_stack([rate.start, rate.end]).ravel()
         share, lower, upper = (np.repeat(part, 2) for part in (rate.rate, rate.lower, rate.upper))
         rows = [
-            f"{base.literal(words.units.capitalize())} %{{customdata[0]:,.6~r}} to %{{customdata[1]:,.6~r}}: %{{y:.1%}} {base.literal(words.left)}"
+            f"{base.literal(words.units.capitalize())} %{{customdata[0]:,.6~r}} to "
+            f"%{{customdata[1]:,.6~r}}: %{{y:.1%}} {base.literal(words.left)}"
         ]
         if line.counts.sizes_known:
             rows += [

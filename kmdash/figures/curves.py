@@ -19,13 +19,13 @@ from kmdash.study import Line, Study
 from kmdash.words import Words, capitalised
 
 MOST_PANELS = 48
-_ROW_HEIGHT, _AXIS_HEIGHT = 19, 44
+_ROW_HEIGHT, _AXIS_HEIGHT = 18, 52
 _BAND_POINTS = 240
 
 
 def curves_figure(study: Study, plot_height: int = 320, full: bool = True) -> go.Figure:
     """Unless `full`, the legend and the at-risk table are left out."""
-    display, words = study.analysis.display, study.words
+    display, words = study.display, study.words
     lines = shown_lines(study)
     start, end = window(study)
     crowded = len(lines) > 6
@@ -71,8 +71,8 @@ def curves_figure(study: Study, plot_height: int = 320, full: bool = True) -> go
 def small_multiples_figure(study: Study, columns: int = 4) -> go.Figure:
     """A panel for each group, with everyone behind it for comparison."""
     words, (start, end) = study.words, window(study)
-    display = replace(study.analysis.display, layers=("bands",))
-    lines = (study.drawn if study.analysis.display.picked else study.lines)[:MOST_PANELS]
+    display = replace(study.display, layers=("bands",))
+    lines = (study.drawn if study.display.picked else study.lines)[:MOST_PANELS]
     rows = -(-len(lines) // columns)
     behind = Drawing(study.everyone, display, words, start, end, levels=150)
     traces, layout = [], {}
@@ -106,13 +106,13 @@ def small_multiples_figure(study: Study, columns: int = 4) -> go.Figure:
 
 
 def shown_lines(study: Study) -> list[Line]:
-    pooled = "pooled" in study.analysis.display.layers
+    pooled = study.display.shows("pooled")
     return study.and_everyone(study.drawn) if pooled else study.drawn
 
 
 def window(study: Study) -> tuple[float, float]:
     """The stretch of time in view."""
-    display = study.analysis.display
+    display = study.display
     last = max(line.counts.last_time for line in shown_lines(study))
     end = display.horizon or last or 1.0
     return display.start if display.start < min(end * (1 - 1e-9), last) else 0.0, end
@@ -165,7 +165,7 @@ class Drawing:
     def backdrop(self, crowded: bool = False) -> list[Trace]:
         """The band and the fit, which lie under every group's steps."""
         line, traces = self.line, []
-        if "bands" in self.display.layers and line.counts.sizes_known:
+        if self.display.shows("bands") and line.counts.sizes_known:
             edges = self._band_edges()
             traces.append(
                 base.band(
@@ -175,7 +175,7 @@ class Drawing:
                     steps=len(self.time) <= 2 * _BAND_POINTS,
                 )
             )
-        fit = line.group.fit(self.display.model) if "fits" in self.display.layers else None
+        fit = line.group.fit(self.display.model) if self.display.shows("fits") else None
         if fit is not None and not isinstance(fit, DataError):
             time = np.linspace(self.time[0], self.time[-1], 80)
             name = f"{line.name}: {fit.title} fit"
@@ -203,7 +203,7 @@ class Drawing:
             traces.append(
                 base.line(self.time[firm], self.share[firm], name, line.colour, shape="hv")
             )
-        if "marks" in self.display.layers and len(marks := self.sketch.marks):
+        if self.display.shows("marks") and len(marks := self.sketch.marks):
             shares = self._shown(line.curve.points(marks).survival)
             trace = base.line(marks, shares, f"{line.name}: censored", line.colour)
             traces.append(trace | _tick_marks(line.colour))
@@ -237,13 +237,13 @@ def _share_range(drawings: list[Drawing], display: Display) -> tuple[float, floa
 
 
 def _keys(study: Study, drawings: list[Drawing]) -> list[Trace]:
-    display, words = study.analysis.display, study.words
+    display, words = study.display, study.words
     keys = [base.key("Observed (Kaplan-Meier)")]
-    if "fits" in display.layers:
+    if display.shows("fits"):
         keys.append(base.key(f"{MODELS[display.model].title} fit", dash="dash", width=1.4))
-    if "bands" in display.layers and study.lifetimes.sizes_known:
+    if display.shows("bands") and study.lifetimes.sizes_known:
         keys.append(base.key(words.interval, faded(NEUTRAL, 0.25), width=10))
-    if "marks" in display.layers:
+    if display.shows("marks"):
         keys.append(base.key(f"Last seen {words.stayed}") | _tick_marks(NEUTRAL))
     if any(drawing.has_faint_tail for drawing in drawings):
         keys.append(base.key("Few at risk", faded(NEUTRAL, 0.4)))

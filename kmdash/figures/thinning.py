@@ -38,12 +38,16 @@ def sketch(curve: Curve, start: float, end: float, levels: int = LEVELS) -> Sket
         # Even steps in time keep the band and the hover alive where the curve is flat.
         evenly = np.searchsorted(time, np.linspace(time[0], time[-1], TIME_SLOTS))
         time = time[np.concatenate([first_at_or_below, evenly]).clip(max=len(time) - 1)]
+    elif counts.whole_periods and end - start < TIME_SLOTS:
+        # Periods in which nobody left can be hovered over too.
+        periods = np.array(counts.periods or np.arange(np.ceil(start), end), float)
+        time = np.append(time, periods[(periods > start) & (periods < end)])
 
     times = np.unique(np.concatenate([[start, end], time]))
-    marks = counts.time[np.flatnonzero(counts.censored[:last])]
-    marks = marks[np.searchsorted(marks, start) :]
+    steps = np.s_[np.searchsorted(counts.time, start) : last]
+    marks = counts.time[steps][counts.censored[steps] > 0]
     if len(marks) > MOST_MARKS:
-        evenly = np.searchsorted(marks, np.linspace(marks[0], marks[-1], MOST_MARKS))
+        evenly = np.searchsorted(marks, np.linspace(start, end, MOST_MARKS))
         marks = marks[np.unique(evenly.clip(max=len(marks) - 1))]
     return Sketch(times, marks, _faint_from(curve), thinned)
 

@@ -27,4 +27,7 @@ def thumbnail(curves: Mapping[str, tuple[Floats, Floats]]) -> str:
         f'fill="none" stroke-width="1.6">{"".join(paths)}</svg>'
     )
     source = f"data:image/svg+xml;base64,{b64encode(picture.encode()).decode()}"
-    return f'<img class="km-thumbnail" alt="Curves by group" src="{source}"><p class="km-names">{"".join(names)}</p>'
+    return (
+        f'<img class="km-thumbnail" alt="Curves by group" src="{source}"><p '
+        f'class="km-names">{"".join(names)}</p>'
+    )

@@ -106,7 +106,10 @@ def pairs_table(study: Study) -> TextTable:
     ]
     overall = evidence.adjusted or evidence.overall
     within = f", stratified by {evidence.adjusted_for}" if evidence.adjusted_for else ""
-    footnote = f"Log-rank tests{within}. All groups: χ² = {number(overall.statistic, 5)}, df = {overall.df}, {p_text(overall.p_value)}."
+    footnote = (
+        f"Log-rank tests{within}. All groups: χ² = {number(overall.statistic, 5)}, df = "
+        f"{overall.df}, {p_text(overall.p_value)}."
+    )
     return TextTable("", ["Pair", "χ²", "On its own", "With Holm's correction"], rows, [], footnote)
 
 
@@ -127,8 +130,14 @@ def _test_sentences(evidence: Evidence, words: Words) -> list[str]:
         if not test.df:
             return "there is nothing to test: nobody left while two groups were being followed"
         if test.p_value < 1 - words.level:
-            return f"the groups differ by more than chance would explain (log-rank {p_text(test.p_value)})"
-        return f"chance could explain the gaps, which does not show that there are none (log-rank {p_text(test.p_value)})"
+            return (
+                "the groups differ by more than chance would explain (log-rank "
+                f"{p_text(test.p_value)})"
+            )
+        return (
+            "chance could explain the gaps, which does not show that there are none (log-rank "
+            f"{p_text(test.p_value)})"
+        )
 
     sentences = [f"Over the whole follow-up, {finding(evidence.overall)}."]
     if adjusted := evidence.adjusted:
@@ -236,5 +245,6 @@ def _table(comparison: Comparison, ratios: dict[str, Estimate], evidence: Eviden
         rows,
         [reference.colour, *(contrast.line.colour for contrast in comparison.contrasts)],
         f"In brackets: the {words.interval}. Time gained is the difference in average time stayed "
-        "up to the horizon. A hazard ratio of 0.5 means leaving half as fast, over the whole follow-up.",
+        "up to the horizon. A hazard ratio of 0.5 means leaving half as fast, over the whole "
+        "follow-up.",
     )

@@ -13,8 +13,8 @@ from kmdash.study import Study
 from kmdash.words import capitalised, listed
 
 
-def curves_story(study: Study, plot_height: int = 300) -> Story:
-    panels = study.analysis.display.small_multiples and len(study.lines) > 1
+def curves_story(study: Study, plot_height: int = 305) -> Story:
+    panels = study.display.small_multiples and len(study.lines) > 1
     return Story(
         curves_title(study),
         _verdict(study),
@@ -32,7 +32,7 @@ def curves_title(study: Study) -> str:
 
 def _headline_time(study: Study) -> float:
     """The user's horizon if enough people reached it, or else the latest milestone they did."""
-    times = [study.analysis.display.horizon, *reversed(study.milestones)]
+    times = [study.display.horizon, *reversed(study.milestones)]
     reached = (t for t in times if t is not None and enough_at_risk(study.everyone.counts, t))
     return next(reached, min(study.usual_horizon, study.everyone.counts.last_time))
 
@@ -45,7 +45,10 @@ def _verdict(study: Study) -> str:
     if not enough_at_risk(everyone.counts, time):
         return f"There are too few {words.people} here to say how long they stay."
     share, median = everyone.curve.at(time), everyone.group.median(words.level)
-    sentence = f"At {words.at(time)}, {words.at_most}{percent(share.value)} of {words.people} are {words.stayed}"
+    sentence = (
+        f"At {words.at(time)}, {words.at_most}{percent(share.value)} of {words.people} are "
+        f"{words.stayed}"
+    )
     if median.known:
         return f"{sentence}; half had {words.left} by {median_moment(median, words)}."
     return f"{sentence}."
@@ -58,7 +61,7 @@ def _key_figures(study: Study) -> list[KeyFigure]:
         everyone.group.median(words.level),
         everyone.curve.at(time),
     )
-    figures = []
+    figures, overall = [], "overall, " * (len(study.groups) > 1)
     if counts.sizes_known:
         staying = f"{number(counts.people - counts.left)} {words.stayed} when last seen"
         groups = f"in {len(study.groups):,} groups" if len(study.groups) > 1 else "in all"
@@ -72,7 +75,7 @@ def _key_figures(study: Study) -> list[KeyFigure]:
             ),
         ]
     if enough_at_risk(counts, time):
-        label = f"{capitalised(words.stayed)} at {words.at(time)}"
+        label = capitalised(f"{overall}{words.stayed} at {words.at(time)}")
         value = words.at_most + percent(share.value, 1)
         figures.append(
             KeyFigure(
@@ -88,12 +91,17 @@ def _key_figures(study: Study) -> list[KeyFigure]:
         detail = f"{words.interval} {reach}" if reach else ""
     return [
         *figures,
-        KeyFigure(f"Half had {words.left} by", value, detail, "Median, everyone together"),
+        KeyFigure(
+            capitalised(f"{overall}half had {words.left} by"),
+            value,
+            detail,
+            "Median, everyone together",
+        ),
     ]
 
 
 def _notes(study: Study, panels: bool) -> list[str]:
-    display, groups = study.analysis.display, study.groups
+    display, groups = study.display, study.groups
     notes = [f"{group.label} has no curve. {group.problem}" for group in groups if group.problem]
     notes += [f"{line.name}: {line.curve.note}" for line in study.drawn if line.curve.note]
     if not study.lifetimes.sizes_known:
@@ -102,7 +110,7 @@ def _notes(study: Study, panels: bool) -> list[str]:
         if len(study.lines) > MOST_PANELS:
             notes.append(f"Showing the first {MOST_PANELS} of {len(groups):,} groups.")
         return notes
-    if "fits" in display.layers:
+    if display.shows("fits"):
         failures: dict[str, list[str]] = {}
         for line in study.drawn:
             if isinstance(fit := line.group.fit(display.model), DataError):
@@ -116,7 +124,5 @@ def drawn_note(study: Study) -> list[str]:
     if len(study.drawn) == len(study.lines):
         return []
     kind = "latest" if study.groups.are_date_cohorts else "largest"
-    which = (
-        f"{len(study.drawn)}" if study.analysis.display.picked else f"the {len(study.drawn)} {kind}"
-    )
+    which = f"{len(study.drawn)}" if study.display.picked else f"the {len(study.drawn)} {kind}"
     return [f"Showing {which} of {len(study.groups):,} groups."]

@@ -29,14 +29,21 @@ def forecast_story(study: Study) -> Story:
     value, *_, low, high = (float(part[0]) for part in outlook.projection(line, [horizon]))
     at, seen = words.at(horizon), found.observed_until
     if horizon <= seen:
-        verdict = f"At {at}, {words.at_most}{percent(value)} of {who(line, study)} are {words.stayed}. That is observed: set a later horizon to forecast."
+        verdict = (
+            f"At {at}, {words.at_most}{percent(value)} of {who(line, study)} are {words.stayed}. "
+            "That is observed: set a later horizon to forecast."
+        )
     else:
         verdict = (
-            f"At {at}, expect {words.at_most or 'about '}{percent(value)} of {who(line, study)} to be {words.stayed}. "
+            f"At {at}, expect {words.at_most or 'about '}{percent(value)} of {who(line, study)} "
+            f"to be {words.stayed}. "
             f"Across the plausible models it could be from {percent(low)} to {percent(high)}."
         )
     if outlook.reaches_too_far(line):
-        verdict += f" That is {number(horizon / seen, 2)} times as far as the data goes, so it rests on the models far more than on the data."
+        verdict += (
+            f" That is {number(horizon / seen, 2)} times as far as the data goes, so it rests on "
+            "the models far more than on the data."
+        )
     test = attempt(outlook.back_test, line)
     if horizon > seen and isinstance(test, BackTest) and not _covers(test, line):
         verdict += " In the back-test such a range missed what happened, so allow for more."
@@ -83,12 +90,17 @@ def back_test_story(study: Study) -> Story:
     )
     low, high = _range_at_end(test, line)
     verdict = (
-        f"Knowing only the data up to {words.moment(test.cut)}, the range for {who(line, study)} at {words.at(test.time)} "
-        f"would have been {percent(low)} to {percent(high)}. It turned out to be {percent(test.actual)}, "
+        f"Knowing only the data up to {words.moment(test.cut)}, the range for {who(line, study)} "
+        f"at {words.at(test.time)} "
+        f"would have been {percent(low)} to {percent(high)}. It turned out to be "
+        f"{percent(test.actual)}, "
         f"{'inside' if _covers(test, line) else 'outside'} that range."
     )
     note = f"Closest: {best}. Furthest: {worst}. " if len(by_miss) > 1 else ""
-    note += "One cut can flatter a model by luck, so the recommendation rests on several, and the forecast carries a range."
+    note += (
+        "One cut can flatter a model by luck, so the recommendation rests on several, and the "
+        "forecast carries a range."
+    )
     return Story(
         "Would it have worked? A back-test",
         verdict,

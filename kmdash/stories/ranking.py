@@ -21,9 +21,15 @@ def ranking_verdict(found: Ranking, words: Words) -> str:
     clear = [entry.column for entry in found.ranked if _is_clear(entry, words)]
     tried = counted(len(found.ranked), "column")
     if not clear:
-        return f"Of the {tried} tried, none splits the curves by more than chance could. Smaller gaps may still exist."
+        return (
+            f"Of the {tried} tried, none splits the curves by more than chance could. Smaller "
+            "gaps may still exist."
+        )
     then = f", then {listed(clear[1:3])}" if clear[1:] else ""
-    return f"Of the {tried} tried, {clear[0]} splits the curves most clearly{then}. Click one to see by how much."
+    return (
+        f"Of the {tried} tried, {clear[0]} splits the curves most clearly{then}. Click one to see "
+        "by how much."
+    )
 
 
 def column_finding(entry: RankedColumn, words: Words) -> str:

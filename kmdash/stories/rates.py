@@ -31,7 +31,10 @@ def rates_story(study: Study) -> Story:
             return f"in {words.moment(end)}" if words.unit else f"in period {number(end)}"
         return f"from {words.moment(start)} to {number(end)}"
 
-    verdict = f"Leaving was fastest {period(peak)}, when {percent(pooled.rate[peak], 1)} of the {words.people} still there {words.left}"
+    verdict = (
+        f"Leaving was fastest {period(peak)}, when {percent(pooled.rate[peak], 1)} of the "
+        f"{words.people} still there {words.left}"
+    )
     other = latest if peak != latest else int(np.flatnonzero(pooled.rate >= 0)[0])
     if other != peak:
         verdict += f", against {percent(pooled.rate[other], 1)} {period(other)}"
@@ -41,7 +44,8 @@ def rates_story(study: Study) -> Story:
         rates_figure([(line, rates_of(line)) for line in study.drawn], words, edges[1]),
         notes=[
             *drawn_note(study),
-            "Each level is the share who left among those there at the period's start. Periods with few at risk are left out.",
+            "Each level is the share who left among those there at the period's start. Periods "
+            "with few at risk are left out.",
         ],
     )
 
@@ -49,7 +53,7 @@ def rates_story(study: Study) -> Story:
 def _rates(counts: Counts, edges: tuple[float, ...], level: float) -> ChurnRates:
     rates = churn_rates(counts, edges, level)
     too_few = [
-        not enough_at_risk(counts, (start + end) / 2) or not counts.at_risk_at(start)
+        not enough_at_risk(counts, end) or not counts.at_risk_at(start)
         for start, end in zip(rates.start, rates.end, strict=True)
     ]
     for part in (rates.rate, rates.lower, rates.upper):

@@ -43,7 +43,8 @@ def summary_table(study: Study) -> TextTable:
     ]
     footnote = (
         f"Shares are those {words.stayed}{', at most' * words.upper_bound}. "
-        f"{f'In brackets: the {words.interval}. ' * sized}The median is when half had {words.left}. "
+        f"{f'In brackets: the {words.interval}. ' * sized}The median is when half had "
+        f"{words.left}. "
         "Rate and half-life are those of the exponential fit, which assumes a constant rate."
     )
     return TextTable("Summary by group", headings, rows, [line.colour for line in lines], footnote)

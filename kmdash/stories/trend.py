@@ -37,8 +37,10 @@ def trend_story(study: Study) -> Story:
         + retention_verdict(comparison, words, lambda line: f"those who started {line.name}"),
         trend_figure([group.label for group in cohorts], shares, words),
         notes=[
-            f"Each point is one start cohort at the same age{f', with its {words.interval}' * study.lifetimes.sizes_known}. "
-            "A cohort too new for a milestone has no point there. A change can come from who joined as "
+            "Each point is one start cohort at the same "
+            f"age{f', with its {words.interval}' * study.lifetimes.sizes_known}. "
+            "A cohort too new for a milestone has no point there. A change can come from who "
+            "joined as "
             "much as from anything that was done."
         ],
     )

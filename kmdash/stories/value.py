@@ -17,12 +17,18 @@ def value_story(study: Study) -> Story:
     outlook, words = Outlook(study), study.words
     line, priced = outlook.focus, outlook.revenue(outlook.focus) is not None
     value, within = outlook.value(line), words.span(outlook.horizon)
-    verdict = f"Within their first {within}, {who(line, study)} can be expected to stay {words.at_most}{aligned(value.lifetime)[0]} {words.units} on average"
+    verdict = (
+        f"Within their first {within}, {who(line, study)} can be expected to stay "
+        f"{words.at_most}{aligned(value.lifetime)[0]} {words.units} on average"
+    )
     if priced:
         worth, low, high = aligned(
             Estimate(value.value.value, value.value_parts.low, value.value_parts.high)
         )
-        verdict += f" and to bring in {words.at_most}{worth} each (range across plausible models {low} to {high})"
+        verdict += (
+            f" and to bring in {words.at_most}{worth} each (range across plausible models {low} "
+            f"to {high})"
+        )
     comparison = attempt(compare, study)
     reference = None if isinstance(comparison, DataError) or not priced else comparison.reference
 
@@ -42,11 +48,17 @@ def value_story(study: Study) -> Story:
         return row
 
     headings = [f"Lifetime ({words.units})", "Observed + projected"]
-    footnote = f"For one new starter, within {within}. In brackets: the {words.interval} if the group's model is right."
+    footnote = (
+        f"For one new starter, within {within}. In brackets: the {words.interval} if the group's "
+        "model is right."
+    )
     if priced:
         headings += [f"Pays per {outlook.period_name}", "Lifetime value", "Observed + projected"]
         headings += [f"Gap to {reference.name}"] if reference else []
-        footnote += f" Payments fall at the start of each period and are discounted at {100 * outlook.settings.discount_rate:g}% a year."
+        footnote += (
+            " Payments fall at the start of each period and are discounted at "
+            f"{100 * outlook.settings.discount_rate:g}% a year."
+        )
     return Story(
         "What they are worth",
         f"{verdict}.",
@@ -65,9 +77,15 @@ def leavers_story(study: Study) -> Story:
     ahead = f"{periods} {period}s" if period.isalpha() else words.span(periods * outlook.pay_every)
     ahead = period if periods == 1 else ahead
     total, lower, upper = (f"{part:,.0f}" for part in leavers.total)
-    verdict = f"Of the {number(leavers.active)} {who(line, study)} {words.stayed} today, about {total} can be expected to leave in the next {ahead} ({words.interval} {lower} to {upper})"
+    verdict = (
+        f"Of the {number(leavers.active)} {who(line, study)} {words.stayed} today, about {total} "
+        f"can be expected to leave in the next {ahead} ({words.interval} {lower} to {upper})"
+    )
     if priced:
-        verdict += f", taking {_whole(leavers.total, outlook.revenue(line) or 0).split()[0]} of revenue per {period} with them"
+        verdict += (
+            f", taking {_whole(leavers.total, outlook.revenue(line) or 0).split()[0]} of revenue "
+            f"per {period} with them"
+        )
     shown = range(min(periods, 6) if periods > 1 else 0)
 
     def cells(line: Line) -> list[str]:
@@ -85,7 +103,10 @@ def leavers_story(study: Study) -> Story:
         f"Leave in the next {ahead}",
     ]
     headings += [f"Revenue per {period} that goes"] if priced else []
-    footnote = "Each person goes on from their present age, under their group's model. Everyone who had not left when last seen counts as here today."
+    footnote = (
+        "Each person goes on from their present age, under their group's model. Everyone who had "
+        "not left when last seen counts as here today."
+    )
     return Story(
         "Who is about to leave",
         f"{verdict}.",

@@ -41,7 +41,7 @@ def turning_point_control(study: Study) -> None:
             date.fromisoformat(point),
             lambda day: state.change(path, day and day.isoformat()),
         )
-        fields.day("Before against from", width=200, **bound)
+        fields.day("Split starters at", width=200, **bound)
     else:
         labels = {group.label: group.label for group in start_cohorts(study)[1:]}
-        fields.choice("Earlier cohorts against those from", path, labels, point, width=280)
+        fields.choice("Split cohorts at", path, labels, point, width=280)

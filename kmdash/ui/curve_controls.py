@@ -24,7 +24,7 @@ def toolbar(study: Study) -> None:
             selection_mode="multi",
             format_func=_LAYERS.__getitem__,
             label_visibility="collapsed",
-            **state.bind("display.layers"),
+            **state.control("layers", list(study.display.layers or ()), _set_layers),
         )
         st.toggle(show.plain(f"Share who {study.words.left}"), **state.bind("display.flipped"))
         st.space("stretch")
@@ -51,6 +51,10 @@ def zoomable_chart(story: Story) -> None:
         {"on_select": zoom_to_selection, "selection_mode": "box"} if thinned else {}
     )
     show.chart(story.chart, "curves", **zooming)
+
+
+def _set_layers(layers: list[str]) -> None:
+    state.change("display.layers", tuple(layers))
 
 
 def _zoom(start: float, end: float | None) -> None:

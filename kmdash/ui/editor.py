@@ -18,6 +18,11 @@ def collect_edits() -> None:
         _set_edits(page.edits_after(st.session_state[page.key]))
 
 
+def close() -> None:
+    """The next editor starts from the edits so far. The browser forgets a hidden grid."""
+    state.session().view.pop("editor", None)
+
+
 def editor(study: Study) -> None:
     view, table = state.session().view, study.table
     page: EditorPage | None = view.get("editor")
@@ -60,7 +65,7 @@ def _actions(study: Study) -> None:
     def go_to(page: int) -> None:
         collect_edits()
         view["page"] = page
-        view.pop("editor", None)
+        close()
 
     def find(row: int | None) -> None:
         if row is not None:
@@ -92,7 +97,7 @@ def _add_column(name: str) -> None:
 
 def _reopen(edits: Edits) -> None:
     _set_edits(edits)
-    state.session().view.pop("editor", None)
+    close()
 
 
 def _set_edits(edits: Edits) -> None:

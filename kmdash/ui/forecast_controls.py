@@ -40,7 +40,10 @@ def forecast_controls(outlook: Outlook) -> None:
         if not study.lifetimes.whole_periods and not (times[:1000] % 1).any():
             st.toggle(
                 "Whole periods",
-                help="Turn on if leaving at 3 means some time between 2 and 3, as with monthly billing. This also allows the beta-geometric model.",
+                help=(
+                    "Turn on if leaving at 3 means some time between 2 and 3, as with monthly "
+                    "billing. This also allows the beta-geometric model."
+                ),
                 **state.bind("whole_periods"),
             )
 

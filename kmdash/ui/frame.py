@@ -15,6 +15,10 @@ from kmdash.study import Study
 from kmdash.ui import reading, show, state
 
 
+class PageEnds(Exception):
+    """Unlike st.stop(), this lets Streamlit finish the run and forget the widgets not shown."""
+
+
 def ready_study() -> Study:
     """The page ends here while the data needs an answer or a correction."""
     study = state.study()
@@ -28,7 +32,7 @@ def ready_study() -> Study:
             icon=":material/table:",
         )
         st.dataframe(study.table.frame(0, 8), placeholder="")
-        st.stop()
+        raise PageEnds
     show.worked_out(lambda counted: counted.groups, study)
     return study
 
@@ -47,7 +51,7 @@ def open_page(title: str, story: Callable[[Study], Story] | None = None) -> None
             content = show.worked_out(story, study)
             chart = content.chart and for_projector(content.chart)
             show.story(replace(content, chart=chart, table=None), "presented")
-        st.stop()
+        raise PageEnds
 
 
 def _unit_select(study: Study) -> None:

@@ -112,7 +112,8 @@ def _filter_controls(study: Study) -> None:
         rule = rules.get(name, Filter(name))
         if name not in lifetimes.columns:
             show.problem(
-                f"The filter “{filter_text(rule, lifetimes)}” names a column that is not in this data. Remove it."
+                f"The filter “{filter_text(rule, lifetimes)}” names a column that is not in this "
+                "data. Remove it."
             )
             continue
         column = lifetimes.columns[name]

@@ -1,11 +1,13 @@
 """What surrounds every page: styles, the side panel and the guards on unsaved edits."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
 
 from kmdash import markup
 from kmdash.ui import editor, groups_panel, naming_panel, show, sources, state, upkeep
+from kmdash.ui.frame import PageEnds
 
 _HERE = Path(__file__).parent
 ICON = _HERE / "icon.svg"
@@ -17,6 +19,8 @@ def run(page: st.Page) -> None:
     session = state.session()
     upkeep.watch(session)
     editor.collect_edits()
+    if page.title != "Data":
+        editor.close()
     st.html(f"<style>{_STYLE}</style>")
     st.logo(str(ICON))
     flags = st.container(key="invisible")
@@ -38,5 +42,5 @@ def run(page: st.Page) -> None:
         with st.sidebar:
             groups_panel.groups_panel(study)
             naming_panel.naming_panel(study)
-    with show.refusals():
+    with show.refusals(), suppress(PageEnds):
         page.run()

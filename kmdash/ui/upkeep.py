@@ -49,7 +49,9 @@ def sweep(server: runtime.Runtime, last_seen: dict[str, float], now: float) -> b
             continue
         freed |= bool(session.memo)
         session.memo = Memo()
-        if not session.has_unsaved_edits or gone_for > st.get_option("server.disconnectedSessionTTL"):
+        if not session.has_unsaved_edits or gone_for > st.get_option(
+            "server.disconnectedSessionTTL"
+        ):
             server.close_session(key)
             del _sessions[key]
             freed = True

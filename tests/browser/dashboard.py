@@ -6,8 +6,6 @@ from pathlib import Path
 from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
-from tests.harness import CHROMIUM_FLAGS, ROOT, serve  # noqa: F401 TEMP
-
 PATIENCE_MS = 40_000
 
 _PLOTTED = """key => {

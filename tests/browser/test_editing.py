@@ -46,6 +46,18 @@ def test_a_bad_cell_is_named_and_can_be_corrected(visit):
     share(visitor, "Cohort 1", 1, 0.85)
 
 
+def test_edits_survive_a_visit_to_a_page_that_cannot_draw(visit):
+    visitor = visit("data")
+    visitor.pick_cell(1, 2)
+    visitor.type_in_cell("450")
+    visitor.type_in_cell("lots")
+    visitor.go("Curves")
+    visitor.go("Data")
+    visitor.pick_cell(2, 2)
+    visitor.type_in_cell("300")
+    share(visitor, "Everyone", 1, (900 + 450 + 300) / 2000)
+
+
 def test_a_paste_keeps_its_text_and_adds_rows(visit):
     visitor = visit("data")
     visitor.upload("people.csv", PEOPLE)

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 from tests import cases
 from tests.harness import serve
@@ -71,7 +72,8 @@ def test_from_the_ranking_to_a_verdict(visit):
     visitor.go("Compare")
     visitor.click("1. contract")
     visitor.sees(
-        "At 12 months, 90% of “annual” and 60% of “monthly” people are still active: 30 points more (95% interval 22 to 38)."
+        "At 12 months, 90% of “annual” and 60% of “monthly” people are still active: 30 points "
+        "more (95% interval 22 to 38)."
     )
 
 
@@ -81,6 +83,7 @@ def test_a_question_is_answered_where_the_chart_would_be(visit):
     visitor.page.locator(".st-key-question button").first.click()
     assert visitor.plotted(until=lambda traces: "A" in traces)["A"]["y"] == [1, 0.4, 0.4]
     visitor.sees("Upper bound")
+    expect(visitor.page.get_by_role("button", name="Bands", pressed=True)).to_be_visible()
 
 
 def test_names_appear_as_typed(visit):

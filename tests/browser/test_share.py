@@ -10,7 +10,6 @@ import pytest
 from PIL import Image
 
 from kmdash import saved
-from tests.browser.dashboard import ROOT, serve
 from tests.exports.examples import (
     HOSTILE,
     book_of,
@@ -20,6 +19,7 @@ from tests.exports.examples import (
     records,
     slides_of,
 )
+from tests.harness import ROOT, serve
 
 NAME = "Starter 東京"
 STEPS = {0: 1, 1: 0.6, 2: 0.6, 3: 0.3, 6: 0.3}

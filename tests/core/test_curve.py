@@ -130,3 +130,22 @@ def test_pooled_groups_are_everyone(drawn, unit):
     pooled = kmcore.pool(kmcore.by_group(group, duration * unit, event, count=count).values())
     together = curve_of(duration * unit, event, count=count).to_frame()
     assert kmcore.kaplan_meier(pooled).to_frame().equals(together)
+
+
+@pytest.mark.parametrize("follow_up", [0.5, 0.693, 0.7, 3])
+def test_quantiles_of_a_long_curve_are_those_of_reading_every_step(follow_up):
+    random = np.random.default_rng(2)
+    life, seen = random.exponential(1, 30_001), random.uniform(0, follow_up, 30_001)
+    curve = curve_of(np.minimum(life, seen), life <= seen)
+    steps = curve.to_frame().query("events > 0")
+    for share in (0.00015, 0.25, 0.5, 0.9):
+        reached = [steps[steps[line] <= 1 - share] for line in ("survival", "lower", "upper")]
+        expected = [
+            rows.time[rows[line].idxmax()] if len(rows) else math.nan
+            for rows, line in zip(reached, ("survival", "lower", "upper"), strict=True)
+        ]
+        assert_close(curve.quantile(share), expected, 0)
+
+
+def test_a_long_curve_that_rests_on_a_half():
+    assert curve_of(np.arange(20_000) + 0.5, np.ones(20_000)).quantile(0.5).value == 10_000

@@ -21,7 +21,8 @@ def test_the_query_gives_the_same_curves_tests_and_fits_as_the_full_table(tmp_pa
     warehouse.execute("""
         CREATE TABLE subscriptions AS SELECT plan,
           CURRENT_DATE - age::INT + INTERVAL 20 HOUR AS started_at,
-          CASE WHEN life <= age + 30 THEN CURRENT_DATE - age::INT + life::INT + INTERVAL 21 HOUR END AS ended_at
+          CASE WHEN life <= age + 30
+            THEN CURRENT_DATE - age::INT + life::INT + INTERVAL 21 HOUR END AS ended_at
         FROM truth""")
     warehouse.sql(COUNTING_QUERY).write_csv(str(file := tmp_path / "counted.csv"))
 

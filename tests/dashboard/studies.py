@@ -41,7 +41,10 @@ ODD_FILES = {
     + "".join(f"{n},{n % 2},0,b\n" for n in range(1, 40)),
     "all enter late": "duration,event,entry,group\n"
     + "".join(f"{10 + n},{n % 3 > 0},5,{n % 2}\n" for n in range(80)),
-    "shares without sizes": "Cohort,Month 0,Month 1,Month 2,Month 3\n2024-01,100%,80%,70%,65%\n2024-02,100%,75%,60%,\n2024-03,100%,70%,,\n",
+    "shares without sizes": (
+        "Cohort,Month 0,Month 1,Month 2,Month 3\n2024-01,100%,80%,70%,65%\n"
+        "2024-02,100%,75%,60%,\n2024-03,100%,70%,,\n"
+    ),
     "only period zero": "Cohort,Day 0,Day 1\nA,100,\nB,50,\n",
     "skipped periods": "Cohort,Day 0,Day 1,Day 7,Day 30\nJan,1000,500,300,200\nFeb,900,400,220,\n",
     "sixty groups": "duration,event,group\n"

@@ -45,7 +45,8 @@ def test_crossing_curves_lead_with_time_gained():
     # 1 + 11 × 0.7 = 8.7 months against 8 + 4 × 0.4 = 9.6.
     verdict = compare_story(study_of(text)).verdict
     assert verdict.startswith(
-        "Over the first 12 months, “late” people stay 9.60 months on average and “early” 8.70: 0.90 months more"
+        "Over the first 12 months, “late” people stay 9.60 months on average and “early” 8.70: "
+        "0.90 months more"
     )
     assert "cross near month 8" in verdict
 
@@ -95,7 +96,10 @@ def test_adjusting_explains_a_gap_that_another_column_made():
 
 
 def test_churn_getting_worse():
-    text = "Cohort,Month 0,Month 1\n2024-01,1000,900\n2024-02,1000,900\n2024-03,1000,800\n2024-04,1000,800\n"
+    text = (
+        "Cohort,Month 0,Month 1\n2024-01,1000,900\n2024-02,1000,900\n2024-03,1000,800\n"
+        "2024-04,1000,800\n"
+    )
     assert trend_story(study_of(text)).verdict.startswith(
         "Yes, later starters leave sooner. At 1 month, 90% of those who started before 2024-03 and "
         "80% of those who started from 2024-03 on are still active: 10 points more"
@@ -105,7 +109,8 @@ def test_churn_getting_worse():
 def test_when_they_leave():
     # On day 4, 200 of 900; on day 6, none of 500.
     assert rates_story(Study(sample("TV show"))).verdict == (
-        "Leaving was fastest in day 4, when 22.2% of the viewers still there left, against 0.0% in day 6."
+        "Leaving was fastest in day 4, when 22.2% of the viewers still there left, against 0.0% "
+        "in day 6."
     )
 
 
@@ -119,6 +124,9 @@ def test_the_back_test_on_fader_and_hardie():
 
 
 def test_revenue_is_each_groups_mean_weighted_by_its_count():
-    text = "group,months,churned,count,fee\na,1,1,30,10\na,9,0,10,50\na,9,0,5,\nb,2,1,10,100\nb,9,0,10,200\n"
+    text = (
+        "group,months,churned,count,fee\na,1,1,30,10\na,9,0,10,50\na,9,0,5,\nb,2,1,10,100\n"
+        "b,9,0,10,200\n"
+    )
     outlook = Outlook(study_of(text, forecasting__revenue_column="fee"))
     assert [outlook.revenue(line) for line in outlook.lines] == pytest.approx([20, 150, 3800 / 60])

@@ -1,0 +1,1 @@
+"""`make bench`: every timing in docs/benchmarks.md, in one run."""

@@ -1,0 +1,81 @@
+"""Every other feature, through the page, at a million rows."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from playwright.sync_api import Browser
+
+from benchmarks.data import shape_files, wide_file
+from benchmarks.measure import MILLION, described, duration, print_table
+from benchmarks.stopwatch import Stopwatch, Timing
+from tests.harness import serve
+
+_CASES = ((False, 4), (True, 4), (True, 50))
+_EXPORTS = ("HTML report", "PowerPoint deck", "Excel workbook", "PNG", "SVG", "Save the analysis")
+
+
+def run(browser: Browser) -> None:
+    with serve() as address:
+        print_table(
+            "Each shape and file type, at 1M rows",
+            ["File", "Upload to chart"],
+            _shapes(browser, address),
+        )
+        tours = [dict(_tour(browser, address, wide_file(MILLION, *case))) for case in _CASES]
+    print_table(
+        "Each feature, on 13 columns (in brackets: when progress showed)",
+        ["Step", *(described(MILLION, *case) for case in _CASES)],
+        ([step, *(_cell(tour[step]) for tour in tours)] for step in tours[0]),
+    )
+
+
+def _shapes(browser: Browser, address: str) -> Iterator[list[str]]:
+    watch = Stopwatch(browser, address)
+    for name, path in shape_files(MILLION).items():
+        timing = watch.upload(path)
+        if "log" in name:
+            answer = watch.click(watch.page.locator(".st-key-question button[kind=primary]"))
+            timing = timing._replace(seconds=timing.seconds + answer.seconds)
+        watch.page.wait_for_selector(".js-plotly-plot")
+        yield [name, _cell(timing)]
+    watch.page.close()
+
+
+def _tour(browser: Browser, address: str, path: Path) -> Iterator[tuple[str, Timing]]:
+    watch = Stopwatch(browser, address)
+    yield "Upload", watch.upload(path)
+    yield "Regroup by a number", watch.select("Group by", "amount 1")
+    yield "Regroup by the group", watch.select("Group by", "group")
+    yield "Open Compare", watch.click("Compare")
+    yield "Adjust for a column", watch.select("Adjust for", "trait 3")
+    yield "Rank the columns", watch.click("What separates them?")
+    yield "Churn by period", watch.click("When do they leave?")
+    yield "Open Forecast: six fits and back-tests a group", watch.click("Forecast")
+    yield "Open Learn", watch.click("Learn")
+    yield "Open Share", watch.click("Share")
+    for export in _EXPORTS:
+        yield export, watch.download(export)
+    yield "Open Data", watch.click("Data")
+    yield "Edit a cell", _edit(watch)
+    watch.click("Curves")
+    yield "Life tables as CSV", watch.download("Life tables")
+    watch.page.get_by_role("combobox", name="Filter on").click()
+    watch.page.get_by_role("option", name="trait 2").click()
+    watch.page.keyboard.press("Escape")
+    yield "Filter", watch.select("trait 2 is", "a")
+    watch.page.close()
+
+
+def _edit(watch: Stopwatch) -> Timing:
+    watch.page.locator(".st-key-editor .dvn-scroller").dblclick(
+        position={"x": 120, "y": 52}, delay=80
+    )
+    watch.page.locator(".gdg-clip-region textarea").fill("17")
+    return watch.click(watch.page.locator("h1.km-title"))
+
+
+def _cell(timing: Timing) -> str:
+    shown = timing.seconds >= 1 and timing.progress_after is not None
+    return duration(timing.seconds) + (
+        f" ({duration(timing.progress_after or 0)})" if shown else ""
+    )

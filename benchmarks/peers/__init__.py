@@ -1,0 +1,1 @@
+"""What kmdash is measured against. It runs in .venv-peers."""

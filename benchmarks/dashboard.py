@@ -113,7 +113,7 @@ def _own(browser: Browser, path: Path, runs: int) -> tuple[float, float, float, 
     ):
 
         def upload() -> Timing:
-            watch.upload(people_file(200, False, 4))
+            watch.upload(people_file(300, False, 4))
             return watch.upload(path)
 
         uploading = middle(upload, runs)

@@ -22,8 +22,8 @@ SIZES = (1000, MILLION, 10 * MILLION)
 def run() -> None:
     peers = ["lifelines", "statsmodels", "scipy", "scikit-survival"]
     print_table(
-        "One curve with its intervals",
-        ["Rows", "kmcore", *peers, "Against the fastest"],
+        "One curve",
+        ["Rows", "kmcore", "with `to_frame`", *peers, "Against the fastest"],
         _one_curve(),
     )
     print_table(
@@ -53,19 +53,18 @@ def _peers(rows: int, fractional: bool, groups: int) -> dict[str, float]:
 
 
 def _one_curve() -> Iterator[list[str]]:
-    def curve(table: pd.DataFrame) -> None:
-        kmcore.kaplan_meier(kmcore.from_durations(table.duration, table.event)).to_frame()
+    def curve(table: pd.DataFrame) -> kmcore.Curve:
+        return kmcore.kaplan_meier(kmcore.from_durations(table.duration, table.event))
+
+    def framed(table: pd.DataFrame) -> None:
+        curve(table).to_frame()
 
     for fractional, rows in product((False, True), SIZES):
-        own, peers = (
-            seconds(partial(curve, people(rows, fractional, 1))),
-            _peers(rows, fractional, 1),
-        )
-        yield [
-            described(rows, fractional, 1),
-            *map(duration, [own, *peers.values()]),
-            f"{min(peers.values()) / own:.1f}×",
-        ]
+        table = people(rows, fractional, 1)
+        own = [seconds(partial(work, table), runs=15) for work in (curve, framed)]
+        peers = _peers(rows, fractional, 1).values()
+        against = " and ".join(f"{min(peers) / time:.1f}×" for time in own)
+        yield [described(rows, fractional, 1), *map(duration, [*own, *peers]), against]
 
 
 def _analyses() -> Iterator[list[str]]:

@@ -36,7 +36,7 @@ class Timing(NamedTuple):
 class Stopwatch:
     def __init__(self, browser: Browser, address: str) -> None:
         self.page = browser.new_page(viewport={"width": 1366, "height": 768})
-        self.page.set_default_timeout(600_000)
+        self.page.set_default_timeout(120_000)
         self.page.add_init_script(_WATCH)
         self.page.goto(address)
         self.page.wait_for_selector("input[type=file]", state="attached")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kmcore.arrays import Bools, Floats, Ints
+from kmcore.arrays import Bools, Floats, Ints, Times
 from kmcore.counts import TIE_TOLERANCE, Counts, count_rows, rows_by_code
 from kmcore.errors import DataError
 from kmcore.labels import MISSING, natural_key
@@ -21,7 +21,7 @@ LARGEST_NUMBER = 1e15
 class Rows:
     """Valid rows, ready to be counted."""
 
-    duration: Floats
+    duration: Times
     event: Bools
     entry: Floats | None
     count: Floats | None
@@ -117,7 +117,7 @@ def cohort_rows(still_there: Floats) -> tuple[Rows, Ints]:
     return rows, np.concatenate([leaver_cohort, stayer_cohort])
 
 
-def enters_too_late(entry: Floats, duration: Floats) -> Bools:
+def enters_too_late(entry: Floats, duration: Times) -> Bools:
     """Rows that were never at risk. Entry 0 means seen from the start, so 0, 0 is fine."""
     return (entry > 0) & (entry >= duration * (1 - TIE_TOLERANCE))
 
@@ -125,7 +125,7 @@ def enters_too_late(entry: Floats, duration: Floats) -> Bools:
 def _checked_rows(
     duration: ArrayLike, event: ArrayLike, entry: ArrayLike | None, count: ArrayLike | None
 ) -> Rows:
-    durations = _amounts("duration", duration)
+    durations = _durations(duration)
     rows = Rows(
         durations,
         _events(event),
@@ -177,6 +177,8 @@ def _events(event: ArrayLike) -> Bools:
     codes = _flat("event", event)
     if codes.dtype == bool:
         return codes
+    if codes.dtype == np.int64 and _largest_bits(codes) <= 1:
+        return codes.astype(bool)
     remedy = "Use 1 or true for left, and 0 or false for still there."
     if codes.dtype.kind not in "iuf":
         codes = _floats("event", codes, remedy)
@@ -185,9 +187,22 @@ def _events(event: ArrayLike) -> Bools:
     return left
 
 
+def _durations(duration: ArrayLike) -> Times:
+    """Valid integers stay as they are, since they are counted and need not become floats."""
+    times = _flat("duration", duration)
+    if times.dtype == np.int64 and _largest_bits(times) <= LARGEST_NUMBER:
+        return times
+    return _amounts("duration", times)
+
+
+def _largest_bits(values: np.ndarray[Any, Any]) -> int:
+    """One pass checks both ends of a range: read as unsigned, what is negative or NaN is huge."""
+    return int(values.view(np.uint64).max(initial=0))
+
+
 def _amounts(name: str, values: ArrayLike) -> Floats:
     amounts = _floats(name, values)
-    if len(amounts) and not 0 <= amounts.min() <= amounts.max() <= LARGEST_NUMBER:
+    if _largest_bits(amounts) > _largest_bits(np.array([LARGEST_NUMBER])):
         _refuse(
             ~((amounts >= 0) & (amounts <= LARGEST_NUMBER)),
             lambda row: (

@@ -7,11 +7,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kmcore.arrays import Bools, Floats, Ints
+from kmcore.arrays import Bools, Floats, Ints, Times
 from kmcore.errors import DataError
 
 TIE_TOLERANCE = 1e-12
 """Times closer than this share of their size differ by rounding only, and are one time."""
+
+CACHE_ROWS = 32_768
+"""Long arrays are worked through in pieces that fit the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,8 @@ class Counts:
 
     @cached_property
     def has_late_entry(self) -> bool:
-        return bool(self.entered.any())
+        # Without late entry, `entered` is a single zero that takes no memory, nor time to search.
+        return self.entered.strides != (0,) and bool(self.entered.any())
 
     @property
     def last_time(self) -> float:
@@ -54,7 +58,10 @@ class Counts:
         if self.has_late_entry:
             leaving -= self.entered
         # Summed from the end, so that a last step that takes everyone is exactly 100%.
-        np.cumsum(leaving[::-1], out=leaving[::-1])
+        are_whole = self.sizes_known and leaving.sum() < 2**53  # Integers add up much faster.
+        totals = leaving.astype(np.int64) if are_whole else leaving
+        np.cumsum(totals[::-1], out=totals[::-1])
+        leaving[:] = totals
         return leaving
 
     def at_risk_at(self, times: ArrayLike) -> Floats:
@@ -75,9 +82,7 @@ class Counts:
         return replace(self, whole_periods=True)
 
 
-def count_rows(
-    duration: Floats, event: Bools, entry: Floats | None, count: Floats | None
-) -> Counts:
+def count_rows(duration: Times, event: Bools, entry: Floats | None, count: Floats | None) -> Counts:
     """Count rows that are known to be valid, at least one of them with someone in it."""
     time, events, censored = _tally(duration, event, count)
     counts = Counts(time, np.broadcast_to(0.0, time.shape), events, censored)
@@ -126,24 +131,25 @@ def shared_times(runs: Sequence[Floats]) -> tuple[Floats, list[Ints]]:
     return ascending[is_new], np.split(step, np.cumsum([len(run) for run in runs[:-1]], dtype=int))
 
 
-def _tally(time: Floats, flag: Bools, weight: Floats | None) -> tuple[Floats, Floats, Floats]:
+def _tally(time: Times, flag: Bools, weight: Floats | None) -> tuple[Floats, Floats, Floats]:
     """Distinct times, with the weight of the flagged rows and of the others at each."""
-    slot = _whole_numbers(time)
-    if slot is not None:
-        slot *= 2
-        slot += flag
-        sums = sum_by(slot, weight, 2)
-        others, flagged = np.append(sums, np.zeros(len(sums) % 2)).reshape(-1, 2).T
+    if (sums := _whole_number_sums(time, flag, weight)) is not None:
+        others, flagged = sums.reshape(-1, 2).T
         used = np.flatnonzero(others + flagged)
         return used.astype(float), flagged[used], others[used]
+    return _sorted_tally(np.asarray(time, float), flag, weight)
 
+
+def _sorted_tally(
+    time: Floats, flag: Bools, weight: Floats | None
+) -> tuple[Floats, Floats, Floats]:
     if weight is None:
         # Non-negative floats sort as their bits do. The sign bit's place is free to carry the
         # flag along, and a plain sort is several times faster than an argsort.
         key = time.view(np.uint64) << np.uint64(1)
         key |= flag
         key.sort()
-        flagged = (key & np.uint64(1)).astype(float)
+        flagged = np.bitwise_and(key, 1, out=np.empty(len(key)), casting="unsafe")
         key >>= np.uint64(1)
         time, others = key.view(float), 1 - flagged
     else:
@@ -166,12 +172,20 @@ def _tally(time: Floats, flag: Bools, weight: Floats | None) -> tuple[Floats, Fl
     return time[is_new], merged(flagged), merged(others)
 
 
-def _whole_numbers(time: Floats) -> Ints | None:
-    """The times as integers, if they are whole and a slot for each beats sorting."""
-    if (time[:64] % 1).any() or time.max() > 2 * len(time) + 10_000:
+def _whole_number_sums(time: Times, flag: Bools, weight: Floats | None) -> Floats | None:
+    """The weight in slot 2 * time + flag, if times are whole and a slot for each beats sorting."""
+    if (time[:64] % 1).any() or (last := time.max()) > 2 * len(time) + 10_000:
         return None
-    whole = time.astype(np.intp)
-    return whole if (whole == time).all() else None
+    sums = np.zeros(2 * int(last) + 2)
+    for first in range(0, len(time), CACHE_ROWS):
+        rows = np.s_[first : first + CACHE_ROWS]
+        whole = time[rows].astype(np.intp, copy=False)
+        if time.dtype == float and (whole != time[rows]).any():
+            return None
+        slot = whole + whole
+        slot += flag[rows]
+        np.add.at(sums, slot, 1.0 if weight is None else weight[rows])
+    return sums
 
 
 def sum_by(slot: Ints, weight: Floats | None, slots: int) -> Floats:

@@ -3,18 +3,20 @@
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from kmcore.arrays import Floats, Ints
-from kmcore.counts import TIE_TOLERANCE, Counts
+from kmcore.counts import CACHE_ROWS, TIE_TOLERANCE, Counts
 from kmcore.errors import DataError
 from kmcore.estimate import UNKNOWN, Estimate, normal_interval, z_score
 
 _FLAT_TOLERANCE = math.sqrt(np.finfo(float).eps)  # R's, for a curve that rests on a quantile.
 _COARSE_STEPS = 2000
+_COLUMNS = ("time", "at_risk", "events", "censored", "survival", "std_err", "lower", "upper")
 
 
 class Points(NamedTuple):
@@ -56,21 +58,15 @@ class Curve:
             np.flatnonzero(counts.events + counts.censored) if counts.has_late_entry else np.s_[:]
         )
         at_risk, survival = counts.at_risk[rows], self.survival[rows]
-        std_err, lower, upper = self._uncertainty(survival, self.greenwood[rows], at_risk)
-
-        def people(column: Floats) -> Floats | Ints:
-            return column.astype(np.int64) if counts.sizes_known else np.full(len(column), np.nan)
-
-        columns = {
-            "time": counts.time[rows].copy(),
-            "at_risk": people(at_risk),
-            "events": people(counts.events[rows]),
-            "censored": people(counts.censored[rows]),
-            "survival": survival.copy(),
-            "std_err": std_err,
-            "lower": lower,
-            "upper": upper,
-        }
+        table = np.empty((8, len(survival)))  # One large block is mapped faster than eight.
+        table[0], table[4] = counts.time[rows], survival
+        self._uncertainty(survival, self.greenwood[rows], at_risk, out=table[5:])
+        if counts.sizes_known:
+            people = table[1:4].view(np.int64)
+            people[0], people[1], people[2] = at_risk, counts.events[rows], counts.censored[rows]
+        else:
+            people = np.full_like(table[1:4], np.nan)
+        columns = dict(zip(_COLUMNS, [table[0], *people, *table[4:]], strict=True))
         return pd.DataFrame(columns, copy=False)
 
     def points(self, times: ArrayLike) -> Points:
@@ -137,43 +133,56 @@ class Curve:
         return length - np.searchsorted(self.survival[::-1], heights[heights < 1], side="right")
 
     def _uncertainty(
-        self, survival: Floats, greenwood: Floats, at_risk: Floats
-    ) -> tuple[Floats, Floats, Floats]:
-        """Standard error and log-log interval; exact binomial while nobody has left."""
+        self, survival: Floats, greenwood: Floats, at_risk: Floats, out: Floats | None = None
+    ) -> Floats:
+        """Standard error, lower and upper, a row each. Log-log; exact while nobody has left."""
+        out = np.empty((3, len(survival))) if out is None else out
         if not self.counts.sizes_known:
-            std_err, lower, upper = np.full((3, len(survival)), np.nan)
-            return std_err, lower, upper
-        # In place, because with fractional times these arrays are as long as the file.
+            out.fill(np.nan)
+            return out
+        std_err, lower, upper = out
+        z = z_score(self.level)
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            log_survival = np.log(survival)
-            std_err = np.sqrt(greenwood)
-            stretch = std_err / log_survival
-            stretch *= z_score(self.level)
-            np.exp(stretch, out=stretch)
-            std_err *= survival
-            lower = log_survival / stretch
-            np.exp(lower, out=lower)
-            upper = np.exp(np.multiply(stretch, log_survival, out=stretch), out=stretch)
+            for first in range(0, len(survival), CACHE_ROWS):
+                rows = np.s_[first : first + CACHE_ROWS]
+                log, spread = np.log(survival[rows]), np.sqrt(greenwood[rows])
+                stretch = np.exp(z * spread / log)
+                np.multiply(spread, survival[rows], out=std_err[rows])
+                np.exp(log / stretch, out=lower[rows])
+                np.exp(log * stretch, out=upper[rows])
             intact = np.flatnonzero(survival == 1)
             lower[intact] = ((1 - self.level) / 2) ** (1 / at_risk[intact])
         upper[intact] = 1
-        return std_err, lower, upper
+        return out
 
 
 def kaplan_meier(counts: Counts, level: float = 0.95) -> Curve:
     """Multiply, step by step, the share who stayed among those who were there to take the step."""
     z_score(level)
-    note = _describe_gap(counts) if counts.has_late_entry else ""
+    if counts not in _worked_out:
+        note = _describe_gap(counts) if counts.has_late_entry else ""
+        _worked_out[counts] = (*_running_product(counts), note)
+    survival, greenwood, note = _worked_out[counts]
+    return Curve(counts, survival, greenwood, level, note)
+
+
+# For as long as the counts live, every level and every model shares one curve's long arrays.
+_worked_out: WeakKeyDictionary[Counts, tuple[Floats, Floats, str]] = WeakKeyDictionary()
+
+
+def _running_product(counts: Counts) -> tuple[Floats, Floats]:
+    """The curve, and Greenwood's variance of its logarithm."""
     at_risk = counts.at_risk
     if counts.has_late_entry:
         at_risk = np.where(at_risk > 0, at_risk, 1)  # Times at which people only enter.
     stayed = at_risk - counts.events
     survival = stayed / at_risk
-    np.cumprod(survival, out=survival)
     stayed *= at_risk
     with np.errstate(divide="ignore"):
         greenwood = np.divide(counts.events, stayed, out=stayed)
-    return Curve(counts, survival, np.cumsum(greenwood, out=greenwood), level, note)
+    np.cumprod(survival, out=survival).flags.writeable = False
+    np.cumsum(greenwood, out=greenwood).flags.writeable = False
+    return survival, greenwood
 
 
 def _describe_gap(counts: Counts) -> str:

@@ -1,6 +1,7 @@
 """Groups against a reference at one horizon."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from kmcore import Curve, DataError, Estimate
 from kmcore.compare import enough_at_risk, retention_difference, time_gained
@@ -14,7 +15,7 @@ class Contrast:
     reference: Line
     horizon: float
 
-    @property
+    @cached_property
     def obstacle(self) -> str | None:
         """Why the two cannot be compared at this horizon, if they cannot."""
         for line, whose in ((self.line, ""), (self.reference, "reference has ")):
@@ -48,16 +49,16 @@ class Comparison:
     horizon: float
     contrasts: list[Contrast]
 
-    @property
+    @cached_property
     def comparable(self) -> list[Contrast]:
         return [contrast for contrast in self.contrasts if not contrast.obstacle]
 
-    @property
+    @cached_property
     def strict_level(self) -> float:
         """Picking the widest of several gaps invites chance, so a claim must hold at this level."""
         return 1 - (1 - self.reference.level) / max(1, len(self.comparable))
 
-    @property
+    @cached_property
     def lead(self) -> Contrast | None:
         """The gap to speak of: the widest of those that are clear, or else the widest."""
 

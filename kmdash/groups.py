@@ -1,7 +1,7 @@
 """The groups of an analysis. Each works a result out once, when it is first asked for."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import kmcore
@@ -12,6 +12,8 @@ from kmcore.models import Fit, fits_badly
 from kmdash.memo import Memo, attempt
 
 MOST_DRAWN = 12
+FEWEST_LEAVERS = 5
+"""No rate or forecast is shown from fewer leavers than this."""
 
 
 class Group:
@@ -21,8 +23,7 @@ class Group:
         self.memo = Memo()
 
     def curve(self, level: float = 0.95) -> Curve:
-        curve = self.memo(kmcore.kaplan_meier, self.counts)
-        return self.memo(_at_level, curve, level, slot=level)
+        return self.memo(kmcore.kaplan_meier, self.counts, level, slot=level)
 
     @property
     def problem(self) -> str | None:
@@ -39,9 +40,8 @@ class Group:
     def fits_badly(self, fit: Fit) -> bool:
         return self.memo(fits_badly, fit, self.curve(), slot=fit.name)
 
-
-def _at_level(curve: Curve, level: float) -> Curve:
-    return replace(curve, level=level)
+    def half_life(self, fit: Fit) -> float:
+        return self.memo(Fit.median, fit, slot=fit.name)
 
 
 @dataclass(frozen=True)

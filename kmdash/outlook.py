@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kmcore import Counts, DataError
+from kmcore.arrays import Floats
 from kmcore.compare import round_times
 from kmcore.display import number
 from kmcore.lifetimes import DAYS_IN
 from kmcore.models import (
-    BackTest,
     Fit,
     Forecast,
     Leavers,
@@ -26,12 +26,31 @@ from kmcore.models import (
     observed_until,
 )
 from kmdash.analysis import Forecasting
-from kmdash.groups import Groups
+from kmdash.groups import FEWEST_LEAVERS, Groups
 from kmdash.study import Line, Study
 
 FURTHEST_REACH = 3
 """Unless the user sets the horizon, no model is run past this many times a group's follow-up."""
-FEWEST_LEAVERS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """What is shown of a back-test. The test itself holds a second copy of most of the counts."""
+
+    cut: float
+    time: float
+    actual: float
+    fits: dict[str, Fit]
+    misses: dict[str, float]
+    times: Floats
+    """From the cut to `time`."""
+    low: Floats
+    high: Floats
+    """The range across plausible models that would have been given for `times`."""
+
+    @property
+    def is_covered(self) -> bool:
+        return bool(self.low[-1] <= self.actual <= self.high[-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +112,9 @@ class Outlook:
     def cut(self, line: Line) -> float:
         return self.settings.cut or line.group.memo(default_cut, line.counts)
 
-    def back_test(self, line: Line) -> BackTest:
+    def back_test(self, line: Line) -> Trial:
         self.forecast(line)
-        return line.group.memo(back_test, line.counts, self.cut(line))
+        return line.group.memo(_trial, line.counts, self.cut(line), line.level)
 
     @cached_property
     def pay_every(self) -> float:
@@ -165,6 +184,19 @@ class Outlook:
             self.settings.periods_ahead,
             line.level,
         )
+
+
+def times_between(start: float, end: float, counts: Counts) -> Floats:
+    """Enough times to draw a smooth line, whole where only whole periods mean anything."""
+    time = np.linspace(start, end, 60)
+    return np.unique([start, *time.round().clip(start, end), end]) if counts.whole_periods else time
+
+
+def _trial(counts: Counts, cut: float, level: float) -> Trial:
+    test = back_test(counts, cut)
+    times = times_between(test.cut, test.time, counts)
+    shown = (test.cut, test.time, test.actual, test.fits, test.misses)
+    return Trial(*shown, times, *test.range(times, level))
 
 
 def _value(

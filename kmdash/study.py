@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import get_args
 
+import pyarrow as pa
+
 from kmcore import Counts, Curve, DataError
 from kmcore.compare import default_horizon, enough_at_risk, round_times
 from kmcore.grouping import Split, natural_split
@@ -197,4 +199,6 @@ def _load(source: Source, choices: Choices, progress: Progress) -> Table:
 
 
 def _read(table: Table, choices: Choices, progress: Progress) -> Reading:
-    return read(table, choices, progress.report)
+    reading = read(table, choices, progress.report)
+    pa.default_memory_pool().release_unused()  # Parsing is over, and numpy cannot reuse it.
+    return reading

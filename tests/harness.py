@@ -32,7 +32,7 @@ def server(command: Sequence[str] = DASHBOARD, folder: Path = ROOT) -> Iterator[
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    flags = ["--server.port", str(port), "--server.headless", "true"]
+    flags = ["--server.port", str(port), "--server.headless", "true", "--logger.level", "warning"]
     process = subprocess.Popen([*command, *flags], cwd=folder, stdout=subprocess.DEVNULL)
     address = f"http://127.0.0.1:{port}"
     try:

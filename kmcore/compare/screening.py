@@ -29,7 +29,7 @@ class Screen:
     def __init__(self, lifetimes: Lifetimes, kept: Bools) -> None:
         self.rows = _sample_people(kept, lifetimes.rows.count)
         self.left = lifetimes.rows.event[self.rows]
-        self.duration = lifetimes.rows.duration[self.rows]
+        self.duration = np.asarray(lifetimes.rows.duration[self.rows], float)
         self.duration_rank = _ranks(self.duration)
 
     def objection(self, name: str, column: Column) -> str | None:

@@ -17,6 +17,8 @@ Trace = dict[str, Any]
 
 FONT = '"Source Sans", "Source Sans Pro", "Segoe UI", Helvetica, Arial, sans-serif'
 LONGEST_LABEL = 28
+MARGINS = {"l": 72, "r": 16, "t": 42, "b": 60}
+"""Room enough for the axes and the legend. If plotly has to make more, it draws all again."""
 _TICK_STEPS = {
     "day": (1, 2, 7, 14, 30, 60, 90, 180, 365, 730),
     "week": (1, 2, 4, 8, 13, 26, 52),
@@ -53,7 +55,7 @@ def figure(traces: Sequence[Trace], height: int, **layout: Any) -> go.Figure:
     defaults = {
         "height": height,
         "font": {"family": FONT, "size": 13},
-        "margin": {"l": 50, "r": 16, "t": 34, "b": 44},
+        "margin": MARGINS,
         "hovermode": "closest",
         "hoverdistance": 60,
         "hoverlabel": {"align": "left"},
@@ -193,7 +195,7 @@ def extent(traces: Sequence[Trace]) -> tuple[float, float]:
 
 def label_margin(labels: Sequence[Label], **margins: int) -> dict[str, int]:
     """Margins with room on the right for these labels."""
-    return {"l": 50, "t": 34, "b": 44, "r": 18 + _label_pixels(labels), **margins}
+    return MARGINS | {"r": 18 + _label_pixels(labels)} | margins
 
 
 def time_ticks(start: float, end: float, unit: str | None, whole: bool, most: int = 8) -> Floats:

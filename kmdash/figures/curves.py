@@ -20,7 +20,7 @@ from kmdash.words import Words, capitalised
 
 MOST_PANELS = 48
 _ROW_HEIGHT, _AXIS_HEIGHT = 18, 52
-_BAND_POINTS = 240
+_BAND_POINTS = 150
 
 
 def curves_figure(study: Study, plot_height: int = 320, full: bool = True) -> go.Figure:
@@ -29,7 +29,8 @@ def curves_figure(study: Study, plot_height: int = 320, full: bool = True) -> go
     lines = shown_lines(study)
     start, end = window(study)
     crowded = len(lines) > 6
-    drawings = [Drawing(line, display, words, start, end) for line in lines]
+    levels = max(LEVELS, 2 * plot_height)
+    drawings = [Drawing(line, display, words, start, end, levels) for line in lines]
     drawings = [drawing for drawing in drawings if drawing.line.counts.last_time >= start]
     low, high = _share_range(drawings, display)
 
@@ -47,7 +48,7 @@ def curves_figure(study: Study, plot_height: int = 320, full: bool = True) -> go
         "xaxis": base.time_axis(words, start, end, whole) | {"anchor": "y"},
         "yaxis": base.share_axis(share_title(words, display.flipped), low, high)
         | {"domain": [table_height / inner, 1]},
-        "margin": base.label_margin(labels, b=4 if rows else 44),
+        "margin": base.label_margin(labels, b=10 if rows else base.MARGINS["b"]),
     }
     layout["margin"]["r"] += 22
     if rows:
@@ -65,7 +66,7 @@ def curves_figure(study: Study, plot_height: int = 320, full: bool = True) -> go
         layout["dragmode"] = False
     moments = sorted((time, text) for time, text in display.moments if start <= time <= end)
     layout |= base.marked([base.moment(*pair, row % 3) for row, pair in enumerate(moments)])
-    return base.figure(traces, inner + 34 + layout["margin"]["b"], **layout)
+    return base.figure(traces, inner + layout["margin"]["t"] + layout["margin"]["b"], **layout)
 
 
 def small_multiples_figure(study: Study, columns: int = 4) -> go.Figure:
@@ -160,7 +161,7 @@ class Drawing:
 
     @property
     def has_faint_tail(self) -> bool:
-        return bool(self.sketch.faint_from < self.time[-1])
+        return bool(self.time[-1] - self.sketch.faint_from > np.ptp(self.time) / 500)
 
     def backdrop(self, crowded: bool = False) -> list[Trace]:
         """The band and the fit, which lie under every group's steps."""
@@ -177,7 +178,7 @@ class Drawing:
             )
         fit = line.group.fit(self.display.model) if self.display.shows("fits") else None
         if fit is not None and not isinstance(fit, DataError):
-            time = np.linspace(self.time[0], self.time[-1], 80)
+            time = np.linspace(self.time[0], self.time[-1], 60)
             name = f"{line.name}: {fit.title} fit"
             share = self._shown(np.asarray(fit.survival(time)))
             traces.append(base.line(time, share, name, line.colour, dash="dash", width=1.4))

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from kmcore.arrays import Floats
 from kmcore.models import MODELS, Fit, residuals
 from kmcore.models.agreement import fitted_share
 from kmdash.analysis import Display
 from kmdash.figures import base
 from kmdash.figures.base import Label, Trace
 from kmdash.figures.curves import Drawing, share_title
-from kmdash.outlook import Outlook
+from kmdash.outlook import Outlook, times_between
 from kmdash.palette import GROUP_COLOURS, NEUTRAL, faded
 from kmdash.study import Line
 from kmdash.words import Words
@@ -42,7 +41,7 @@ def projection_figure(outlook: Outlook) -> go.Figure:
     ]
     labels, marks = [], []
     if horizon > seen:
-        time = _times(seen, horizon, line)
+        time = times_between(seen, horizon, line.counts)
         value, lower, upper, low, high = outlook.projection(line, time)
         traces += [
             base.band(time, low, high, line.colour, 0.13),
@@ -73,8 +72,8 @@ def back_test_figure(outlook: Outlook) -> go.Figure:
     """Each model as fitted up to the cut, drawn on against what then happened."""
     line, words = outlook.focus, outlook.study.words
     test = outlook.back_test(line)
-    time = _times(test.cut, test.time, line)
-    traces = [base.band(time, *test.range(time, line.level), NEUTRAL, 0.2)]
+    time = test.times
+    traces = [base.band(time, test.low, test.high, NEUTRAL, 0.2)]
     labels = [Label(test.time, test.actual, "What happened", line.colour)]
     for name, fit in test.fits.items():
         share, colour = fitted_share(fit, line.curve, time), _MODEL_COLOURS[name]
@@ -116,15 +115,6 @@ def residuals_figure(line: Line, fits: Sequence[Fit], words: Words) -> go.Figure
             "zerolinecolor": NEUTRAL,
         },
         margin=base.label_margin(labels, t=10),
-    )
-
-
-def _times(start: float, end: float, line: Line) -> Floats:
-    time = np.linspace(start, end, 60)
-    return (
-        np.unique([start, *np.round(time).clip(start, end), end])
-        if line.counts.whole_periods
-        else time
     )
 
 

@@ -8,11 +8,11 @@ from kmcore import Curve
 from kmcore.arrays import Floats
 from kmcore.compare import needed_at_risk
 
-LEVELS = 1200
+LEVELS = 800
 """No step passed over lies further from the line than this share of its whole fall: under half
-a pixel on a plot up to 600 pixels high."""
-TIME_SLOTS = 150
-MOST_MARKS = 50
+a pixel on a plot up to 400 pixels high."""
+TIME_SLOTS = 100
+MOST_MARKS = 40
 
 
 class Sketch(NamedTuple):

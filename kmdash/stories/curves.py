@@ -13,7 +13,7 @@ from kmdash.study import Study
 from kmdash.words import capitalised, listed
 
 
-def curves_story(study: Study, plot_height: int = 305) -> Story:
+def curves_story(study: Study, plot_height: int = 300) -> Story:
     panels = study.display.small_multiples and len(study.lines) > 1
     return Story(
         curves_title(study),

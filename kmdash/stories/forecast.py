@@ -7,10 +7,10 @@ import pandas as pd
 
 from kmcore import DataError
 from kmcore.display import number, percent
-from kmcore.models import MODELS, BackTest
+from kmcore.models import MODELS
 from kmdash.figures.forecast import back_test_figure, projection_figure
 from kmdash.memo import attempt
-from kmdash.outlook import Outlook
+from kmdash.outlook import Outlook, Trial
 from kmdash.stories.curves import drawn_note
 from kmdash.stories.story import KeyFigure, Story, TextTable
 from kmdash.stories.summary import BEYOND_THE_DATA
@@ -45,7 +45,7 @@ def forecast_story(study: Study) -> Story:
             "the models far more than on the data."
         )
     test = attempt(outlook.back_test, line)
-    if horizon > seen and isinstance(test, BackTest) and not _covers(test, line):
+    if horizon > seen and isinstance(test, Trial) and not test.is_covered:
         verdict += " In the back-test such a range missed what happened, so allow for more."
     chosen = fit.name != found.recommended
     notes = [f"Recommended: {found.reason}" if chosen else found.reason]
@@ -88,13 +88,13 @@ def back_test_story(study: Study) -> Story:
         f"{MODELS[name].title}, {abs(100 * test.misses[name]):.1f} points off"
         for name in (by_miss[0], by_miss[-1])
     )
-    low, high = _range_at_end(test, line)
+    low, high = test.low[-1], test.high[-1]
     verdict = (
         f"Knowing only the data up to {words.moment(test.cut)}, the range for {who(line, study)} "
         f"at {words.at(test.time)} "
         f"would have been {percent(low)} to {percent(high)}. It turned out to be "
         f"{percent(test.actual)}, "
-        f"{'inside' if _covers(test, line) else 'outside'} that range."
+        f"{'inside' if test.is_covered else 'outside'} that range."
     )
     note = f"Closest: {best}. Furthest: {worst}. " if len(by_miss) > 1 else ""
     note += (
@@ -229,19 +229,19 @@ def _outlook_table(outlook: Outlook) -> TextTable | None:
 def _misses_table(outlook: Outlook) -> TextTable:
     tests = [attempt(outlook.back_test, line) for line in outlook.lines]
     models = [
-        name for name in MODELS if any(isinstance(t, BackTest) and name in t.misses for t in tests)
+        name for name in MODELS if any(isinstance(t, Trial) and name in t.misses for t in tests)
     ]
 
     def cells(line: Line) -> list[str]:
         test = outlook.back_test(line)
-        low, high = _range_at_end(test, line)
+        low, high = test.low[-1], test.high[-1]
         misses = [
             f"{100 * test.misses[name]:+z.1f}".replace("-", "−")
             if name in test.misses
             else "no fit"
             for name in models
         ]
-        covered = "covered" if _covers(test, line) else "missed"
+        covered = "covered" if test.is_covered else "missed"
         return [
             f"{number(test.cut)} → {number(test.time)}",
             percent(test.actual, 1),
@@ -262,13 +262,3 @@ def _misses_table(outlook: Outlook) -> TextTable:
         cells,
         "Under each model: its forecast less what happened, in points.",
     )
-
-
-def _covers(test: BackTest, line: Line) -> bool:
-    low, high = _range_at_end(test, line)
-    return low <= test.actual <= high
-
-
-def _range_at_end(test: BackTest, line: Line) -> tuple[float, float]:
-    low, high = test.range([test.time], line.level)
-    return float(low[0]), float(high[0])

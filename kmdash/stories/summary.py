@@ -8,12 +8,11 @@ import pandas as pd
 from kmcore import DataError, Estimate
 from kmcore.compare import enough_at_risk
 from kmcore.display import number
+from kmdash.groups import FEWEST_LEAVERS
 from kmdash.stories.story import TextTable
 from kmdash.study import Line, Study
 from kmdash.words import Words, capitalised, share_cell
 
-FEWEST_LEAVERS = 5
-"""A rate from fewer leavers than this is not shown."""
 FURTHEST_REACH = 2
 """A half-life past this many times the follow-up is not shown."""
 BEYOND_THE_DATA = "beyond what the data can tell"
@@ -105,7 +104,7 @@ def _exponential_cells(line: Line) -> list[str]:
     fit = line.group.fit("exponential")
     if isinstance(fit, DataError) or line.counts.left < FEWEST_LEAVERS:
         return ["too few to tell", "–"]
-    half_life = fit.median()
+    half_life = line.group.half_life(fit)
     rate = number(fit.parameters["rate"]) + " (fits badly)" * line.group.fits_badly(fit)
     in_reach = half_life <= FURTHEST_REACH * line.counts.last_time
     return [rate, number(half_life) if in_reach else BEYOND_THE_DATA]
@@ -123,7 +122,7 @@ def _summary_record(line: Line, study: Study) -> dict[str, object]:
     if not isinstance(fit := line.group.fit("exponential"), DataError):
         record |= {
             "exponential_rate": fit.parameters["rate"],
-            "exponential_half_life": fit.median(),
+            "exponential_half_life": line.group.half_life(fit),
             "exponential_fits_badly": line.group.fits_badly(fit),
         }
     return record | ({"note": "upper bound"} if counts.upper_bound else {})

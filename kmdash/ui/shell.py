@@ -12,6 +12,7 @@ from kmdash.ui.frame import PageEnds
 _HERE = Path(__file__).parent
 ICON = _HERE / "icon.svg"
 _STYLE = markup.STYLE + (_HERE / "screen.css").read_text(encoding="utf-8")
+_PRESENTING = (_HERE / "presenting.css").read_text(encoding="utf-8")
 _GUARD = (_HERE / "guard.js").read_text(encoding="utf-8")
 
 
@@ -34,8 +35,9 @@ def run(page: st.Page) -> None:
         sources.read_with_progress()
         sources.ask_and_explain()
     session.presenting &= page.title in ("Curves", "Compare", "Forecast")
-    marks = {"km-unsaved": session.has_unsaved_edits, "km-presenting": session.presenting}
-    flags.html("".join(f'<i id="{name}"></i>' for name, on in marks.items() if on) or "<i></i>")
+    # Both are always sent, since a page whose parts keep their places is redrawn the least.
+    flags.html(f'<i id="km-{"unsaved" if session.has_unsaved_edits else "saved"}"></i>')
+    flags.html(f"<i></i><style>{_PRESENTING * session.presenting}</style>")
 
     study = state.study()
     if study.reading.lifetimes is not None and not session.presenting:

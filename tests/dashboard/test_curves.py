@@ -107,7 +107,7 @@ def test_a_thinned_curve_stays_within_half_a_pixel(window):
     inside = (curve.time >= window[0]) & (curve.time <= window[1])
     drawn = curve.points(times).survival[np.searchsorted(times, curve.time[inside], "right") - 1]
     assert len(times) <= 2000
-    assert np.abs(drawn - curve.survival[inside]).max() * 600 <= 0.501 * np.ptp(
+    assert np.abs(drawn - curve.survival[inside]).max() * 400 <= 0.501 * np.ptp(
         curve.survival[inside]
     )
 

@@ -11,7 +11,7 @@ from benchmarks.stopwatch import Stopwatch, Timing
 from tests.harness import serve
 
 _CASES = ((False, 4), (True, 4), (True, 50))
-_EXPORTS = ("HTML report", "PowerPoint deck", "Excel workbook", "PNG", "SVG", "Save the analysis")
+_EXPORTS = ("HTML report", "PowerPoint deck", "Excel workbook", "PNG", "SVG", "Save analysis")
 
 
 def run(browser: Browser) -> None:

@@ -17,7 +17,7 @@ for (const type of ["pointerdown", "input"])
 new MutationObserver(records => {
   if (records.some(record => record.target.closest?.('[data-testid="stMain"]')))
     watch.changed = performance.now();
-  const signs = ["stSpinner", "stProgress", "stFileChipIconSpinner"];
+  const signs = ["stSpinner", "stSpinnerIcon", "stProgress", "stFileChipIconSpinner"];
   if (!watch.progress && signs.some(sign => document.querySelector(`[data-testid="${sign}"]`)))
     watch.progress = performance.now();
 }).observe(document, {childList: true, subtree: true});
@@ -46,9 +46,7 @@ class Stopwatch:
         self.page.wait_for_function(_AT_REST, polling=100)
         if self.page.get_by_test_id("stException").count():
             raise RuntimeError("The page shows an error.")
-        watch = self.page.evaluate("watch")
-        progress = (watch["progress"] - watch["began"]) / 1000 if watch["progress"] else None
-        return Timing((watch["changed"] - watch["began"]) / 1000, progress)
+        return self._watched()
 
     def send(self, path: Path) -> None:
         self.page.locator("input[type=file]").first.set_input_files(path)
@@ -80,7 +78,12 @@ class Stopwatch:
         with self.page.expect_download() as waiting:
             self.page.get_by_role("button", name=button).filter(visible=True).first.click()
         waiting.value.path()
-        return Timing(time.perf_counter() - began, None)
+        return Timing(time.perf_counter() - began, self._watched().progress_after)
+
+    def _watched(self) -> Timing:
+        watch = self.page.evaluate("watch")
+        progress = (watch["progress"] - watch["began"]) / 1000 if watch["progress"] else None
+        return Timing((watch["changed"] - watch["began"]) / 1000, progress)
 
 
 def middle(measure: Callable[[], Timing], runs: int) -> float:

@@ -2,19 +2,21 @@
 
 import re
 
+# Any two, and the neutral, stay at least 13 CIELAB units apart under simulated protanopia,
+# deuteranopia and tritanopia.
 GROUP_COLOURS = (
     "#2B7BD3",
     "#E0670F",
-    "#12A187",
-    "#C2519B",
-    "#B8960C",
-    "#7A5AD8",
-    "#38A8DB",
-    "#C93F45",
-    "#6F9A2B",
-    "#9A6B45",
-    "#287F88",
-    "#DB7FA3",
+    "#10B088",
+    "#904898",
+    "#A89858",
+    "#B82068",
+    "#A890D0",
+    "#885800",
+    "#78A830",
+    "#4858D0",
+    "#E078B0",
+    "#A04848",
 )
 NEUTRAL = "#76818F"
 GRID = "rgba(128,138,152,0.18)"

@@ -2,13 +2,9 @@
 
 from kmdash.figures.forecast import residuals_figure
 from kmdash.outlook import Outlook
-from kmdash.stories.forecast import (
-    back_test_story,
-    fits_frame,
-    forecast_story,
-    forecast_title,
-    models_table,
-)
+from kmdash.stories.back_test import back_test_story
+from kmdash.stories.forecast import forecast_story, forecast_title
+from kmdash.stories.models import fits_frame, models_table
 from kmdash.stories.value import leavers_story, value_story
 from kmdash.ui import forecast_controls as controls
 from kmdash.ui import show

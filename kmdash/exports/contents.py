@@ -9,9 +9,10 @@ from kmdash.comparison import compare
 from kmdash.figures.compare import gap_figure
 from kmdash.figures.curves import shown_lines
 from kmdash.memo import attempt
+from kmdash.stories.back_test import back_test_story
 from kmdash.stories.compare import compare_story
 from kmdash.stories.curves import curves_story, curves_title
-from kmdash.stories.forecast import back_test_story, forecast_story
+from kmdash.stories.forecast import forecast_story
 from kmdash.stories.provenance import caveats, provenance, source_text
 from kmdash.stories.rates import rates_story
 from kmdash.stories.story import Story

@@ -18,7 +18,7 @@ from kmdash.exports.sheets import write_cell
 from kmdash.memo import attempt
 from kmdash.stories.compare import comparison_frame
 from kmdash.stories.curves import curves_story, drawn_note
-from kmdash.stories.forecast import fits_frame
+from kmdash.stories.models import fits_frame
 from kmdash.stories.provenance import provenance
 from kmdash.stories.summary import life_table, summary_frame
 from kmdash.study import Study

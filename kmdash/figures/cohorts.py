@@ -17,7 +17,7 @@ from kmdash.study import Study
 from kmdash.words import Words, capitalised
 
 MOST_COHORTS = 60
-_MILESTONE_COLOURS = (GROUP_COLOURS[6], GROUP_COLOURS[5], GROUP_COLOURS[9], *GROUP_COLOURS[7:9])
+_MILESTONE_COLOURS = tuple(GROUP_COLOURS[turn] for turn in (9, 5, 8, 6, 7))
 
 
 def trend_figure(

@@ -18,7 +18,7 @@ from kmdash.study import Line
 from kmdash.words import Words
 
 _RANGE = "Range across plausible models"
-_MODEL_COLOURS = dict(zip(MODELS, [GROUP_COLOURS[n] for n in (7, 4, 6, 9, 8, 5)], strict=True))
+_MODEL_COLOURS = dict(zip(MODELS, [GROUP_COLOURS[n] for n in (5, 4, 6, 7, 8, 10)], strict=True))
 
 
 def projection_figure(outlook: Outlook) -> go.Figure:

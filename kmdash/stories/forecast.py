@@ -1,14 +1,10 @@
-"""The stories of the Forecast page: the projection, its back-test and the models behind it."""
+"""How many will stay? The projection, with its range across the plausible models."""
 
-import math
 from collections.abc import Callable
-
-import pandas as pd
 
 from kmcore import DataError
 from kmcore.display import number, percent
-from kmcore.models import MODELS
-from kmdash.figures.forecast import back_test_figure, projection_figure
+from kmdash.figures.forecast import projection_figure
 from kmdash.memo import attempt
 from kmdash.outlook import Outlook, Trial
 from kmdash.stories.curves import drawn_note
@@ -79,96 +75,6 @@ def forecast_story(study: Study) -> Story:
     )
 
 
-def back_test_story(study: Study) -> Story:
-    outlook, words = Outlook(study), study.words
-    line = outlook.focus
-    test = outlook.back_test(line)
-    by_miss = sorted(test.misses, key=lambda name: abs(test.misses[name]))
-    best, worst = (
-        f"{MODELS[name].title}, {abs(100 * test.misses[name]):.1f} points off"
-        for name in (by_miss[0], by_miss[-1])
-    )
-    low, high = test.low[-1], test.high[-1]
-    verdict = (
-        f"Knowing only the data up to {words.moment(test.cut)}, the range for {who(line, study)} "
-        f"at {words.at(test.time)} "
-        f"would have been {percent(low)} to {percent(high)}. It turned out to be "
-        f"{percent(test.actual)}, "
-        f"{'inside' if test.is_covered else 'outside'} that range."
-    )
-    note = f"Closest: {best}. Furthest: {worst}. " if len(by_miss) > 1 else ""
-    note += (
-        "One cut can flatter a model by luck, so the recommendation rests on several, and the "
-        "forecast carries a range."
-    )
-    return Story(
-        "Would it have worked? A back-test",
-        verdict,
-        back_test_figure(outlook),
-        [],
-        [note],
-        _misses_table(outlook),
-    )
-
-
-def models_table(outlook: Outlook, line: Line) -> TextTable:
-    found = outlook.forecast(line)
-    rows = [
-        [
-            each.fit.title + ("" if each.plausible else " (ruled out)"),
-            capitalised(each.fit.meaning),
-            ", ".join(
-                f"{name.replace('_', ' ')} {number(value, 4)}"
-                for name, value in each.fit.parameters.items()
-            ),
-            f"{100 * each.largest_gap:.1f}",
-            "–" if math.isnan(each.back_test_miss) else f"{100 * each.back_test_miss:.1f}",
-            f"{each.delta_aic:,.1f}" if line.counts.sizes_known else "–",
-        ]
-        for each in found.ranked
-    ]
-    footnote = "Best first. Gaps and misses are in points."
-    if found.cuts:
-        footnote += f" Back-tests were cut at {listed([number(cut) for cut in found.cuts])}."
-    footnote += "".join(f" {why}" for why in found.failures.values())
-    headings = [
-        "Model",
-        "In plain words",
-        "Parameters",
-        "Largest gap",
-        "Mean back-test miss",
-        "AIC above the best",
-    ]
-    return TextTable(f"Models for {line.name}", headings, rows, [], footnote)
-
-
-def fits_frame(study: Study) -> pd.DataFrame:
-    """Every model of every drawn group, best first and unrounded; or why there is none."""
-    outlook = Outlook(study)
-    records: list[dict[str, object]] = []
-    for line in outlook.lines:
-        found = attempt(outlook.forecast, line)
-        if isinstance(found, DataError):
-            records.append({"group": line.name, "note": str(found)})
-            continue
-        for rank, each in enumerate(found.ranked, 1):
-            fit = each.fit
-            record: dict[str, object] = {
-                "group": line.name,
-                "model": fit.name,
-                "rank": rank,
-                "plausible": each.plausible,
-            }
-            if line.counts.sizes_known:
-                record |= {"log_likelihood": fit.log_likelihood, "aic": fit.aic}
-            record |= {"largest_gap": each.largest_gap, "back_test_miss": each.back_test_miss}
-            records.append(record | {"note": fit.meaning} | fit.parameters)
-        records += [
-            {"group": line.name, "model": name, "note": why} for name, why in found.failures.items()
-        ]
-    return pd.DataFrame(records)
-
-
 def who(line: Line, study: Study) -> str:
     people = study.words.people
     return people if line.group is study.groups.everyone else f"“{line.spoken}” {people}"
@@ -223,42 +129,4 @@ def _outlook_table(outlook: Outlook) -> TextTable | None:
     ]
     return table_by_group(
         outlook, "Every group", headings, cells, "In brackets: the range across plausible models."
-    )
-
-
-def _misses_table(outlook: Outlook) -> TextTable:
-    tests = [attempt(outlook.back_test, line) for line in outlook.lines]
-    models = [
-        name for name in MODELS if any(isinstance(t, Trial) and name in t.misses for t in tests)
-    ]
-
-    def cells(line: Line) -> list[str]:
-        test = outlook.back_test(line)
-        low, high = test.low[-1], test.high[-1]
-        misses = [
-            f"{100 * test.misses[name]:+z.1f}".replace("-", "−")
-            if name in test.misses
-            else "no fit"
-            for name in models
-        ]
-        covered = "covered" if test.is_covered else "missed"
-        return [
-            f"{number(test.cut)} → {number(test.time)}",
-            percent(test.actual, 1),
-            f"{100 * low:.1f} to {percent(high, 1)} ({covered})",
-            *misses,
-        ]
-
-    headings = [
-        f"Cut → judged at ({outlook.study.words.units})",
-        "Happened",
-        "Range given",
-        *(MODELS[name].title for name in models),
-    ]
-    return table_by_group(
-        outlook,
-        "",
-        headings,
-        cells,
-        "Under each model: its forecast less what happened, in points.",
     )

@@ -5,8 +5,8 @@ from kmcore.grouping import Split
 from kmdash.comparison import compare, is_clear
 from kmdash.outlook import Outlook
 from kmdash.samples import sample
+from kmdash.stories.back_test import back_test_story
 from kmdash.stories.compare import compare_story, comparison_frame
-from kmdash.stories.forecast import back_test_story
 from kmdash.stories.rates import rates_story
 from kmdash.stories.trend import trend_story
 from kmdash.study import Study

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmcore.arrays import Bools, Floats, Ints
-from kmcore.inputs import days, numerals
+from kmcore.inputs import days, numerals, words
 from kmcore.inputs.days import Days
 from kmcore.safe_csv import unguarded
 
@@ -115,7 +115,15 @@ class Cells:
 
     @cached_property
     def holds_dates(self) -> bool:
-        return self.mostly(days.looks_like_date)
+        """Most people's end date may well be a word like 'Present'."""
+        if self.mostly(days.looks_like_date):
+            return True
+        commonest = max(self.sample[:50], key=self.sample[:50].count, default="")
+        if not (words.NO_END.match(commonest) or words.STAYING.match(commonest)):
+            return False
+        return Cells.of(text for text in self.sample if text != commonest).mostly(
+            days.looks_like_date
+        )
 
     @cached_property
     def _near_unique(self) -> bool:

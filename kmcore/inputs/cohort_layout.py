@@ -1,5 +1,6 @@
 """Where a cohort table's cells are: with periods across the top, or down the side."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,13 +13,14 @@ from kmcore.inputs import limits, roles, words
 from kmcore.inputs.cells import Cells
 from kmcore.inputs.days import looks_like_date
 from kmcore.inputs.numerals import looks_numeric
-from kmcore.inputs.periods import parse_period, period_headers
+from kmcore.inputs.periods import calendar_steps, parse_period, period_headers
 from kmcore.inputs.reader import Reader, listed
 from kmcore.inputs.roles import Guess
 from kmcore.inputs.table import Table
 
 COHORT = "Cohort"
 """The name of the labels where the file gives them none."""
+_WITH_UNIT = re.compile(r"[\d,.]+ [^\W\d]+$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +126,9 @@ def label_guess(table: Table, others: list[str]) -> Guess:
 def size_guess(table: Table, others: list[str], beside: str | None = None) -> Guess:
     def score(name: str, cells: Cells) -> float:
         is_typed_next = not cells.sample and (words.SIZE.within(name) or words.PEOPLE.match(name))
-        if name not in others or not (cells.holds_numbers or is_typed_next) or cells.holds_dates:
+        has_units = words.PEOPLE.within(name) and cells.mostly(lambda t: bool(_WITH_UNIT.match(t)))
+        may_count = cells.holds_numbers or is_typed_next or has_units
+        if name not in others or not may_count or cells.holds_dates:
             return 0
         if words.MONEY.within(name) or words.SHARE.within(name) or words.LEAVING.within(name):
             return 0
@@ -153,7 +157,7 @@ def wide(reader: Reader) -> Layout:
     names = value_columns(table) or _unnamed_values(table)
     first = min(map(table.names.index, names))
     others = [name for name in table.names if name not in (*names, *table.overflow)]
-    before = [n for n in others if table.names.index(n) < first or words.SIZE.within(n)]
+    before = [n for n in others if table.names.index(n) < first or _names_size(n)]
     label = label_guess(table, [name for name in before if name != reader.given.size])
     beside = table.names[first - 1] if first else None
     sizes = [name for name in before if name != (reader.given.cohort or label.sure)]
@@ -162,6 +166,10 @@ def wide(reader: Reader) -> Layout:
     traits = [name for name in others if name not in (cohort, size) and is_trait(name, table[name])]
     empty = np.all([table[name].is_empty for name in (*names, size) if name], axis=0)
     reader.set_aside(empty, "The row has no numbers")
+    _set_aside_second_header(reader, names)
+    last = max(map(table.names.index, names))
+    if skipped := [f"'{n}'" for n in table.names[first:last] if n in others and n != size]:
+        reader.notes.append(f"Not read as periods: {listed(skipped)}.")
     set_aside_totals(reader, [name for name in (cohort, *traits) if name])
     rows = np.flatnonzero(reader.kept)
     limits.require_within(len(rows) * len(names), limits.MAX_COHORT_CELLS, "cohort cells")
@@ -184,6 +192,19 @@ def wide(reader: Reader) -> Layout:
         {name: _filled_down(labels_at(table, name, rows)) for name in traits},
         (rows, [size] * len(rows)) if size else None,
     )
+
+
+def _names_size(name: str) -> bool:
+    """After the periods, a 'Total' adds them up."""
+    return words.SIZE.within(name) or (words.PEOPLE.match(name) and not words.TOTAL.match(name))
+
+
+def _set_aside_second_header(reader: Reader, names: list[str]) -> None:
+    """A pivot table may name its measure under every period."""
+    table = reader.table
+    top = {text for name in names for text in table[name].at(np.arange(min(len(table), 1)))}
+    if len(top) == 1 and not any(map(str.isdigit, top.pop())):
+        reader.set_aside(np.arange(len(table)) == 0, "A second header row")
 
 
 def _filled_down(texts: list[str]) -> list[str]:
@@ -227,20 +248,6 @@ def periods_in(reader: Reader, name: str) -> tuple[Ints, str | None]:
             "Give a whole number, like 3 or Month 3."
         )
     return times, words.unit_in(name) or next((p.unit for p in periods if p and p.unit), None)
-
-
-def calendar_steps(days: np.ndarray) -> tuple[Ints, str]:
-    """Dates as numbers of the longest period that they all keep to."""
-    months, numbers = days.astype("M8[M]"), days.astype(int)
-    in_month = (days - months).astype(int)
-    at_month_end = (days + 1).astype("M8[M]") != months
-    if len(set(in_month)) <= 1 or at_month_end.all():
-        steps = months.astype(int)
-        for length, unit in ((12, "year"), (3, "quarter")):
-            if len(set(steps % length)) == 1:
-                return steps // length, unit
-        return steps, "month"
-    return (numbers // 7, "week") if len(set(numbers % 7)) == 1 else (numbers, "day")
 
 
 def transposed(reader: Reader) -> Layout:

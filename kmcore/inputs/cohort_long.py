@@ -9,7 +9,6 @@ from kmcore.inputs import limits, roles, words
 from kmcore.inputs.cells import Cells
 from kmcore.inputs.cohort_layout import (
     Layout,
-    calendar_steps,
     is_trait,
     label_guess,
     label_name_of,
@@ -20,7 +19,7 @@ from kmcore.inputs.cohort_layout import (
     set_aside_totals,
     size_guess,
 )
-from kmcore.inputs.periods import parse_period
+from kmcore.inputs.periods import calendar_steps, parse_period
 from kmcore.inputs.reader import Reader
 from kmcore.inputs.roles import Guess
 from kmcore.inputs.table import Table
@@ -55,7 +54,7 @@ def long_guesses(table: Table) -> dict[str, Guess]:
             return 3 if is_share else 4
         if words.PEOPLE.within(name) or words.plain(name) == "value":
             return 2.2 if "total" in name.lower() or words.COHORT.within(name) else 3.5
-        return 1
+        return 1 + words.PERSON.within(name)
 
     period = roles.best(table, period_score, "Which column says how long after the start?")
     value = roles.best(

@@ -44,7 +44,10 @@ def read_cohorts(reader: Reader) -> Lifetimes:
     names = _cohort_names(layout)
     if scale != "counts" and sizes is None:
         sizes = cohort_cells.sizes_entered(reader, names)
-    values = staircase.without_padding(reader, names, values)
+    if (values == 0).any():
+        values = staircase.without_padding(reader, names, values)
+    else:
+        values = staircase.with_omitted_zeros(reader, layout.labels, values)
     cohort_cells.refuse_holes(reader, layout, values)
     full = sizes if scale == "counts" else np.full(len(values), float(_WHOLE[scale]))
     values = _staying(reader, layout, values, full)

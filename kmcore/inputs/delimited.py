@@ -65,12 +65,15 @@ def find_delimiter(text: bytes) -> str:
         return declared[1].decode("latin-1")
 
     def evenness(delimiter: str) -> float:
-        widths = [len(row) for row in _head(text, delimiter) if row and row[0][:1] != "#"]
+        lines = [row for row in _head(text, delimiter) if row and row[0][:1] != "#"]
+        widths = list(map(len, lines))
         split = Counter(width for width in widths if width > 1)
         if not split:
             return 0
         usual, rows = split.most_common(1)[0]
         score = (rows + 2 * split.total()) / len(widths) + (widths[0] >= usual) / 10
+        # The wrong delimiter cuts into quoted cells, and leaves their quotation marks behind.
+        score *= 1 - sum('"' in "".join(row) for row in lines) / len(lines) / 2
         return score * {" ": 0.45, ",": 0.95}.get(delimiter, 1)
 
     return max(",\t;| ", key=evenness)

@@ -101,9 +101,12 @@ def count_guess(table: Table, taken: tuple[str | None, ...], person: str | None)
     def score(name: str, cells: Cells) -> float:
         if not roles.may_be_numbers(cells) or (person and cells.kinds == {"1"}):
             return 0
+        is_frequency = words.plain(name) == "frequency"
+        if person and is_frequency:  # How often that person buys.
+            return 0
         is_narrow = len(table.names) <= 4
         if words.COUNT.match(name):
-            is_vague = bool(person) or (words.plain(name) == "frequency" and not is_narrow)
+            is_vague = bool(person) or (is_frequency and not is_narrow)
             return 3 if not is_vague and (len(table.names) <= 8 or _is_summary(table, name)) else 1
         if person or len(table.names) > 7 or not words.PEOPLE.within(name):
             return 0

@@ -56,7 +56,8 @@ def _from_workbook(data: bytes, choices: Choices, report: Progress) -> Table | N
     for sheet in book.sheets if choices.sheet is None else [choices.sheet]:
         report(0.2, "Reading the sheet")
         options = (option("sheet", sheet, [(name, name) for name in book.sheets]),)
-        table = _from_grid(book.grid(sheet), choices, options, ".")
+        grid, decimal = book.grid(sheet)
+        table = _from_grid(grid, choices, options, decimal)
         if table is not None and len(book.sheets) > 1:
             note = f"The workbook has {len(book.sheets)} sheets. Read: '{sheet}'."
             table = replace(table, notes=(note, *table.notes))

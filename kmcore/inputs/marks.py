@@ -22,7 +22,7 @@ def decimal_mark(cells: Cells, table: Table, whole: bool = False) -> str | None:
     if not example:
         return "."
     written = "," if "," in example else "."
-    is_typed = not any(choice.field == "delimiter" for choice in table.options)
+    is_typed = table.decimal and not any(choice.field == "delimiter" for choice in table.options)
     all_marked = table.decimal == written and all(written in text for text in cells.sample)
     if whole and not (is_typed or all_marked):
         return ",.".replace(written, "")
@@ -39,7 +39,8 @@ def _winner(votes: dict[str, int]) -> str | None:
 
 
 def doubtful_number(cells: Cells) -> str:
-    doubtful = numerals.either_way(cells.encoded[1])
+    texts = cells.encoded[1]
+    doubtful = texts.filter(numerals.matching(texts, numerals.EITHER_WAY))
     return str(doubtful[0]) if len(doubtful) else ""
 
 

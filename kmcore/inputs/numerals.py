@@ -17,6 +17,8 @@ _LOOKS_NUMERIC = re.compile(
     rf"[-+−']?(R?[$€£¥]\s?)?-?(\d+([.,'’{_SPACES}]\d{{2,3}})*([.,]\d*)?|[.,]\d+)"
     rf"([eE][-+]?\d+)?[{_SPACES}]?[%$€£¥]?({_IN_DAYS})?"
 )
+EITHER_WAY = r"^\D{0,3}[1-9]\d{0,2}[.,]\d{3}\D{0,2}$"
+"""Like 1,234 or 1.234, whose mark may be decimal or separate thousands."""
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -41,11 +43,6 @@ def _needs(mark: str) -> str:
         rf"|\d{{1,3}}([ '’]\d{{3}}|{other}\d{{3}})+{this}\d+"
         rf"|\d{{1,3}}({other}\d{{2,3}})+{other}\d{{3}})$"
     )
-
-
-def either_way(texts: pa.Array) -> pa.Array:
-    """The values like 1,234 or 1.234, whose mark may be decimal or separate thousands."""
-    return texts.filter(matching(texts, r"^\D{0,3}[1-9]\d{0,2}[.,]\d{3}\D{0,2}$"))
 
 
 def cast_plain(texts: pa.Array, decimal: str) -> Floats | None:

@@ -1,10 +1,14 @@
 """Periods since a cohort's start, as headers or cells name them: 3, Day 3, Week_03, M3."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
+from kmcore.arrays import Ints
 from kmcore.inputs import words
 from kmcore.inputs.table import Table
 
@@ -23,7 +27,7 @@ class Period(NamedTuple):
 def parse_period(text: str) -> Period | None:
     if re.fullmatch(r"\d(\.\d+)?[eE][-+]?\d\d?", text):
         text = f"{float(text):g}"
-    found = _NUMBERED.fullmatch(text.strip())
+    found = _NUMBERED.fullmatch(unicodedata.normalize("NFKC", text).strip())
     if not found or found[1] in ("-", ".") or (found[3].strip() == "%" and not found[1]):
         return None
     stem = words.plain(f"{found[1]} {found[3]}".lower())
@@ -65,6 +69,20 @@ def period_headers(headers: Sequence[str], strict: bool = False) -> dict[str, Pe
         if not (numbers[0] <= 1 and by_one and is_whole_row):
             return {}
     return dict(sorted(best.items(), key=lambda item: item[1].number))
+
+
+def calendar_steps(days: np.ndarray) -> tuple[Ints, str]:
+    """Dates as numbers of the longest period that they all keep to."""
+    months, numbers = days.astype("M8[M]"), days.astype(int)
+    in_month = (days - months).astype(int)
+    at_month_end = (days + 1).astype("M8[M]") != months
+    if len(set(in_month)) <= 1 or at_month_end.all():
+        steps = months.astype(int)
+        for length, unit in ((12, "year"), (3, "quarter")):
+            if len(set(steps % length)) == 1:
+                return steps // length, unit
+        return steps, "month"
+    return (numbers // 7, "week") if len(set(numbers % 7)) == 1 else (numbers, "day")
 
 
 def next_period_name(table: Table) -> str | None:

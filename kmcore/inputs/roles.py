@@ -126,10 +126,10 @@ def person_score(name: str, cells: Cells) -> float:
     if cells.holds_dates:
         return 0
     rest = words.ID.removed_from(name)
-    if words.PERSON.match(rest) or words.PERSON.match(rest.removesuffix(" pseudo")):
-        is_plural = words.PEOPLE.match(name)
+    if words.PERSON.match(rest.removesuffix(" pseudo").removesuffix(" unique")):
+        is_plural = words.PEOPLE.match(rest) and "id" not in name.lower()
         account = "account" in rest or "mail" in rest or "device" in rest
-        return 0 if is_plural else 4 + words.ID.within(name) - account / 2
+        return 0 if is_plural else 4 + words.ID.within(name) + ("unique" in rest) - account / 2
     if words.PERSON.within(name) and (words.ID.within(name) or "mail" in rest or "name" in rest):
         return 3
     return 2 if words.plain(name) in ("id", "uuid", "name") else 0
@@ -180,9 +180,10 @@ def end_score(name: str, cells: Cells) -> float:
     if score < SURE or words.NOT_EVENT.within(words.DATE.removed_from(name)):
         return min(score, 1.5) if cells.sample else 0
     # Where both are given, service ends on 'ended_at'; 'canceled_at' is when notice was given.
-    said = words.plain(name).split()
-    rank = ("ended" in said or "end" in said) / 2 + ("canceled" in said or "cancelled" in said) / 4
-    return score + rank - any(w.startswith("expir") for w in said) / 2 - (not cells.sample) * 0.9
+    said = words.plain(name)
+    is_final = bool({"end", "ended", "churn", "churned"} & set(said.split()))
+    rank = is_final / 2 + ("cancel" in said) / 4 - words.PLANNED.within(name) / 2
+    return score + rank - (not cells.sample) * 0.9
 
 
 def start(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:

@@ -14,12 +14,11 @@ from kmcore.inputs.choices import SPECS
 from kmcore.inputs.durations import count_guess
 from kmcore.inputs.reader import Reader
 from kmcore.inputs.renewals import OPEN, Spells, join_renewals
-from kmcore.inputs.statuses import evident_statuses, says_left, who_left
+from kmcore.inputs.statuses import evident_statuses, says_no_end, who_left
 from kmcore.lifetimes import Lifetimes
 
 _NEVER = np.datetime64("2099-01-01")
 _ZERO_DATES = np.array(["0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-01"], "M8")
-_NO_END = words.Words("0 present now today infinity never")
 
 
 def read_dates(reader: Reader) -> Lifetimes:
@@ -89,15 +88,8 @@ def _status_column(reader: Reader) -> str | None:
 
 def _real_ends(reader: Reader, name: str, started: Dates, ended: Dates) -> Dates:
     """NaT for whatever stands in for "no end yet". Rows with an impossible end are set aside."""
-    cells = reader.table[name]
     if (unread := np.isnat(ended)).any():
-        days = cells.days
-        no_end = np.zeros(len(days.texts), bool)
-        for code in np.flatnonzero(np.isnat(days.day_first) & np.isnat(days.month_first))[:1000]:
-            text = str(days.texts[code])
-            no_end[code] = _NO_END.match(text) or says_left(text) is False
-        unread &= ~(no_end[days.codes] | cells.lacks_date)
-        reader.reject(unread, f"'{name}' is not a date", name)
+        reader.reject(unread & ~says_no_end(reader.table[name]), f"'{name}' is not a date", name)
     if (too_early := ended < started).any():
         ended = np.where(too_early & np.isin(ended, _ZERO_DATES), np.datetime64("NaT"), ended)
         reader.reject(ended < started, f"'{name}' is before the start", name)

@@ -3,7 +3,31 @@
 import numpy as np
 
 from kmcore.arrays import Bools, Floats, Ints
+from kmcore.inputs.cells import Cells
 from kmcore.inputs.reader import Reader, listed
+
+
+def with_omitted_zeros(reader: Reader, labels: list[str], values: Floats) -> Floats:
+    """A query that counts people gives no row, and its pivot no cell, where there are none."""
+    days, blank = Cells.of(labels).days, np.isnan(values)
+    started = days.read(day_first=bool(np.isnat(days.month_first).any()))
+    if np.isnat(started).any():
+        return values
+    reach = np.logical_or.accumulate(~blank[:, ::-1], axis=1).sum(axis=1)
+    order = np.argsort(started)
+    furthest_from = np.append(np.maximum.accumulate(reach[order][::-1])[::-1], 0)
+    due = furthest_from[np.searchsorted(started[order], started, side="right")]
+    if not (short := (reach > 0) & (reach < due)).any():
+        return values
+    text = (
+        f"There is no number for {listed(np.array(labels)[short])} in periods that younger "
+        "cohorts have reached. Had everyone left by then?"
+    )
+    if reader.confirm("zeros_unreached", text, "No, it is not known", "Yes, everyone left", None):
+        return values
+    reader.notes.append("Blanks in periods that younger cohorts have reached are read as 0.")
+    is_due = np.arange(values.shape[1]) < np.where(reach > 0, np.maximum(reach, due), 0)[:, None]
+    return np.where(blank & is_due, 0, values)
 
 
 def without_padding(reader: Reader, names: list[str], values: Floats) -> Floats:

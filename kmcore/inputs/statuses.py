@@ -7,7 +7,7 @@ import numpy as np
 from kmcore.arrays import Bools
 from kmcore.errors import DataError
 from kmcore.inputs import words
-from kmcore.inputs.cells import NO_VALUE
+from kmcore.inputs.cells import NO_VALUE, Cells
 from kmcore.inputs.reader import Reader, listed
 from kmcore.inputs.table import Table
 
@@ -22,6 +22,16 @@ def says_left(value: str) -> bool | None:
     return leaving != words.NEGATION.within(value)
 
 
+def says_no_end(cells: Cells) -> Bools:
+    """The rows of a column of dates that are blank, or hold a word like 'Present' or 'active'."""
+    days = cells.days
+    no_end = np.zeros(len(days.texts), bool)
+    for code in np.flatnonzero(np.isnat(days.day_first) & np.isnat(days.month_first))[:1000]:
+        text = str(days.texts[code])
+        no_end[code] = text == "0" or words.NO_END.match(text) or says_left(text) is False
+    return no_end[days.codes] | cells.lacks_date
+
+
 def _truth(value: str) -> bool | None:
     if value.startswith("-"):
         return None
@@ -30,6 +40,8 @@ def _truth(value: str) -> bool | None:
 
 def _yes_means_left(header: str, in_a_study: bool) -> bool | None:
     """'status' and 'cens' are used both ways; beside a column 'time', status 1 is the event."""
+    if words.plain(header).endswith(" free") or words.plain(header).startswith("no event"):
+        return None
     if (meaning := says_left(header)) is not None:
         return meaning
     if "cens" in header.lower():
@@ -57,7 +69,7 @@ def who_left(reader: Reader, name: str, in_a_study: bool = False) -> tuple[Bools
     """Each row's event, and the rule in words. Rows whose status is not known are set aside."""
     cells = reader.table[name]
     if cells.holds_dates:
-        return ~cells.is_empty, f"left where '{name}' has a date"
+        return ~says_no_end(cells), f"left where '{name}' has a date"
     codes, labels = cells.labelled
     rows = np.bincount(codes if reader.kept.all() else codes[reader.kept], minlength=len(labels))
     if (kinds := np.count_nonzero(rows)) > _MOST_VALUES:

@@ -8,7 +8,8 @@ from functools import cached_property
 def plain(text: str) -> str:
     """Lower-case words without accents: 'YearsAtCompany' and 'years_at_company' are alike."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", text[:200])
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("%", " percent "))
+    spelled = text.casefold().replace("%", " percent ").replace("°", "o")
+    letters = unicodedata.normalize("NFKD", spelled)
     if not letters.isascii():
         letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return " ".join(re.findall(r"[^\W\d_]+|\d+", letters))
@@ -115,7 +116,7 @@ START = Words(
     "start* begin* created creation sign_?up signed* join* hire* hiring regist* enrol* activat*",
     "subscribed opened acqui* install* first from since onboard* entry admi* diagnos* doj",
     "inicio alta cadastro adesao contratacao beginn* eintritt* anmeld* debut inscription inizio",
-    "vertragsbeginn начал*",
+    "vertragsbeginn souscription adhesion embauche начал*",
 )
 END = Words(
     "end ends ended ending enddate cancel* churn* terminat* term left leav* exit* closed stop*",
@@ -123,18 +124,24 @@ END = Words(
     "fim fin baja saida termino ende enddatum vertragsende kundig* gekundigt austritt* resiliation",
     "fine einddatum оконч* конец",
 )
+PLANNED = Words("contract plan planned expected scheduled expir*")
+NO_END = Words("no present now today infinity never")
 LAST_SEEN = Words("last latest ultim[oa] letzte* derniere?")
 WORK = Words("work* employment service")
 FOLLOW_UP = Words("follow* fu contact known visit")
 SIDE_DATE = Words("trial period term_(start|end) current next birth* dob review updated")
 DATE = Words("date* time* at on day ts dt data fecha datum дата created start end")
-SALE = Words("orders? invoice_(no|id|number) transactions? purchases? lineitem sku shipping")
+SALE_OR_VISIT = Words(
+    "orders? invoice_(no|id|number) transactions? purchases? lineitem sku shipping fulfil*",
+    "financial_status session_(id|start)",
+)
 ACTIVITY = Words(
     "event activity order purchase transaction invoice payment visit login session timestamp"
 )
 PERSON = Words(
     "customer* cust user* client* member* subscriber* account* employee* emp person patient",
     "visitor player buyer donor device distinct uid e_?mail subject usuario kunde* nutzer* klant*",
+    "(cust|emp|person|patient|visitor|player|buyer|donor|device)_id",
     "utilisateur клиент* пользовател*",
 )
 ID = Words("id uuid guid key number no nr num code codigo userid customerid")

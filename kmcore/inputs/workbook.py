@@ -8,12 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from kmcore.errors import DataError
 from kmcore.inputs import limits
 from kmcore.inputs.grid import Grid
+from kmcore.inputs.numerals import EITHER_WAY, matching
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FILLED = rb"""["'](?=[^<>]*[^/<>]>|>)"""
@@ -35,14 +37,21 @@ class Workbook:
         sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
         self.sheets = [sheet.name for sheet in sheets]
 
-    def grid(self, name: str) -> Grid:
+    def grid(self, name: str) -> tuple[Grid, str | None]:
+        """And its decimal mark: a point, unless a cell like 1.200 is text and not a number."""
         with _opening():
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
             last_row, last_column = sheet.end or (0, 0)
             limits.require_extent(last_row + 1, last_column + 1, limits.MAX_SHEET_CELLS)
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         columns = (map(_text, column) for column in zip(*rows, strict=True))
-        return Grid([pa.chunked_array([pa.array(list(texts), pa.string())]) for texts in columns])
+        grid = Grid([pa.chunked_array([pa.array(list(texts), pa.string())]) for texts in columns])
+        is_in_doubt = any(
+            isinstance(rows[row][place], str)
+            for place, texts in enumerate(grid.columns)
+            for row in np.flatnonzero(matching(texts, EITHER_WAY))
+        )
+        return grid, None if is_in_doubt else "."
 
 
 @contextmanager

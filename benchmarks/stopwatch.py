@@ -36,7 +36,7 @@ class Timing(NamedTuple):
 class Stopwatch:
     def __init__(self, browser: Browser, address: str) -> None:
         self.page = browser.new_page(viewport={"width": 1366, "height": 768})
-        self.page.set_default_timeout(120_000)
+        self.page.set_default_timeout(90_000)
         self.page.add_init_script(_WATCH)
         self.page.goto(address)
         self.page.wait_for_selector("input[type=file]", state="attached")
@@ -69,9 +69,7 @@ class Stopwatch:
     def select(self, label: str, option: str) -> Timing:
         self.page.get_by_role("combobox", name=label).first.click()
         self.page.keyboard.type(option)
-        timing = self.click(self.page.get_by_role("option", name=option))
-        self.page.keyboard.press("Escape")
-        return timing
+        return self.click(self.page.get_by_role("option", name=option))
 
     def download(self, button: str) -> Timing:
         began = time.perf_counter()

@@ -165,7 +165,11 @@ class Study:
     def milestones(self) -> list[float]:
         """The user's, or a few round times that enough people have reached."""
         chosen = sorted(set(self.analysis.display.milestones))
-        return chosen or self.round_milestones(self.usual_horizon)
+        # Young cohorts are short by nature, and should not hide how far the older ones reach.
+        until = (
+            self.everyone.counts.last_time if self.groups.are_date_cohorts else self.usual_horizon
+        )
+        return chosen or self.round_milestones(until)
 
     def round_milestones(self, until: float) -> list[float]:
         counts = self.everyone.counts

@@ -41,17 +41,17 @@ if question == WHAT:
     ranking_section(study, partial(view.update, question=WHO))
 elif question == TREND:
     turning_point_control(study)
-    show.story(show.worked_out(trend_story, study), "trend")
+    show.story(trend_story(study), "trend")
 elif question == WHEN:
-    show.story(show.worked_out(rates_story, study), "rates")
+    show.story(rates_story(study), "rates")
 else:
     comparison_controls(study)
-    show.story(show.worked_out(compare_story, study), "forest")
+    show.story(compare_story(study), "forest")
     show.heading("The gap over time")
     show.chart(gap_figure(compare(study), study.words), "gap")
     if study.lifetimes.sizes_known:
         show.notes(f"Shaded: the {study.words.interval} at each time on its own.")
         with show.fold("Tests of each pair", ":material/function:") as fold, show.refusals():
             if fold.open:
-                show.table(show.worked_out(pairs_table, study))
+                show.table(pairs_table(study))
     show.download_csv("Comparison", lambda: comparison_frame(study), "comparison")

@@ -13,7 +13,7 @@ from kmdash.ui.life_table import life_table_section
 def results() -> None:
     study = state.study()
     with show.refusals():
-        story = show.worked_out(curves_story, study)
+        story = curves_story(study)
         st.html(markup.lead(story))
         curve_controls.toolbar(study)
         curve_controls.zoomable_chart(story)

@@ -37,7 +37,7 @@ if readable:
     reading.rows_section(study)
     if study.lifetimes.cohort_column:
         show.heading("Cohort heat map")
-        with show.refusals(), st.spinner("Counting cohorts…"):
+        with show.refusals():
             show.chart(heat_map_figure(study), "heat map")
 
 with st.expander("Too big to upload? Count it where it lives", icon=":material/database:"):

@@ -15,22 +15,22 @@ outlook = Outlook(study)
 
 open_page(forecast_title(study), forecast_story)
 controls.forecast_controls(outlook)
-show.story(show.worked_out(forecast_story, study), "projection")
+show.story(forecast_story(study), "projection")
 
 show.heading("Would it have worked? A back-test")
 controls.cut_control(outlook)
 with show.refusals():
-    show.story(show.worked_out(back_test_story, study), "back-test")
+    show.story(back_test_story(study), "back-test")
 
 show.heading("What they are worth")
 controls.value_controls(outlook)
 with show.refusals():
-    show.story(show.worked_out(value_story, study), "value")
+    show.story(value_story(study), "value")
 
 show.heading("Who is about to leave")
 controls.periods_control()
 with show.refusals():
-    show.story(show.worked_out(leavers_story, study), "leavers")
+    show.story(leavers_story(study), "leavers")
 
 with show.fold("All models: parameters, AIC and residuals", ":material/function:") as fold:
     if fold.open:

@@ -13,7 +13,7 @@ from kmdash.study import Study
 from kmdash.words import capitalised, listed
 
 
-def curves_story(study: Study, plot_height: int = 300) -> Story:
+def curves_story(study: Study, plot_height: int = 290) -> Story:
     panels = study.display.small_multiples and len(study.lines) > 1
     return Story(
         curves_title(study),
@@ -65,6 +65,8 @@ def _key_figures(study: Study) -> list[KeyFigure]:
     if counts.sizes_known:
         staying = f"{number(counts.people - counts.left)} {words.stayed} when last seen"
         groups = f"in {len(study.groups):,} groups" if len(study.groups) > 1 else "in all"
+        if len(study.drawn) < len(study.groups) and not study.display.small_multiples:
+            groups += f", of which {len(study.drawn)} are drawn"
         figures += [
             KeyFigure(capitalised(words.people), number(counts.people), groups),
             KeyFigure(

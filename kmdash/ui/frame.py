@@ -33,7 +33,6 @@ def ready_study() -> Study:
         )
         st.dataframe(study.table.frame(0, 8), placeholder="")
         raise PageEnds
-    show.worked_out(lambda counted: counted.groups, study)
     return study
 
 
@@ -48,7 +47,7 @@ def open_page(title: str, story: Callable[[Study], Story] | None = None) -> None
             st.toggle("Present", **state.control("present", session.presenting, _present))
     if story and session.presenting:
         with show.refusals():
-            content = show.worked_out(story, study)
+            content = story(study)
             chart = content.chart and for_projector(content.chart)
             show.story(replace(content, chart=chart, table=None), "presented")
         raise PageEnds

@@ -43,7 +43,7 @@ def about_data(study: Study) -> list[str]:
 
 
 def _obstacle() -> str:
-    outcome = attempt(lambda: show.worked_out(lambda study: study.everyone, state.study()))
+    outcome = attempt(lambda: state.study().everyone)
     problem = "Your data has no curve yet, so only the example is offered. Curves says why."
     return problem if isinstance(outcome, DataError) else ""
 
@@ -74,7 +74,7 @@ def young_cohorts(study: Study) -> None:
             format_func=lambda time: number(time, 6),
             **state.view(_key("time", study), time, times),
         )
-    story = show.worked_out(lambda chosen: shortcuts.shortcuts_story(chosen, time), study)
+    story = shortcuts.shortcuts_story(study, time)
     text.html(markup.paragraph(story.verdict, "verdict"))
     st.container(key="shortcut-figures").html(markup.key_figures(story.key_figures))
     people, curves = st.columns(2, gap="medium")
@@ -86,7 +86,7 @@ def young_cohorts(study: Study) -> None:
 
 
 def product_of_ratios(study: Study) -> None:
-    walk = show.worked_out(steps.Walk, study)
+    walk = steps.Walk(study)
     index = _step_control(_key("step", study), len(walk)) - 1
     sentence = markup.paragraph(steps.step_sentence(walk, index), "verdict")
     st.html(worksheet.sum_html(walk, index) + sentence)

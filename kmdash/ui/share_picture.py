@@ -21,6 +21,6 @@ _MARKUP = """
 
 def picture_panel(study: Study) -> None:
     panel = st.components.v2.component("picture", html=_MARKUP, css=_STYLE, js=_SCRIPT)
-    panel(data={"figure": show.worked_out(picture, study), "name": file_stem(study)}, key="picture")
+    panel(data={"figure": picture(study), "name": file_stem(study)}, key="picture")
     with st.container(key="plotly-loader"):  # Hidden: it is here to make the page load plotly.js.
         show.chart(figure([line([0], [0], "", NEUTRAL)], 100), "loader", static=True)

@@ -40,9 +40,11 @@ def run(page: st.Page) -> None:
     flags.html(f"<i></i><style>{_PRESENTING * session.presenting}</style>")
 
     study = state.study()
-    if study.reading.lifetimes is not None and not session.presenting:
-        with st.sidebar:
-            groups_panel.groups_panel(study)
-            naming_panel.naming_panel(study)
-    with show.refusals(), suppress(PageEnds):
-        page.run()
+    # One spinner for the whole page: it shows after half a second, however the work is divided.
+    with st.container(key="working").spinner("Working it out…"):
+        if study.reading.lifetimes is not None and not session.presenting:
+            with st.sidebar:
+                groups_panel.groups_panel(study)
+                naming_panel.naming_panel(study)
+        with show.refusals(), suppress(PageEnds):
+            page.run()

@@ -1,9 +1,10 @@
 """Put stories, charts and messages on the page, with users' text kept as text."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -14,9 +15,6 @@ from kmcore.safe_csv import to_csv
 from kmdash import markup
 from kmdash.figures.base import chart_config
 from kmdash.stories.story import Story, TextTable
-from kmdash.study import Study
-
-Result = TypeVar("Result")
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes links, icons and arrows of these after Markdown's escapes are gone.
@@ -40,12 +38,6 @@ def refusals() -> Iterator[None]:
         yield
     except DataError as error:
         st.info(plain(str(error)), icon=":material/info:")
-
-
-def worked_out(result: Callable[[Study], Result], study: Study) -> Result:
-    """`result(study)`, with a spinner if it takes long enough to notice."""
-    with st.spinner("Working it out…"):
-        return result(study)
 
 
 def heading(text: str, level: int = 2) -> None:
@@ -86,7 +78,8 @@ def download(label: str, make: Callable[[], bytes], file_name: str, **settings: 
 
 
 def download_csv(label: str, make: Callable[[], pd.DataFrame], name: str, **settings: Any) -> None:
-    download(label, lambda: to_csv(make()), f"{name}.csv", mime="text/csv", **settings)
+    # Without the byte-order mark, Excel garbles names like 東京.
+    download(label, lambda: BOM_UTF8 + to_csv(make()), f"{name}.csv", mime="text/csv", **settings)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 FOLDER = Path(__file__).parent / ".data"
-SEED = int(os.environ.get("BENCH_SEED", "2027"))
+SEED = int(os.environ.get("BENCH_SEED", "7"))
 
 
 def people(rows: int, fractional: bool, groups: int, draw: int = 0) -> pd.DataFrame:

@@ -1,6 +1,7 @@
-"""Numbers as people read them."""
+"""Numbers and lists as people read them."""
 
 import math
+from collections.abc import Iterable
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -29,3 +30,11 @@ def counted(amount: float, singular: str, plural: str | None = None) -> str:
     """'1 row', '2,500 rows'."""
     text = number(amount)
     return f"{text} {singular if text == '1' else plural or singular + 's'}"
+
+
+def listed(items: Iterable[object], most: int = 5, joint: str = "and") -> str:
+    """'a, b and c', or 'a, b and 7 more'."""
+    texts = [str(item) for item in items]
+    if len(texts) > most:
+        texts[most:] = [f"{len(texts) - most:,} more"]
+    return f" {joint} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))

@@ -34,7 +34,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Naming:
-    """The user's own words and colours. Groups are keyed by their label in the data."""
+    """The user's own words and colours. Groups are keyed by column and label: "plan: Basic"."""
 
     title: str = ""
     people: str = "people"

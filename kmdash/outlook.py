@@ -80,6 +80,11 @@ class Outlook:
         )
 
     @cached_property
+    def tabled(self) -> list[Line]:
+        """Everyone has a model of its own, which need not agree with those of its parts."""
+        return self.lines if self.focus is self.study.everyone else self.study.drawn
+
+    @cached_property
     def horizon(self) -> float:
         return self.settings.horizon or self.usual_horizon
 
@@ -122,18 +127,20 @@ class Outlook:
 
     @cached_property
     def usual_pay_every(self) -> float:
-        """One unit of time; but a month, where time is counted in days over a long stretch."""
-        counts = self.study.everyone.counts
-        long_in_days = self.study.words.unit == "day" and counts.last_time > 90
-        return DAYS_IN["month"] if long_in_days and not counts.whole_periods else 1.0
+        """One unit of time; but a month, where time was counted in days over a long stretch."""
+        study, counts = self.study, self.study.everyone.counts
+        if not study.lifetimes.from_dates and (study.words.unit != "day" or counts.whole_periods):
+            return 1.0
+        days = study.clock.unit_length  # So that the unit shown does not change what people pay.
+        return (DAYS_IN["month"] if counts.last_time * days > 90 else 1.0) / days
 
     @property
     def period_name(self) -> str:
-        """'month', or '3 months'."""
+        """'month', or '5 months'."""
         words = self.study.words
-        if words.unit == "day" and self.pay_every == DAYS_IN["month"]:
-            return "month"
-        return words.span(self.pay_every).removeprefix("1 ")
+        days = self.pay_every * DAYS_IN.get(words.unit or "", math.nan)
+        named = (name for name, length in DAYS_IN.items() if math.isclose(length, days))
+        return next(named, words.span(self.pay_every).removeprefix("1 "))
 
     def revenue(self, line: Line) -> float | None:
         """What one person pays each period, if the user has said."""

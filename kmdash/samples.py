@@ -18,6 +18,7 @@ class Sample:
     splits: tuple[Split, ...] | None = None
     choices: Choices = field(default_factory=Choices)
     forecasting: Forecasting = field(default_factory=Forecasting)
+    whole_periods: bool = False
 
 
 SAMPLES = {
@@ -25,7 +26,11 @@ SAMPLES = {
         "tv_show.csv", "A made-up example.", Naming(people="viewers", stayed="still watching")
     ),
     "Subscribers (synthetic)": Sample(
-        "subscribers_synthetic.csv", _SYNTHETIC, Naming(people="subscribers"), (Split("plan"),)
+        "subscribers_synthetic.csv",
+        _SYNTHETIC,
+        Naming(people="subscribers"),
+        (Split("plan"),),
+        whole_periods=True,
     ),
     "Lung cancer study": Sample(
         "lung.csv",
@@ -69,7 +74,7 @@ def sample(name: str) -> Analysis:
     chosen = SAMPLES[name]
     source = Source(name, (SITE / "sample_data" / chosen.file).read_bytes(), chosen.credit)
     analysis = Analysis(source, chosen.choices, splits=chosen.splits, naming=chosen.naming)
-    return replace(analysis, forecasting=chosen.forecasting)
+    return replace(analysis, forecasting=chosen.forecasting, whole_periods=chosen.whole_periods)
 
 
 def empty_table(shape: str) -> Analysis:

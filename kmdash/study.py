@@ -1,6 +1,7 @@
 """Study: an analysis with its results, each stage worked out only when its own part changes."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -122,10 +123,11 @@ class Study:
         usable = [group for group in groups if not group.problem]
         if not usable:
             raise DataError(groups.everyone.problem or _PROBLEM_IN_EVERY_GROUP)
-        place = {label: place for place, label in enumerate(naming.order)}
-        usable.sort(key=lambda group: place.get(group.label, len(place)))
+        place = {key: place for place, key in enumerate(naming.order)}
+        usable.sort(key=lambda group: place.get(self.key_of(group.label), len(place)))
         turn = {label: turn % len(GROUP_COLOURS) for turn, label in enumerate(groups.colour_order)}
-        return [self._line(group, GROUP_COLOURS[turn[group.label]]) for group in usable]
+        names = Counter(map(self._name_of, usable))
+        return [self._line(group, GROUP_COLOURS[turn[group.label]], names) for group in usable]
 
     @cached_property
     def everyone(self) -> Line:
@@ -181,12 +183,20 @@ class Study:
                 spread.insert(0, time)
         return spread
 
-    def _line(self, group: Group, colour: str) -> Line:
-        naming, label = self.analysis.naming, group.label
-        name = naming.groups.get(label) or label
+    def key_of(self, label: str) -> str:
+        """How `Naming` refers to a group. One column's "Yes" is not another's."""
+        return f"{' · '.join(split.column for split in self.splits)}: {label}"
+
+    def _line(self, group: Group, colour: str, names: Counter[str]) -> Line:
+        label, name = group.label, self._name_of(group)
+        if names[name] > 1 and name != label:
+            name = f"{name} ({label})"
         vague = len(self.splits) == 1 and name == label and _VAGUE_NAME.fullmatch(name)
-        context = self.splits[0].column if vague else ""
-        return Line(group, name, naming.colours.get(label, colour), self.words.level, context)
+        colour = self.analysis.naming.colours.get(self.key_of(label), colour)
+        return Line(group, name, colour, self.words.level, self.splits[0].column if vague else "")
+
+    def _name_of(self, group: Group) -> str:
+        return self.analysis.naming.groups.get(self.key_of(group.label)) or group.label
 
 
 _VAGUE_NAME = re.compile(

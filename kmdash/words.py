@@ -55,13 +55,6 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def listed(names: list[str], most: int = 4, joint: str = "and") -> str:
-    """'a, b and c', or 'a, b, c and 7 others'."""
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
-    return f" {joint} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def share_cell(share: Estimate) -> str:
     """'55.2% (52.9 to 57.5)'."""
     reach = f" ({100 * share.lower:.1f} to {100 * share.upper:.1f})" if share.has_interval else ""

@@ -12,7 +12,7 @@ from kmcore.compare.logrank import (
     stratified_pairwise_log_rank,
 )
 from kmcore.compare.proportional import Proportionality, proportionality
-from kmcore.compare.ranking import RankedColumn, Ranking, rank_columns
+from kmcore.compare.ranking import RankedColumn, Ranking, rank_columns, records_outcome
 from kmcore.compare.rates import ChurnRates, churn_rates, rate_edges
 from kmcore.compare.significance import ChiSquare
 from kmcore.compare.strata import stratify
@@ -37,6 +37,7 @@ __all__ = [
     "proportionality",
     "rank_columns",
     "rate_edges",
+    "records_outcome",
     "retention_difference",
     "round_times",
     "stratified_hazard_ratios",

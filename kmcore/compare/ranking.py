@@ -76,6 +76,14 @@ def rank_columns(
     return Ranking(sorted(ranked, key=lambda entry: -entry.strength), set_aside)
 
 
+def records_outcome(lifetimes: Lifetimes, name: str) -> bool:
+    """Whether a column tells who left or how long they stayed, so that a split by it is rigged."""
+    if name == lifetimes.cohort_column:
+        return False
+    reason = _objection(lifetimes, name, Screen(lifetimes, passing(lifetimes, ())))
+    return reason not in (None, IDENTIFIER)
+
+
 def _objection(lifetimes: Lifetimes, name: str, screen: Screen) -> str | None:
     if name == lifetimes.id_column:
         return IDENTIFIER

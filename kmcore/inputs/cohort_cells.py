@@ -5,12 +5,13 @@ import pyarrow.compute as pc
 
 from kmcore.arrays import Bools, Floats
 from kmcore.construct import LARGEST_NUMBER
+from kmcore.display import listed
 from kmcore.errors import DataError
 from kmcore.inputs import words
 from kmcore.inputs.cells import Cells
 from kmcore.inputs.cohort_layout import Layout
 from kmcore.inputs.numerals import matching
-from kmcore.inputs.reader import Reader, listed
+from kmcore.inputs.reader import Reader
 
 
 def still_there(reader: Reader, layout: Layout) -> tuple[Floats, bool]:

@@ -8,13 +8,15 @@ import pandas as pd
 import pyarrow as pa
 
 from kmcore.arrays import Bools, Ints
+from kmcore.display import listed
 from kmcore.errors import DataError
 from kmcore.inputs import limits, roles, words
 from kmcore.inputs.cells import Cells
 from kmcore.inputs.days import looks_like_date
 from kmcore.inputs.numerals import looks_numeric
 from kmcore.inputs.periods import calendar_steps, parse_period, period_headers
-from kmcore.inputs.reader import Reader, listed
+from kmcore.inputs.reader import Reader
+from kmcore.inputs.report import BLANK_ROW
 from kmcore.inputs.roles import Guess
 from kmcore.inputs.table import Table
 
@@ -125,7 +127,8 @@ def label_guess(table: Table, others: list[str]) -> Guess:
 
 def size_guess(table: Table, others: list[str], beside: str | None = None) -> Guess:
     def score(name: str, cells: Cells) -> float:
-        is_typed_next = not cells.sample and (words.SIZE.within(name) or words.PEOPLE.match(name))
+        is_heading = len(name.split()) <= 3  # Not a note that stands beside the table.
+        is_typed_next = not cells.sample and is_heading and _names_size(name)
         has_units = words.PEOPLE.within(name) and cells.mostly(lambda t: bool(_WITH_UNIT.match(t)))
         may_count = cells.holds_numbers or is_typed_next or has_units
         if name not in others or not may_count or cells.holds_dates:
@@ -165,6 +168,7 @@ def wide(reader: Reader) -> Layout:
     refuse_overflow(table)
     traits = [name for name in others if name not in (cohort, size) and is_trait(name, table[name])]
     empty = np.all([table[name].is_empty for name in (*names, size) if name], axis=0)
+    reader.set_aside(np.all([cells.is_empty for cells in table.columns.values()], 0), BLANK_ROW)
     reader.set_aside(empty, "The row has no numbers")
     _set_aside_second_header(reader, names)
     last = max(map(table.names.index, names))

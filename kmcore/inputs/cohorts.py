@@ -92,7 +92,7 @@ def _staying(reader: Reader, layout: Layout, values: Floats, full: Floats | None
     """A table of those who left is turned into one of those who are still there."""
     steps = np.diff(values, axis=1)
     only_rises = (steps > 0).sum() > 1 and not (steps < 0).any()
-    named = all(map(words.LEAVING.within, layout.names))
+    named = 2 * sum(map(words.LEAVING.within, layout.names)) >= len(layout.names)
     tally = reader.choose("tally", None if only_rises or named else "staying")
     if tally is None:
         text = "The table seems to count those who left. What does each cell count?"

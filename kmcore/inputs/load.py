@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from kmcore.display import listed
 from kmcore.errors import DataError
 from kmcore.inputs import delimited, limits
 from kmcore.inputs.choices import NO_CHOICES, Choices, Option, Question, option
 from kmcore.inputs.grid import Grid, find_blocks
 from kmcore.inputs.parquet import read_parquet
-from kmcore.inputs.reader import listed
 from kmcore.inputs.reading import Progress, read
 from kmcore.inputs.shapes import recognise
 from kmcore.inputs.table import Table

@@ -31,7 +31,7 @@ def parse_period(text: str) -> Period | None:
     if not found or found[1] in ("-", ".") or (found[3].strip() == "%" and not found[1]):
         return None
     stem = words.plain(f"{found[1]} {found[3]}".lower())
-    letter = words.STILL_THERE.removed_from(stem)
+    letter = words.LEAVING.removed_from(words.STILL_THERE.removed_from(stem))
     unit = words.unit_in(stem) or _LETTERS.get(letter)
     if not (unit or letter in _BARE_STEMS or words.PERIOD.within(stem)):
         return None

@@ -8,31 +8,25 @@ import pandas as pd
 
 from kmcore.arrays import Bools, Dates, Floats
 from kmcore.construct import LARGEST_NUMBER
+from kmcore.display import listed
 from kmcore.errors import DataError
 from kmcore.inputs import marks, words
 from kmcore.inputs.cells import Cells
 from kmcore.inputs.choices import SPECS, Choices, Option, Question, option
 from kmcore.inputs.columns import FileColumns
-from kmcore.inputs.report import SetAside
+from kmcore.inputs.report import BLANK_ROW, SetAside
 from kmcore.inputs.roles import Guess
 from kmcore.inputs.table import Table
 
 T = TypeVar("T")
 
 _MOST_BUTTONS = 4
+_QUIET_DAYS = 31
 
 
 class Unsure(Exception):
     def __init__(self, question: Question) -> None:
         self.question = question
-
-
-def listed(items: Iterable[object], most: int = 5) -> str:
-    """'a, b and c', or 'a, b and 7 more'."""
-    texts = [str(item) for item in items]
-    if len(texts) > most:
-        texts[most:] = [f"{len(texts) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
 class Reader:
@@ -181,6 +175,12 @@ class Reader:
 
     def as_of(self, latest: int) -> int:
         chosen = self.date_choice("as_of", str(np.datetime64(latest, "D")))
+        if chosen is not None and chosen > latest + _QUIET_DAYS:
+            self.notes.append(
+                f"Nothing happens in the file after {np.datetime64(latest, 'D')}, yet it is taken "
+                f"to run {chosen - latest:,} days longer, in which nobody leaves. If it was "
+                "exported earlier than that, retention comes out too high: use the export's date."
+            )
         return latest if chosen is None else chosen
 
     def date_choice(self, name: str, default: str | None) -> int | None:
@@ -212,7 +212,7 @@ class Reader:
             for cells in self.table.columns.values():
                 rows = np.flatnonzero(blank)
                 blank[rows] = [not text for text in cells.at(rows)]
-            self.set_aside(blank, "The row is blank")
+            self.set_aside(blank, BLANK_ROW)
         self._set_aside_totals()
         for name in self.table.overflow:
             self.reject(~self.table[name].is_empty, "The row has more cells than the header", name)
@@ -230,7 +230,7 @@ class Reader:
         used, faulty = int(self.kept.sum()), sum(len(part.rows) for part in self._faulty)
         if used and faulty <= used:
             return
-        if not (parts := self._faulty or self.aside) or parts[0].reason == "The row is blank":
+        if not (parts := self._faulty or self.aside) or parts[0].reason == BLANK_ROW:
             raise DataError("The table has no rows yet. Type or paste some.")
         reason, column, rows = max(parts, key=lambda part: len(part.rows))
         cell = self.table[column].at(rows[:1])[0][:80] if column else ""

@@ -9,6 +9,8 @@ import pandas as pd
 from kmcore.arrays import Ints
 from kmcore.inputs.table import Table, unique_names
 
+BLANK_ROW = "The row is blank"
+
 
 class SetAside(NamedTuple):
     reason: str

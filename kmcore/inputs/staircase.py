@@ -3,8 +3,9 @@
 import numpy as np
 
 from kmcore.arrays import Bools, Floats, Ints
+from kmcore.display import listed
 from kmcore.inputs.cells import Cells
-from kmcore.inputs.reader import Reader, listed
+from kmcore.inputs.reader import Reader
 
 
 def with_omitted_zeros(reader: Reader, labels: list[str], values: Floats) -> Floats:

@@ -5,10 +5,11 @@ import re
 import numpy as np
 
 from kmcore.arrays import Bools
+from kmcore.display import listed
 from kmcore.errors import DataError
 from kmcore.inputs import words
 from kmcore.inputs.cells import NO_VALUE, Cells
-from kmcore.inputs.reader import Reader, listed
+from kmcore.inputs.reader import Reader
 from kmcore.inputs.table import Table
 
 _MOST_VALUES = 200

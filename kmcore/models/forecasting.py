@@ -104,6 +104,6 @@ def _reason(ranked: list[Candidate], tests: int) -> str:
     if all(best.back_test_miss <= rival.back_test_miss for rival in rivals):
         return f"{title} forecast best among the plausible models: {record}."
     return (
-        f"{title} forecast about as well as any plausible model ({record}), and of those that "
-        "did, it fits the data best for its simplicity."
+        f"{title} is among the best forecasters ({record}). Those are too close to call, so the "
+        "one that fits best with the fewest parameters was taken."
     )

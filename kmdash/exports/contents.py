@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from kmcore import DataError
+from kmcore.display import listed
 from kmdash.comparison import compare
 from kmdash.figures.compare import gap_figure
 from kmdash.figures.curves import shown_lines
@@ -19,7 +20,6 @@ from kmdash.stories.story import Story
 from kmdash.stories.trend import trend_story
 from kmdash.stories.value import value_story
 from kmdash.study import Study
-from kmdash.words import listed
 
 ABOUT = "About the data and the method"
 

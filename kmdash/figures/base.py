@@ -16,7 +16,7 @@ from kmdash.words import Words
 Trace = dict[str, Any]
 
 FONT = '"Source Sans", "Source Sans Pro", "Segoe UI", Helvetica, Arial, sans-serif'
-LONGEST_LABEL = 28
+LONGEST_LABEL = 34
 MARGINS = {"l": 72, "r": 16, "t": 42, "b": 60}
 """Room enough for the axes and the legend. If plotly has to make more, it draws all again."""
 _TICK_STEPS = {
@@ -80,7 +80,7 @@ def for_projector(chart: go.Figure) -> go.Figure:
     content, scale = chart.to_dict(), 1.3
     layout = content["layout"]
     layout["font"]["size"] *= scale
-    layout["height"] = round(layout["height"] * 1.17)
+    layout["height"] = round(layout["height"] * 1.1)
     layout["margin"] = {side: size * scale for side, size in layout["margin"].items()}
     axes = [settings for name, settings in layout.items() if name[1:5] == "axis"]
     for text in [layout["legend"], *(axis["title"] for axis in axes if "title" in axis)]:
@@ -236,11 +236,14 @@ def shaded(start: float, end: float, text: str) -> tuple[dict[str, Any], dict[st
     return shape, _caption(start, text)
 
 
-def moment(time: float, text: str, row: int = 0) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The dotted rule and the caption of a moment on the time axis."""
+def moment(
+    time: float, text: str, row: int = 0, low: bool = False
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The dotted rule and the caption of a moment: at the top, or at the bottom if `low`."""
     shape = {"type": "line", "x0": time, "x1": time, "y0": 0, "y1": 1, "yref": "y domain"}
     shape["line"] = {"color": NEUTRAL, "width": 1, "dash": "dot"}
-    return shape, _caption(time, text) | {"yshift": -18 * row}
+    place = {"y": 0, "yanchor": "bottom", "yshift": 4 + 18 * row} if low else {"yshift": -18 * row}
+    return shape, _caption(time, text) | place
 
 
 def marked(marks: Sequence[tuple[dict[str, Any], dict[str, Any]]]) -> dict[str, Any]:

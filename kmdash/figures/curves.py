@@ -46,7 +46,9 @@ def curves_figure(study: Study, plot_height: int = 320, full: bool = True) -> go
     inner = plot_height + table_height
     layout: dict[str, Any] = {
         "xaxis": base.time_axis(words, start, end, whole) | {"anchor": "y"},
-        "yaxis": base.share_axis(share_title(words, display.flipped), low, high)
+        "yaxis": base.share_axis(
+            share_title(words, display.flipped) + " (axis cut)" * (low > 0), low, high
+        )
         | {"domain": [table_height / inner, 1]},
         "margin": base.label_margin(labels, b=10 if rows else base.MARGINS["b"]),
     }
@@ -65,7 +67,14 @@ def curves_figure(study: Study, plot_height: int = 320, full: bool = True) -> go
     elif not full:
         layout["dragmode"] = False
     moments = sorted((time, text) for time, text in display.moments if start <= time <= end)
-    layout |= base.marked([base.moment(*pair, row % 3) for row, pair in enumerate(moments)])
+    # Captions go where the curves are not: under them while they are high.
+    heights = [np.mean([np.interp(t, d.time, d.share) for d in drawings]) for t, _ in moments]
+    layout |= base.marked(
+        [
+            base.moment(*pair, row % 3, heights[row] > (low + high) / 2)
+            for row, pair in enumerate(moments)
+        ]
+    )
     return base.figure(traces, inner + layout["margin"]["t"] + layout["margin"]["b"], **layout)
 
 
@@ -229,12 +238,14 @@ def _tick_marks(colour: str) -> Trace:
 
 
 def _share_range(drawings: list[Drawing], display: Display) -> tuple[float, float]:
-    """All of 0 to 100%; closer when zoomed in, or when the share who left stays small."""
+    """All of 0 to 100%; closer when zoomed in, or when few leave and curves would merge."""
     shares = np.concatenate([[d.share, d.lower, d.upper] for d in drawings], axis=1)
     low, high = float(np.nanmin(shares)), float(np.nanmax(shares))
     if drawings[0].time[0] > 0 and high > low:
         return low, high
-    return (0.0, min(1.0, 1.1 * high) or 1.0) if display.flipped else (0.0, 1.0)
+    if display.flipped:
+        return 0.0, min(1.0, 1.1 * high) or 1.0
+    return (float(np.floor(20 * low - 0.2)) / 20 if 0.75 < low < 1 else 0.0), 1.0
 
 
 def _keys(study: Study, drawings: list[Drawing]) -> list[Trace]:

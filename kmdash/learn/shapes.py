@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from kmcore.display import listed
 from kmdash.figures import base
 from kmdash.figures.base import Label
 from kmdash.learn.material import BLUE, GREEN, ORANGE, PINK
@@ -20,7 +21,6 @@ from kmdash.learn.simulation import (
 )
 from kmdash.palette import NEUTRAL, faded
 from kmdash.stories.story import KeyFigure
-from kmdash.words import listed
 
 COLOURS = {STRAIGHT: PINK, EXPONENTIAL: ORANGE, WEIBULL: GREEN, DOTS: BLUE}
 ASSUMPTIONS = {

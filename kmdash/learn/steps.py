@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from kmcore import Counts, DataError
 from kmcore.arrays import Ints
-from kmcore.display import number
+from kmcore.display import listed, number
 from kmdash.figures import base
 from kmdash.figures.base import Label
 from kmdash.figures.curves import share_title
@@ -16,7 +16,7 @@ from kmdash.groups import Group
 from kmdash.learn.material import BLUE, KAPLAN_MEIER, last_time, pooled_drawing, table_cohorts
 from kmdash.palette import NEUTRAL, faded
 from kmdash.study import Study
-from kmdash.words import capitalised, listed
+from kmdash.words import capitalised
 
 
 @dataclass(frozen=True)

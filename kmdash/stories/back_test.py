@@ -1,6 +1,6 @@
 """Would the forecast have worked? What the models said at a cut, against what happened."""
 
-from kmcore.display import number, percent
+from kmcore.display import listed, number, percent
 from kmcore.models import MODELS
 from kmdash.figures.forecast import back_test_figure
 from kmdash.memo import attempt
@@ -32,6 +32,10 @@ def back_test_story(study: Study) -> Story:
         "One cut can flatter a model by luck, so the recommendation rests on several, and the "
         "forecast carries a range."
     )
+    if absent := [
+        fit.title for name, fit in outlook.forecast(line).fits.items() if name not in test.fits
+    ]:
+        note += f" {listed(absent)} could not be fitted on the data up to this cut."
     return Story(
         "Would it have worked? A back-test",
         verdict,
@@ -43,7 +47,7 @@ def back_test_story(study: Study) -> Story:
 
 
 def _misses_table(outlook: Outlook) -> TextTable:
-    tests = [attempt(outlook.back_test, line) for line in outlook.lines]
+    tests = [attempt(outlook.back_test, line) for line in outlook.tabled]
     models = [
         name for name in MODELS if any(isinstance(t, Trial) and name in t.misses for t in tests)
     ]

@@ -4,25 +4,17 @@ import pandas as pd
 
 from kmcore import Estimate
 from kmcore.compare import ChiSquare
-from kmcore.display import number
+from kmcore.display import listed, number
 from kmcore.estimate import UNKNOWN
 from kmdash.comparison import Comparison, Contrast, compare
 from kmdash.evidence import Evidence
 from kmdash.figures.compare import Measure, forest_figure
 from kmdash.stories.curves import drawn_note
+from kmdash.stories.provenance import cautioned
 from kmdash.stories.story import KeyFigure, Story, TextTable
 from kmdash.stories.verdict import retention_verdict, time_verdict
 from kmdash.study import Study
-from kmdash.words import (
-    Words,
-    aligned,
-    capitalised,
-    in_points,
-    listed,
-    number_cell,
-    p_text,
-    share_cell,
-)
+from kmdash.words import Words, aligned, capitalised, in_points, number_cell, p_text, share_cell
 
 NOT_A_CAUSE = "This shows who stays longer, not why: the groups may differ in other ways too."
 
@@ -42,8 +34,12 @@ def compare_story(study: Study) -> Story:
         reasons = {c.line.label: _unsteady(c, evidence) for c in comparison.contrasts}
         if lead and (why := reasons[lead.line.label]):
             verdict = f"{time_verdict(comparison, lead, words)} {why}"
-            names, retention, time, _ = figures
-            figures = [names, time, retention]
+            names, retention, time, pace = figures
+            figures = [names, time, retention, *([pace] if evidence.adjusted_for else [])]
+        if lead and evidence.adjusted_for:
+            verdict = (
+                f"As observed, before adjusting: {verdict} {_adjusted(lead, ratios, evidence)}"
+            )
         if unsteady := [c.line.name for c in comparison.contrasts if reasons[c.line.label]]:
             notes.append(
                 f"For {listed(unsteady)}, one hazard ratio does not hold throughout "
@@ -59,7 +55,7 @@ def compare_story(study: Study) -> Story:
     measures = _measures(comparison, ratios, evidence)
     return Story(
         compare_title(study),
-        verdict,
+        cautioned(verdict, study),
         forest_figure(comparison, measures),
         figures,
         [*drawn_note(study), *notes, NOT_A_CAUSE],
@@ -123,6 +119,18 @@ def _unsteady(contrast: Contrast, evidence: Evidence) -> str | None:
     if check.plainly_violated:
         return "How much faster one group leaves changes with time, so go by this figure."
     return None
+
+
+def _adjusted(lead: Contrast, ratios: dict[str, Estimate], evidence: Evidence) -> str:
+    words, ratio = evidence.study.words, ratios[lead.line.label]
+    among = f"Among {words.people} with the same {evidence.adjusted_for},"
+    if not ratio.known:
+        return f"{among} too few can be compared to say which group leaves faster."
+    value, lower, upper = aligned(ratio)
+    return (
+        f"{among} “{lead.line.spoken}” leave {value} times as fast as “{lead.reference.spoken}” "
+        f"({words.interval} {lower} to {upper})."
+    )
 
 
 def _test_sentences(evidence: Evidence, words: Words) -> list[str]:

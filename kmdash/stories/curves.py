@@ -2,22 +2,23 @@
 
 from kmcore import DataError
 from kmcore.compare import enough_at_risk
-from kmcore.display import number, percent
+from kmcore.display import listed, number, percent
 from kmdash.comparison import compare
 from kmdash.figures.curves import MOST_PANELS, curves_figure, small_multiples_figure
 from kmdash.memo import attempt
+from kmdash.stories.provenance import cautioned
 from kmdash.stories.story import KeyFigure, Story
 from kmdash.stories.summary import median_moment, median_range, summary_table
 from kmdash.stories.verdict import retention_verdict
 from kmdash.study import Study
-from kmdash.words import capitalised, listed
+from kmdash.words import capitalised
 
 
 def curves_story(study: Study, plot_height: int = 290) -> Story:
     panels = study.display.small_multiples and len(study.lines) > 1
     return Story(
         curves_title(study),
-        _verdict(study),
+        cautioned(_verdict(study), study),
         small_multiples_figure(study) if panels else curves_figure(study, plot_height),
         _key_figures(study),
         _notes(study, panels),

@@ -3,15 +3,19 @@
 from collections.abc import Callable
 
 from kmcore import DataError
-from kmcore.display import number, percent
+from kmcore.display import listed, number, percent
 from kmdash.figures.forecast import projection_figure
 from kmdash.memo import attempt
 from kmdash.outlook import Outlook, Trial
 from kmdash.stories.curves import drawn_note
+from kmdash.stories.provenance import cautioned
 from kmdash.stories.story import KeyFigure, Story, TextTable
 from kmdash.stories.summary import BEYOND_THE_DATA
 from kmdash.study import Line, Study
-from kmdash.words import capitalised, listed
+from kmdash.words import capitalised
+
+WIDEST_RANGE = 0.5
+"""With a range wider than this, no single figure is given."""
 
 
 def forecast_title(study: Study) -> str:
@@ -28,6 +32,12 @@ def forecast_story(study: Study) -> Story:
         verdict = (
             f"At {at}, {words.at_most}{percent(value)} of {who(line, study)} are {words.stayed}. "
             "That is observed: set a later horizon to forecast."
+        )
+    elif high - low > WIDEST_RANGE:
+        verdict = (
+            f"The data cannot say how many {who(line, study)} will be {words.stayed} at {at}: the "
+            f"plausible models allow from {percent(low)} to {percent(high)}. Try an earlier "
+            "horizon."
         )
     else:
         verdict = (
@@ -63,11 +73,11 @@ def forecast_story(study: Study) -> Story:
         ),
         KeyFigure("Your model" if chosen else "Recommended model", fit.title, fit.meaning),
     ]
-    if horizon <= seen:
+    if horizon <= seen or high - low > WIDEST_RANGE:
         del figures[1]
     return Story(
         forecast_title(study),
-        verdict,
+        cautioned(verdict, study),
         projection_figure(outlook),
         figures,
         [*notes, *drawn_note(study)],
@@ -89,15 +99,21 @@ def table_by_group(
 ) -> TextTable:
     """A row for each group. Why a group has no figures goes into the footnote."""
     rows, reasons = [], dict[str, list[str]]()
-    for line in outlook.lines:
+    for line in outlook.tabled:
         found = attempt(cells, line)
         if isinstance(found, DataError):
             reasons.setdefault(str(found), []).append(line.name)
             found = []
         rows.append([line.name, *found, *["–"] * (len(headings) - len(found))])
+    if len(outlook.tabled) > len(outlook.study.drawn):
+        footnote += " The last row has a model of its own, so it need not add up from the others."
     footnote += "".join(f" {listed(names)}: {why}" for why, names in reasons.items())
     return TextTable(
-        title, ["Group", *headings], rows, [line.colour for line in outlook.lines], footnote.strip()
+        title,
+        ["Group", *headings],
+        rows,
+        [line.colour for line in outlook.tabled],
+        footnote.strip(),
     )
 
 
@@ -113,7 +129,8 @@ def _outlook_table(outlook: Outlook) -> TextTable | None:
         value, *_, low, high = (
             float(part[0]) for part in outlook.projection(line, [outlook.horizon])
         )
-        share = f"{words.at_most}{percent(value, 1)} ({100 * low:.1f} to {100 * high:.1f})"
+        point = "too uncertain" if high - low > WIDEST_RANGE else words.at_most + percent(value, 1)
+        share = f"{point} ({100 * low:.1f} to {100 * high:.1f})"
         return [
             BEYOND_THE_DATA if is_out_of_reach(outlook, line) else share,
             fit.title,

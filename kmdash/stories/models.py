@@ -5,12 +5,12 @@ import math
 import pandas as pd
 
 from kmcore import DataError
-from kmcore.display import number
+from kmcore.display import listed, number
 from kmdash.memo import attempt
 from kmdash.outlook import Outlook
 from kmdash.stories.story import TextTable
 from kmdash.study import Line, Study
-from kmdash.words import capitalised, listed
+from kmdash.words import capitalised
 
 
 def models_table(outlook: Outlook, line: Line) -> TextTable:

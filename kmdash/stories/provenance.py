@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from kmcore.display import counted, number
+from kmcore.compare import records_outcome
+from kmcore.display import counted, listed, number
 from kmcore.grouping import Filter
+from kmcore.inputs.report import BLANK_ROW
 from kmcore.lifetimes import Lifetimes
 from kmdash.study import Study
-from kmdash.words import listed
 
 UPPER_BOUND = "Upper bound: rising counts were capped"
 
@@ -34,9 +35,29 @@ def source_text(study: Study) -> str:
     return study.analysis.source.name + " (edited)" * study.analysis.is_edited
 
 
+def cautioned(verdict: str, study: Study) -> str:
+    """A verdict on groups or filters that were made from the outcome says so first."""
+    lifetimes = study.lifetimes
+    used = {split.column for split in study.splits} | {
+        rule.column for rule in study.analysis.filters
+    }
+    rigged = [
+        name
+        for name in sorted(used)
+        if name in lifetimes.columns and study.memo(records_outcome, lifetimes, name, slot=name)
+    ]
+    if not rigged:
+        return verdict
+    return (
+        f"Do not rely on this: picking {study.words.people} by {listed(rigged)} uses who "
+        f"{study.words.left} or how long they stayed, so the result is built in. {verdict}"
+    )
+
+
 def caveats(study: Study) -> list[str]:
     """The few words that stay in view beside every chart."""
-    set_aside = study.reading.report.set_aside
+    report = study.reading.report
+    set_aside = report.set_aside - report.reasons.get(BLANK_ROW, 0)
     return [
         *(f"Only: {text}" for text in filter_texts(study)),
         *([f"{counted(set_aside, 'row')} set aside"] if set_aside else []),

@@ -1,11 +1,11 @@
 """What the ranking of columns says."""
 
 from kmcore.compare import RankedColumn, Ranking, rank_columns
-from kmcore.display import counted
+from kmcore.display import counted, listed
 from kmcore.grouping import Filter
 from kmcore.lifetimes import Lifetimes
 from kmdash.study import Progress, Study
-from kmdash.words import Words, listed, p_text
+from kmdash.words import Words, p_text
 
 
 def ranking(study: Study) -> Ranking:

@@ -20,7 +20,7 @@ def retention_verdict(
     gap = in_points(lead.difference())
     # Whole points, unless they would hide the interval or seem not to add up.
     adds_up = round(100 * ahead) - round(100 * behind) == round(gap.value)
-    coarse = adds_up and not (gap.upper - gap.lower < 2 or min(map(abs, gap)) < 1)
+    coarse = adds_up and not (gap.upper - gap.lower < 2 or min(map(abs, gap)) < 1.5)
     places = 0 if coarse else 1
     first, second = f"“{lead.line.spoken}”", f"“{lead.reference.spoken}” {words.people}"
     if who:

@@ -61,6 +61,8 @@ def value_controls(outlook: Outlook) -> None:
         for n in lifetimes.columns
         if n not in (*lifetimes.outcome_columns, lifetimes.id_column, lifetimes.cohort_column)
     ]
+    table = study.table
+    columns = [name for name in columns if name in table.columns and table[name].holds_numbers]
     column = settings.revenue_column if settings.revenue_column in columns else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         fields.amount(

@@ -16,7 +16,7 @@ from kmdash.study import Study
 from kmdash.ui import fields, show, state
 
 _EPOCH = date(1970, 1, 1)
-_QUANTILES = {2: "Halves", 3: "Thirds", 4: "Quarters", 5: "Fifths", 10: "Tenths"}
+_QUANTILES = {parts: f"{parts} groups of equal size" for parts in (2, 3, 4, 5, 10)}
 _EACH_VALUE, _TYPED = "Each value", "At edges I type"
 
 

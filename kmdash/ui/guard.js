@@ -8,10 +8,11 @@
   const SEND_DELAY_MS = 450; // The grid waits 150 ms after a change before it sends it.
   const LONGEST_WAIT_MS = 8000;
   let lastTouch = -Infinity;
+  let heldKeys = null;
 
   const has = (selector) => document.querySelector(selector) !== null;
   const inGrid = (event) => event.target.closest?.(GRID);
-  const unsent = () => SEND_DELAY_MS > performance.now() - lastTouch;
+  const unsent = () => heldKeys !== null || SEND_DELAY_MS > performance.now() - lastTouch;
   const running = () => has('[data-test-script-state="running"], [data-test-script-state="rerunRequested"]');
 
   addEventListener("beforeunload", (event) => {
@@ -23,6 +24,47 @@
       if (inGrid(event) || has(CELL_BEING_TYPED)) lastTouch = performance.now();
     }, true);
   }
+
+  // A cell takes a moment to open and to close, and the grid drops or misplaces keys meanwhile.
+  // So from a key that opens or closes one, later keys are held and then passed on in order.
+  const typing = () => document.activeElement?.matches(CELL_BEING_TYPED);
+  const onGrid = () => !has(CELL_BEING_TYPED) && document.activeElement?.closest(GRID);
+  const pause = () => new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
+
+  function awaitedAfter({ key, shiftKey }) {
+    const closes = (key === "Enter" && !shiftKey) || key === "Tab" || key === "Escape";
+    if (typing()) return closes ? onGrid : null;
+    return key === "Enter" || key.length === 1 ? typing : null;
+  }
+
+  async function passOnHeldKeys(ready) {
+    for (;;) {
+      for (let tries = 40; ready && !ready() && tries; tries--) await pause();
+      await pause();
+      const event = heldKeys.shift();
+      if (!event) break;
+      ready = awaitedAfter(event);
+      if (typing() && event.key.length === 1) document.execCommand("insertText", false, event.key);
+      else if (typing() && event.key === "Backspace") document.execCommand("delete");
+      else document.activeElement.dispatchEvent(new KeyboardEvent("keydown", event));
+    }
+    heldKeys = null;
+    lastTouch = performance.now();
+  }
+
+  addEventListener("keydown", (event) => {
+    if (!event.isTrusted || event.ctrlKey || event.metaKey || event.isComposing) return;
+    if (heldKeys) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      heldKeys.push(event);
+    } else if (event.target.matches?.(`canvas, td, ${CELL_BEING_TYPED}`) && inGrid(event)) {
+      const ready = awaitedAfter(event);
+      if (!ready) return;
+      heldKeys = [];
+      passOnHeldKeys(ready);
+    }
+  }, true);
 
   // A click that leaves the page would take an unsent edit with it, so it waits its turn.
   addEventListener("click", (event) => {

@@ -32,12 +32,14 @@ def naming_panel(study: Study) -> None:
 
 def _group_row(study: Study, place: int, line: Line) -> None:
     def put(path: str, value: str) -> None:
-        state.change(path, state.analysis().get(path) | {line.label: value.strip()})
+        state.change(path, state.analysis().get(path) | {study.key_of(line.label): value.strip()})
 
     def move_up() -> None:
         order = [other.label for other in study.lines if other is not line]
         order.insert(order.index(study.drawn[place - 1].label), line.label)
-        state.change("naming.order", tuple(order))
+        keys = list(map(study.key_of, order))
+        others = [key for key in study.analysis.naming.order if key not in keys]
+        state.change("naming.order", (*keys, *others))
 
     label = show.plain(line.label)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", wrap=False):

@@ -1,5 +1,6 @@
 """How the file is read: the one open question, every choice, and the account of the rows."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
@@ -15,6 +16,7 @@ from kmdash.study import Study
 from kmdash.ui import fields, show, sources, state
 
 ROWS_SHOWN = 500
+_THOUSANDS = re.compile(r"(?<=\d)[,.'\s](?=\d{3}\b)")
 
 
 def obstacle(study: Study) -> None:
@@ -22,6 +24,8 @@ def obstacle(study: Study) -> None:
     reading = study.reading
     if reading.question:
         _ask(reading.question, study)
+    elif reading.problem and not reading.report.used and not any(study.table.frame(0, 50).any()):
+        st.info("Type or paste into the table on the Data page, and the curve appears.")
     elif reading.problem:
         show.problem(reading.problem)
 
@@ -149,16 +153,14 @@ def _sizes_field(option: Option, key: str, apply: Callable[[Any], None]) -> None
             placeholder="",
         )
         if st.form_submit_button("Use these sizes", type="primary"):
-            texts = [text.strip() for text in typed["Size"].fillna("")]
+            texts = [_THOUSANDS.sub("", text.strip()) for text in typed["Size"].fillna("")]
             wrong = [
                 name
                 for name, text in zip(cohorts, texts, strict=True)
                 if not (text.isdecimal() and len(text) < 13)
             ]
             if wrong and any(texts):
-                show.problem(
-                    f"The size of “{wrong[0]}” must be a whole number in plain digits, like 1200."
-                )
+                show.problem(f"The size of “{wrong[0]}” must be a whole number, like 1200.")
             else:
                 apply(None if wrong else tuple(zip(cohorts, map(int, texts), strict=True)))
                 st.rerun()

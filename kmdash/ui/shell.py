@@ -22,7 +22,8 @@ def run(page: st.Page) -> None:
     editor.collect_edits()
     if page.title != "Data":
         editor.close()
-    st.html(f"<style>{_STYLE}</style>")
+    session.presenting &= page.title in ("Curves", "Compare", "Forecast")
+    st.html(f"<style>{_STYLE}{_PRESENTING * session.presenting}</style>")
     st.logo(str(ICON))
     flags = st.container(key="invisible")
     flags.html(f"<script>{_GUARD}</script>", unsafe_allow_javascript=True)
@@ -34,10 +35,7 @@ def run(page: st.Page) -> None:
             sources.open_analysis(wanted)
         sources.read_with_progress()
         sources.ask_and_explain()
-    session.presenting &= page.title in ("Curves", "Compare", "Forecast")
-    # Both are always sent, since a page whose parts keep their places is redrawn the least.
     flags.html(f'<i id="km-{"unsaved" if session.has_unsaved_edits else "saved"}"></i>')
-    flags.html(f"<i></i><style>{_PRESENTING * session.presenting}</style>")
 
     study = state.study()
     # One spinner for the whole page: it shows after half a second, however the work is divided.

@@ -23,6 +23,14 @@ def test_two_quick_edits_both_reach_the_curve(visit):
     share(visitor, "Everyone", 1, (950 + 450 + 350) / 2000)
 
 
+@pytest.mark.parametrize("delay", [0, 25, 60])
+def test_fast_typing_puts_each_number_in_its_own_cell(visit, delay):
+    visitor = visit("data")
+    visitor.pick_cell(0, 2)
+    visitor.page.keyboard.type("950\n450\n333\n", delay=delay)
+    share(visitor, "Everyone", 1, (950 + 450 + 333) / 2000)
+
+
 @pytest.mark.parametrize("then", ["Enter", None])
 def test_an_edit_survives_an_immediate_page_switch(visit, then):
     visitor = visit("data")

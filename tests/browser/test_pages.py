@@ -121,7 +121,7 @@ def test_dragging_over_a_thinned_curve_draws_its_finer_steps(visit):
     box = visitor.page.locator(".nsewdrag").first.bounding_box()
     visitor.page.mouse.move(box["x"] + 300, box["y"] + 100)
     visitor.page.mouse.down()
-    visitor.page.mouse.move(box["x"] + 340, box["y"] + 100, steps=5)
+    visitor.page.mouse.move(box["x"] + 325, box["y"] + 100, steps=5)
     visitor.page.mouse.up()
     near = visitor.plotted(until=lambda traces: traces["Everyone"]["x"][0] > 0)["Everyone"]
     time, share = np.array(near["x"][1:-1]), np.array(near["y"][1:-1])
@@ -137,7 +137,7 @@ def test_presenting_leaves_the_title_verdict_and_chart(visit):
     visitor = visit()
     visitor.page.get_by_text("Present").click()
     assert visitor.plotted("presented")["Everyone"]["y"] == pytest.approx(TV_SHOW, abs=1e-6)
-    visitor.sees("How long viewers stay")
+    assert visitor.page.locator("h1.km-title").bounding_box()["height"] > 36
     assert visitor.page.get_by_role("button", name="Upload").count() == 0
     visitor.page.get_by_text("Present").click()
     assert "Everyone" in visitor.plotted()

@@ -69,7 +69,7 @@ def test_a_group_keeps_its_colour_when_others_are_hidden_filtered_or_moved():
     for path, value in [
         ("display.picked", ("Cohort 3",)),
         ("filters", (Filter("Cohort", ("Cohort 3", "Cohort 2")),)),
-        ("naming.order", ("Cohort 3",)),
+        ("naming.order", ("Cohort: Cohort 3",)),
     ]:
         study = Study(sample("TV show").set(path, value))
         assert traces(curves_figure(study))["Cohort 3"]["line"]["color"] == colour
@@ -119,3 +119,13 @@ def test_a_display_setting_touches_no_row_and_refits_nothing():
     )
     assert after.everyone.group.fit("exponential") is before.everyone.group.fit("exponential")
     assert (after.reading, after.groups) == (before.reading, before.groups)
+
+
+def test_a_groups_name_belongs_to_its_column_and_stays_its_own():
+    text = "duration,event,partner,paperless\n1,1,Yes,No\n2,0,No,Yes\n"
+    names = {"partner: Yes": "Has a partner", "paperless: No": "Yes"}
+    partner, paperless = (
+        [line.name for line in study_of(text, splits=(Split(column),), naming__groups=names).lines]
+        for column in ("partner", "paperless")
+    )
+    assert (partner, paperless) == (["No", "Has a partner"], ["Yes (No)", "Yes"])

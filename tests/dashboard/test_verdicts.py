@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from kmcore.grouping import Split
+from kmcore.grouping import Filter, Split
+from kmdash.analysis import Forecasting
 from kmdash.comparison import compare, is_clear
 from kmdash.outlook import Outlook
 from kmdash.samples import sample
@@ -130,3 +131,22 @@ def test_revenue_is_each_groups_mean_weighted_by_its_count():
     )
     outlook = Outlook(study_of(text, forecasting__revenue_column="fee"))
     assert [outlook.revenue(line) for line in outlook.lines] == pytest.approx([20, 150, 3800 / 60])
+
+
+def test_the_unit_shown_does_not_change_what_people_are_worth():
+    values = []
+    for unit, horizon in (("day", 730.5), ("week", 730.5 / 7), ("month", 24), ("year", 2)):
+        analysis = sample("Start and end dates (synthetic)").set("naming.unit", unit)
+        outlook = Outlook(
+            Study(analysis.set("forecasting", Forecasting(revenue=39, horizon=horizon)))
+        )
+        assert outlook.period_name == "month"
+        values.append(outlook.value(outlook.focus).value.value)
+    assert values == pytest.approx([values[0]] * 4, rel=1e-6)
+
+
+def test_groups_or_filters_made_from_the_outcome_are_called_out():
+    subscribers = sample("Subscribers (synthetic)")
+    for path, value in (("splits", (Split("churned"),)), ("filters", (Filter("months", low=12),))):
+        assert compare_story(Study(subscribers.set(path, value))).verdict.startswith("Do not rely")
+    assert compare_story(Study(subscribers)).verdict.startswith("At 24 months")

@@ -81,7 +81,9 @@ def test_report_has_the_stories_and_one_script():
 
 
 def test_deck_draws_native_steps_over_the_numbers_at_risk():
-    study = plans(display__moments=((2.5, "Trial ends"),), naming__colours={"Plus": "#112233"})
+    study = plans(
+        display__moments=((2.5, "Trial ends"),), naming__colours={"plan: Plus": "#112233"}
+    )
     slide = slides_of(deck(study))[1]
     (chart,) = charts_of(slide)
     steps = [(0, 1), (1, 1), (1, 0.6), (2, 0.6), (3, 0.6), (3, 0.3), (6, 0.3)]
@@ -155,7 +157,7 @@ def test_long_life_tables_are_condensed_and_stay_exact(monkeypatch):
 @pytest.mark.parametrize("name", [*HOSTILE, "{=1+1}", "https://a.example", "<r>&</r>", "{0}%s&lt;"])
 def test_a_name_stays_as_typed(name):
     study = plans(
-        naming__groups={"Basic": name}, naming__title=name, display__moments=((1.0, name),)
+        naming__groups={"plan: Basic": name}, naming__title=name, display__moments=((1.0, name),)
     )
     body = report_body(report(study))
     assert f"</i>{escape(name)}</th>" in body
@@ -177,5 +179,5 @@ def test_a_name_stays_as_typed(name):
 
 @pytest.mark.parametrize("export", TEXT_OF)
 def test_control_characters_break_no_file(export):
-    study = plans(naming__groups={"Basic": "a\x01b"}, naming__title="Our\x02plans")
+    study = plans(naming__groups={"plan: Basic": "a\x01b"}, naming__title="Our\x02plans")
     assert "plans" in TEXT_OF[export](study)

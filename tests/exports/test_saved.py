@@ -41,9 +41,9 @@ VERSION_1 = Analysis(
         "still paying",
         "cancelled",
         "month",
-        {"Basic": "=1+1"},
-        {"Plus": "#112233"},
-        ("Plus", "Basic"),
+        {"plan: Basic": "=1+1"},
+        {"plan: Plus": "#112233"},
+        ("plan: Plus", "plan: Basic"),
     ),
     display=Display(
         ("bands", "fits"),

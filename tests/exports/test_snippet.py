@@ -75,7 +75,7 @@ def test_text_is_never_code(name, run, capsys):
         study_of(
             customers(),
             splits=(Split("plan"),),
-            naming__groups={"Basic": name},
+            naming__groups={"plan: Basic": name},
             naming__unit=name,
             filters=(Filter("region", ("E", "W", name)),),
         )

@@ -37,13 +37,14 @@ def run(browser: Browser) -> None:
         "Against the floor",
         "Flipped chart",
         "Server memory",
+        "After Compare and Forecast",
     ]
     print_table("In Chromium", headings, _rows(browser))
 
 
 def _rows(browser: Browser) -> Iterator[list[str]]:
     upload, floor = _peer(browser, "floor_page.py", people_file(MILLION, False, 4), runs=5)
-    yield ["floor", described(MILLION, False, 4), duration(upload), duration(floor), "", "", ""]
+    yield ["floor", described(MILLION, False, 4), duration(upload), duration(floor), "", "", "", ""]
     for rows, fractional in ((1000, False), (MILLION, False), (MILLION, True)):
         times = _peer(
             browser,
@@ -58,9 +59,10 @@ def _rows(browser: Browser) -> Iterator[list[str]]:
             f"{times[1] / floor:.1f}×",
             "",
             "",
+            "",
         ]
     for groups, fractional, rows in product((4, 50), (False, True), SIZES):
-        upload, setting, flip, memory = _own(
+        upload, setting, flip, *memory = _own(
             browser, people_file(rows, fractional, groups), runs=3 if rows <= MILLION else 1
         )
         times_floor = f"{setting / floor:.1f}×"
@@ -71,7 +73,7 @@ def _rows(browser: Browser) -> Iterator[list[str]]:
             duration(setting),
             times_floor,
             duration(flip),
-            size(memory),
+            *map(size, memory),
         ]
 
 
@@ -105,7 +107,7 @@ def _peer(browser: Browser, page: str, path: Path, runs: int) -> tuple[float, fl
     return sorted(uploads)[runs // 2], sorted(settings)[runs // 2]
 
 
-def _own(browser: Browser, path: Path, runs: int) -> tuple[float, float, float, int]:
+def _own(browser: Browser, path: Path, runs: int) -> tuple[float, float, float, int, int]:
     with (
         server(DASHBOARD) as (address, process),
         peak_memory(process) as peak,
@@ -121,4 +123,8 @@ def _own(browser: Browser, path: Path, runs: int) -> tuple[float, float, float, 
         watch.open("Settings")
         levels = cycle(["99%", "90%", "80%"])  # Each is new, so nothing comes from a cache.
         setting = middle(lambda: watch.click(watch.page.get_by_role("radio", name=next(levels))), 3)
-        return uploading, setting, flipping, peak[0]
+        on_curves = peak[0]
+        watch.page.keyboard.press("Escape")
+        watch.click("Compare")
+        watch.click("Forecast")
+        return uploading, setting, flipping, on_curves, peak[0]

@@ -61,7 +61,7 @@ def _tour(browser: Browser, address: str, path: Path) -> Iterator[tuple[str, Tim
     yield "Life tables as CSV", watch.download("Life tables")
     watch.page.get_by_role("combobox", name="Filter on").click()
     watch.page.get_by_role("option", name="trait 2").click()
-    watch.page.mouse.click(700, 80)  # Closes the list.
+    watch.page.mouse.click(1100, 28)  # Closes the list.
     yield "Filter", watch.select("trait 2 is", "a")
     watch.page.close()
 

@@ -40,7 +40,7 @@ def peak_memory(process_id: int) -> Iterator[list[int]]:
 
 def duration(time: float) -> str:
     if time < 1:
-        return f"{1000 * time:.{int(time < 0.01)}f} ms"
+        return f"{1000 * time:.{int(time < 0.01) + int(time < 0.001)}f} ms"
     return f"{time:.{2 if time < 10 else 1}f} s"
 
 

@@ -6,19 +6,20 @@ import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from typing import Any, get_args
 
 import pandas as pd
 
-from kmcore.curve import kaplan_meier
+from kmcore.curve import Curve, kaplan_meier
 from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.grouping import Period, Split, group_rows, natural_split
 from kmcore.inputs import Choices, Question, Reading, limits, load_table, read
 from kmcore.inputs.choices import SPECS, Spec, flag_of
 from kmcore.lifetimes import Lifetimes
-from kmcore.safe_csv import to_csv
+from kmcore.safe_csv import csv_pieces, to_csv
 
 FAILED, UNSURE = 1, 2
 
@@ -54,7 +55,8 @@ def _run(flags: argparse.Namespace) -> int:
         return UNSURE
     if reading.lifetimes is None:
         raise DataError(reading.problem)
-    sys.stdout.buffer.write(to_csv(_curves(reading.lifetimes, flags)))
+    curves = _curves(reading.lifetimes, flags)
+    sys.stdout.buffer.writelines(csv_pieces(starmap(_frame, curves.items())))
     sys.stdout.buffer.flush()
     return 0
 
@@ -83,8 +85,8 @@ def _account(reading: Reading, flags: argparse.Namespace) -> None:
         target.write_bytes(to_csv(report.frame()))
 
 
-def _curves(lifetimes: Lifetimes, flags: argparse.Namespace) -> pd.DataFrame:
-    frames = []
+def _curves(lifetimes: Lifetimes, flags: argparse.Namespace) -> dict[str, Curve]:
+    curves = {}
     grouping = group_rows(lifetimes, _splits(lifetimes, flags.group, flags.cut))
     for label, counts in grouping.counts(lifetimes).items():
         about = f"{label}: " * bool(flags.group)
@@ -94,9 +96,14 @@ def _curves(lifetimes: Lifetimes, flags: argparse.Namespace) -> pd.DataFrame:
             raise DataError(f"{about}{error}") from None
         if curve.note:
             _say(about + curve.note)
-        frames.append(curve.to_frame())
-        frames[-1].insert(0, "group", label)
-    return pd.concat(frames, ignore_index=True)
+        curves[label] = curve
+    return curves
+
+
+def _frame(label: str, curve: Curve) -> pd.DataFrame:
+    frame = curve.to_frame()
+    frame.insert(0, "group", pd.Series(label, frame.index, "category"))
+    return frame
 
 
 def _splits(lifetimes: Lifetimes, names: list[str], period: Period | None) -> list[Split]:

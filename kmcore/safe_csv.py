@@ -1,5 +1,6 @@
 """CSV that a spreadsheet opens as text and numbers, and never runs as formulas."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,16 +15,25 @@ _ROWS_AT_ONCE = 200_000
 
 def to_csv(frame: pd.DataFrame) -> bytes:
     """The frame as UTF-8, without its index. NaN is blank and whole floats are whole numbers."""
-    header = _quoted(_guarded(pa.array([str(name) for name in frame.columns], pa.string())))
-    parts = [",".join(header.to_pylist()).encode() + b"\n"]
-    for start in range(0, len(frame) if len(frame.columns) else 0, _ROWS_AT_ONCE):
-        rows = frame.iloc[start : start + _ROWS_AT_ONCE]
-        columns = [_texts(column) for _, column in rows.items()]
-        columns[-1] = pc.binary_join_element_wise(columns[-1], "\n", "")
-        lines = pc.binary_join_element_wise(*columns, ",")
-        together = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")
-        parts.append(together[0].as_buffer().to_pybytes())
-    return b"".join(parts)
+    return b"".join(csv_pieces([frame]))
+
+
+def csv_pieces(frames: Iterable[pd.DataFrame]) -> Iterator[bytes]:
+    """Frames of the same columns under one header, a piece at a time to spare memory."""
+    for place, frame in enumerate(frames):
+        if place == 0:
+            header = _quoted(_guarded(pa.array([str(name) for name in frame.columns], pa.string())))
+            yield ",".join(header.to_pylist()).encode() + b"\n"
+        for start in range(0, len(frame) if len(frame.columns) else 0, _ROWS_AT_ONCE):
+            yield _lines(frame.iloc[start : start + _ROWS_AT_ONCE])
+
+
+def _lines(rows: pd.DataFrame) -> bytes:
+    columns = [_texts(column) for _, column in rows.items()]
+    columns[-1] = pc.binary_join_element_wise(columns[-1], "\n", "")
+    lines = pc.binary_join_element_wise(*columns, ",")
+    together = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")
+    return bytes(together[0].as_buffer())
 
 
 def unguarded(texts: pa.Array) -> pa.Array:

@@ -10,7 +10,7 @@ from kmcore.grouping import Split, natural_split, passing
 from kmcore.labels import MISSING
 from kmcore.lifetimes import Lifetimes
 from kmdash.comparison import Comparison, Contrast
-from kmdash.groups import Group, Groups
+from kmdash.groups import Group, Groups, is_chronological
 from kmdash.palette import GROUP_COLOURS
 from kmdash.study import Line, Study
 
@@ -23,7 +23,17 @@ def start_cohorts(study: Study) -> list[Group]:
     chosen = [split for split in study.splits if split.column == name]
     split = chosen[0] if chosen else study.memo(_cohort_split, lifetimes, name)
     groups = study.groups if study.splits == (split,) else _regrouped(study, split, "cohorts")
-    return [group for group in groups if group.label != MISSING and not group.problem]
+    cohorts = [group for group in groups if group.label != MISSING and not group.problem]
+    # Without dates, a table that lists its newest cohort first shows it by being shorter there.
+    is_undated = bool(cohorts) and lifetimes.columns[name].dates is None
+    newest_first = is_undated and cohorts[0].counts.last_time < cohorts[-1].counts.last_time
+    return cohorts[::-1] if newest_first else cohorts
+
+
+def has_trend(study: Study) -> bool:
+    """Whether the data tells who started earlier and who later."""
+    name = study.lifetimes.cohort_column
+    return name is not None and is_chronological(study.lifetimes.columns[name])
 
 
 def has_start_dates(study: Study) -> bool:
@@ -33,6 +43,8 @@ def has_start_dates(study: Study) -> bool:
 
 def turning_point(study: Study) -> str:
     """The first date or cohort that counts as "after": the user's, or the middle one."""
+    if not has_trend(study):
+        raise DataError("This needs start dates, or cohorts named by when they started.")
     chosen = study.analysis.comparing.turning_point
     if has_start_dates(study):
         return chosen if chosen and _is_day(chosen) else study.memo(_middle_start, study.groups)

@@ -1,5 +1,6 @@
 """The groups of an analysis. Each works a result out once, when it is first asked for."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,13 +8,16 @@ from functools import cached_property
 import kmcore
 from kmcore import Counts, Curve, DataError, Estimate
 from kmcore.grouping import EVERYONE, Filter, Grouping, Split, group_rows
-from kmcore.lifetimes import Lifetimes
+from kmcore.lifetimes import Column, Lifetimes
 from kmcore.models import Fit, fits_badly
 from kmdash.memo import Memo, attempt
 
 MOST_DRAWN = 12
 FEWEST_LEAVERS = 5
 """No rate or forecast is shown from fewer leavers than this."""
+_NAMES_A_TIME = re.compile(
+    r"\d|^(jan|fe[bv]|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])", re.I
+)
 
 
 class Group:
@@ -90,10 +94,9 @@ class Groups:
 
     @cached_property
     def are_date_cohorts(self) -> bool:
-        if len(self.splits) != 1:
-            return False
-        column = self.lifetimes.columns[self.splits[0].column]
-        return column.dates is not None or column.ordered
+        return len(self.splits) == 1 and is_chronological(
+            self.lifetimes.columns[self.splits[0].column]
+        )
 
     @cached_property
     def leading(self) -> list[str]:
@@ -113,3 +116,10 @@ class Groups:
             if isinstance(unfiltered, Grouping) and set(labels) <= set(unfiltered.labels):
                 labels = unfiltered.labels
         return labels if len(labels) <= MOST_DRAWN else list(dict.fromkeys(self.leading + labels))
+
+
+def is_chronological(column: Column) -> bool:
+    """Dates, or a table's cohorts named like "Week 3" or "March". "Regular" is no time."""
+    if column.dates is not None:
+        return True
+    return column.ordered and all(map(_NAMES_A_TIME.search, column.labels.to_pylist()))

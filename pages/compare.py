@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from kmdash.cohorts import has_trend
 from kmdash.comparison import compare
 from kmdash.figures.compare import gap_figure
 from kmdash.stories.compare import compare_story, compare_title, comparison_frame, pairs_table
@@ -22,7 +23,7 @@ WHO, WHAT, TREND, WHEN = (
 )
 
 study, view = ready_study(), state.session().view
-questions = [WHO, WHAT, *([TREND] if study.lifetimes.cohort_column else []), WHEN]
+questions = [WHO, WHAT, *([TREND] if has_trend(study) else []), WHEN]
 usual = WHO if len(study.groups) > 1 else WHAT
 question = view["question"] if view.get("question") in questions else usual
 stories = {WHO: compare_story, TREND: trend_story, WHEN: rates_story}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from kmcore import DataError
 from kmcore.display import listed
+from kmdash.cohorts import has_trend
 from kmdash.comparison import compare
 from kmdash.figures.compare import gap_figure
 from kmdash.figures.curves import shown_lines
@@ -33,7 +34,7 @@ class Contents:
 
 
 def contents(study: Study) -> Contents:
-    several, dated = len(study.drawn) > 1, study.lifetimes.cohort_column is not None
+    several, dated = len(study.drawn) > 1, has_trend(study)
     wanted: list[tuple[str, Callable[[Study], Story], bool]] = [
         ("the comparison", compare_story, several),
         ("the gap over time", _gap_story, several),

@@ -17,6 +17,8 @@ Trace = dict[str, Any]
 
 FONT = '"Source Sans", "Source Sans Pro", "Segoe UI", Helvetica, Arial, sans-serif'
 LONGEST_LABEL = 34
+THINNED = "thinned"
+"""The `meta` of a trace that passes over some of its curve's steps."""
 MARGINS = {"l": 72, "r": 16, "t": 42, "b": 60}
 """Room enough for the axes and the legend. If plotly has to make more, it draws all again."""
 _TICK_STEPS = {
@@ -47,8 +49,11 @@ def shortened(text: str, most: int = LONGEST_LABEL) -> str:
 
 
 def figure(traces: Sequence[Trace], height: int, **layout: Any) -> go.Figure:
+    # The browser's own zoom would magnify thinned steps as if they were the real ones.
+    is_thinned = any(trace.get("meta") == THINNED for trace in traces)
     for name in {"xaxis", "yaxis", *(key for key in layout if key[1:5] == "axis")}:
         axis = {"gridcolor": GRID, "zeroline": False, "automargin": True, **layout.get(name, {})}
+        axis.setdefault("fixedrange", is_thinned)
         if isinstance(title := axis.get("title"), str):
             axis["title"] = {"text": literal(title), "standoff": 10}
         layout[name] = axis
@@ -119,7 +124,11 @@ def hover(heading: str, *rows: str, columns: Sequence[Floats] = ()) -> Trace:
     """Hover text for a trace. `rows` are templates; `columns` become their customdata."""
     template = "<br>".join([f"<b>{literal(heading)}</b>", *filter(None, rows)])
     settings: Trace = {"hoverinfo": "all", "hovertemplate": template + "<extra></extra>"}
-    return settings | ({"customdata": np.column_stack(columns)} if columns else {})
+    if not columns:
+        return settings
+    data = np.column_stack(columns)
+    # Half the bytes, where single precision still counts people one by one.
+    return settings | {"customdata": data if (data > 2**24).any() else data.astype(np.float32)}
 
 
 def hover_time(words: Words) -> str:

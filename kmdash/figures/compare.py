@@ -78,6 +78,8 @@ def gap_figure(comparison: Comparison, words: Words) -> go.Figure:
             base.line(time, gap, line.name, line.colour, shape="hv")
             | base.hover(line.name, *rows, columns=[lower, upper]),
         ]
+        if len(time) < np.searchsorted(line.counts.time, time[-1]):
+            traces[-1]["meta"] = base.THINNED
         labels.append(Label(float(time[-1]), float(gap[-1]), line.name, line.colour))
         end = max(end, float(time[-1]))
     end, reference = end or 1.0, comparison.reference

@@ -29,7 +29,7 @@ def curves_figure(study: Study, plot_height: int = 320, full: bool = True) -> go
     lines = shown_lines(study)
     start, end = window(study)
     crowded = len(lines) > 6
-    levels = max(LEVELS, 2 * plot_height)
+    levels = round(2.2 * plot_height)  # Half a pixel, also when enlarged for presenting.
     drawings = [Drawing(line, display, words, start, end, levels) for line in lines]
     drawings = [drawing for drawing in drawings if drawing.line.counts.last_time >= start]
     low, high = _share_range(drawings, display)
@@ -62,7 +62,7 @@ def curves_figure(study: Study, plot_height: int = 320, full: bool = True) -> go
             "fixedrange": True,
         }
     if full and any(drawing.sketch.thinned for drawing in drawings):
-        # The browser would only magnify the thinned steps. A drag asks for finer ones instead.
+        # A drag asks the server for finer steps.
         layout |= {"dragmode": "select", "selectdirection": "h"}
     elif not full:
         layout["dragmode"] = False
@@ -206,6 +206,8 @@ class Drawing:
         # Where everyone has left there is no interval, and hover would print NaN.
         edges = [np.where(np.isnan(edge), self.share, edge) for edge in (self.lower, self.upper)]
         traces = [whole | base.hover(line.name, *rows, columns=[*edges, self.at_risk])]
+        if self.sketch.thinned:
+            traces[0]["meta"] = base.THINNED
         if self.has_faint_tail:
             traces[0]["opacity"] = 0.4
             firm = self.time <= self.sketch.faint_from

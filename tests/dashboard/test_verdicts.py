@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from kmcore import DataError
 from kmcore.grouping import Filter, Split
 from kmdash.analysis import Forecasting
 from kmdash.comparison import compare, is_clear
@@ -150,3 +151,13 @@ def test_groups_or_filters_made_from_the_outcome_are_called_out():
     for path, value in (("splits", (Split("churned"),)), ("filters", (Filter("months", low=12),))):
         assert compare_story(Study(subscribers.set(path, value))).verdict.startswith("Do not rely")
     assert compare_story(Study(subscribers)).verdict.startswith("At 24 months")
+
+
+def test_a_table_with_its_newest_cohort_first_keeps_the_direction_of_time():
+    text = "Cohort,Month 0,Month 1,Month 2\nMarch,1000,700,\nFebruary,1000,900,850\n"
+    assert trend_story(study_of(text)).verdict.startswith("Yes, later starters leave sooner")
+
+
+def test_segments_are_not_start_cohorts():
+    with pytest.raises(DataError, match="named by when they started"):
+        trend_story(Study(sample("Fader and Hardie")))

@@ -40,9 +40,10 @@ if readable:
         with show.refusals():
             show.chart(heat_map_figure(study), "heat map")
 
-with st.expander("Too big to upload? Count it where it lives", icon=":material/database:"):
-    show.text(
-        "Put your own table and column names into this query, and upload its small result. It "
-        "gives the same curves, tests and fits as the full table with a row for each person."
-    )
-    st.code(COUNTING_QUERY, "sql")
+with show.fold("Too big to upload? Count it where it lives", ":material/database:") as fold:
+    if fold.open:
+        show.text(
+            "Put your own table and column names into this query, and upload its small result. It "
+            "gives the same curves, tests and fits as the full table with a row for each person."
+        )
+        st.code(COUNTING_QUERY, "sql")

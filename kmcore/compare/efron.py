@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kmcore.arrays import Floats
+from kmcore.arrays import Bools, Floats, Ints
 from kmcore.compare.risk_sets import overlaps, sum_from_end, timeline
 from kmcore.counts import Counts, sum_by
 
@@ -32,23 +32,11 @@ class Stratum:
     """Groups that share a baseline hazard. At each time the leavers' rows come first."""
 
     def __init__(self, groups: Sequence[Counts]) -> None:
-        group, _, is_new_time, events, leaving = timeline(groups)
-        if is_new_time.all() and ((events == 0) | (events == leaving)).all():
-            self.leavers = np.flatnonzero(events > 0)
-            starts_time = np.ones(len(self.leavers), bool)
-        else:
-            step, others = np.cumsum(is_new_time), leaving - events
-            left, rest = np.flatnonzero(events > 0), np.flatnonzero(others != 0)
-            order = np.argsort(np.concatenate([step[left], step[rest]]), kind="stable")
-            group = np.concatenate([group[left], group[rest]])[order]
-            leaving = np.concatenate([events[left], others[rest]])[order]
-            self.leavers = np.flatnonzero(order < len(left))
-            starts_time = np.diff(step[left], prepend=0) > 0
-        self.size = len(groups)
-        self.group, self.leaving = group.astype(np.intp), leaving
+        group, self.leaving, self.leavers, starts_time = _leavers_first(groups)
+        self.size, self.group = len(groups), group.astype(np.intp)
         self.first_rows = self.leavers[starts_time]
         self.leaver_time = np.cumsum(starts_time) - 1
-        self.events = self.among_leavers(leaving)
+        self.events = self.among_leavers(self.leaving)
         self.tied = np.flatnonzero(self.events > 1)
         in_tie = np.flatnonzero(self.events[self.leaver_time] > 1)
         self._tied_rows, self._tied_time = self.leavers[in_tie], self.leaver_time[in_tie]
@@ -103,6 +91,24 @@ class Stratum:
         gathered[self._tied_rows] -= missed_by_leavers[self._tied_time]
         gathered *= self.leaving
         return gathered
+
+
+def _leavers_first(groups: Sequence[Counts]) -> tuple[Ints, Floats, Ints, Bools]:
+    """Each row's group and people, the leavers' rows, and which of those start a new time."""
+    group, time, is_new_time, events, leaving = timeline(groups)
+    del time  # Each of these is as long as the file.
+    left = np.flatnonzero(events > 0)
+    if is_new_time.all() and ((events == 0) | (events == leaving)).all():
+        return group, leaving, left, np.ones(len(left), bool)
+    leaving -= events
+    rest = np.flatnonzero(leaving != 0)
+    people = np.concatenate([events[left], leaving[rest]])
+    del events, leaving
+    rows = np.concatenate([left, rest])
+    step = np.cumsum(is_new_time)[rows]
+    order = np.argsort(step, kind="stable")
+    starts_time = np.diff(step[: len(left)], prepend=0) > 0
+    return group[rows][order], people[order], np.flatnonzero(order < len(left)), starts_time
 
 
 def _tied_sums(risk: Floats, leavers_risk: Floats, leavers: Floats) -> Floats:

@@ -105,5 +105,5 @@ def _reason(ranked: list[Candidate], tests: int) -> str:
         return f"{title} forecast best among the plausible models: {record}."
     return (
         f"{title} is among the best forecasters ({record}). Those are too close to call, so the "
-        "one that fits best with the fewest parameters was taken."
+        "one that fits best, allowing for its number of parameters, was taken."
     )

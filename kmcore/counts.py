@@ -47,6 +47,11 @@ class Counts:
         # Without late entry, `entered` is a single zero that takes no memory, nor time to search.
         return self.entered.strides != (0,) and bool(self.entered.any())
 
+    @cached_property
+    def has_whole_times(self) -> bool:
+        # The first few settle it for fractional times, which can be as many as the rows.
+        return not ((self.time[:64] % 1).any() or (self.time % 1).any())
+
     @property
     def last_time(self) -> float:
         return float(self.time[-1])
@@ -77,7 +82,7 @@ class Counts:
 
     def as_whole_periods(self) -> "Counts":
         """Declare that whoever left at k did so somewhere in (k - 1, k]."""
-        if (self.time % 1).any():
+        if not self.has_whole_times:
             raise DataError("Some times have a fraction, so they are not whole periods.")
         return replace(self, whole_periods=True)
 

@@ -57,7 +57,7 @@ class Clock:
 
     def shown(self, counts: Counts) -> Counts:
         counts = counts.in_units_of(self.unit_length)
-        can_be_periods = self.whole_periods and not (counts.time % 1).any()
+        can_be_periods = self.whole_periods and counts.has_whole_times
         return counts.as_whole_periods() if can_be_periods else counts
 
 

@@ -20,7 +20,6 @@ GROUP_COLOURS = (
 )
 NEUTRAL = "#76818F"
 GRID = "rgba(128,138,152,0.18)"
-SHADE = "rgba(128,138,152,0.10)"
 
 
 def is_colour(text: str) -> bool:

@@ -60,7 +60,7 @@ def default_horizon(groups: Mapping[Any, Counts], unit: str | None = None) -> fl
     parts = list(groups.values())
     last_time = max(part.last_time for part in parts)
     times = round_times(last_time, unit)
-    if any((part.time[:64] % 1).any() for part in parts):
+    if not all(part.has_whole_times for part in parts):
         times = sorted({*fine_times(last_time), *times})
     if not times:
         return last_time

@@ -33,10 +33,6 @@ def gap_that_matters(curve: Curve) -> float:
     return min(0.03, (1 - float(curve.survival[_end(curve) - 1])) / 5)
 
 
-def has_whole_times(counts: Counts) -> bool:
-    return not ((counts.time[:64] % 1).any() or (counts.time != np.floor(counts.time)).any())
-
-
 def fitted_share(fit: Fit, curve: Curve, times: ArrayLike) -> Floats:
     """The fit on the curve's terms: if all entered late, among those who lasted so long."""
     if curve.counts.at_risk[0]:
@@ -89,7 +85,7 @@ def _gaps(fit: Fit, curve: Curve) -> tuple[Ints, Floats]:
     time = curve.time[steps]
     fitted = fitted_share(fit, curve, time)
     gaps = np.abs(curve.survival[steps] - fitted)
-    if has_whole_times(counts):
+    if counts.has_whole_times:
         return steps, gaps
     # The top of a step counts too, unless people tie there, which shows that times were rounded.
     top = np.where(steps > 0, curve.survival[steps - 1], 1.0)

@@ -11,7 +11,7 @@ from kmcore.counts import TIE_TOLERANCE, Counts
 from kmcore.curve import Curve, kaplan_meier
 from kmcore.display import number
 from kmcore.errors import DataError
-from kmcore.models.agreement import fitted_share, has_whole_times, observed_until
+from kmcore.models.agreement import fitted_share, observed_until
 from kmcore.models.field import Field, fit_field
 from kmcore.models.fitting import Fit
 
@@ -70,7 +70,7 @@ def misses_at(time: float, fits: dict[str, Fit], curve: Curve) -> dict[str, floa
 def default_cut(counts: Counts) -> float:
     """A bit past half of the follow-up, and whole where the times are."""
     cut = cut_near(counts, DEFAULT_SHARE * observed_until(counts))
-    return float(math.floor(cut)) if cut >= 1 and has_whole_times(counts) else cut
+    return float(math.floor(cut)) if cut >= 1 and counts.has_whole_times else cut
 
 
 def cut_near(counts: Counts, time: float) -> float:

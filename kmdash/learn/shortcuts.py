@@ -60,7 +60,7 @@ def times_to_try(study: Study) -> list[float]:
     counts = study.everyone.counts
     if not counts.last_time:
         return [0.0]
-    whole = not (counts.time[:64] % 1).any()
+    whole = counts.has_whole_times
     ticks = time_ticks(0, counts.last_time, study.words.unit, whole, most=30)
     return [min(float(f"{tick:.12g}"), counts.last_time) for tick in ticks]
 

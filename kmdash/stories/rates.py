@@ -13,9 +13,8 @@ from kmdash.study import Line, Study
 
 def rates_story(study: Study) -> Story:
     words, everyone = study.words, study.everyone
-    whole = not (everyone.counts.time[:1000] % 1).any()
     last = min(everyone.counts.last_time, study.analysis.display.horizon or np.inf)
-    edges = tuple(rate_edges(last, whole, words.unit))
+    edges = tuple(rate_edges(last, everyone.counts.has_whole_times, words.unit))
 
     def rates_of(line: Line) -> ChurnRates:
         return line.group.memo(_rates, line.counts, edges, words.level)

@@ -36,8 +36,7 @@ def forecast_controls(outlook: Outlook) -> None:
             number(outlook.usual_horizon),
             width=180,
         )
-        times = study.everyone.counts.time
-        if not study.lifetimes.whole_periods and not (times[:1000] % 1).any():
+        if not study.lifetimes.whole_periods and study.everyone.counts.has_whole_times:
             st.toggle(
                 "Whole periods",
                 help=(

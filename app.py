@@ -5,7 +5,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kmdash.paths import SITE
 from kmdash.ui import shell
-from kmdash.ui.upkeep import upkeep
+from kmdash.ui.session_cleanup import cleaning_up
 
 PAGES = {
     "curves": "stairs_2",
@@ -34,7 +34,7 @@ def main() -> None:
 
 
 # With a callable entry, a direct link to a page passes through main() even on a fresh server.
-app = st.App(main, lifespan=upkeep)
+app = st.App(main, lifespan=cleaning_up)
 
 if get_script_run_ctx(suppress_warning=True):  # Run as a plain script, as AppTest does.
     main()

@@ -11,7 +11,7 @@ from playwright.sync_api import Browser
 from benchmarks.data import people_file
 from benchmarks.measure import duration, peak_memory, print_table, size
 from benchmarks.stopwatch import Stopwatch
-from kmdash.ui.upkeep import GRACE_SECONDS
+from kmdash.ui.session_cleanup import GRACE_SECONDS
 from tests.harness import server
 
 VISITORS, ROWS, DAY = 20, 100_000, 365

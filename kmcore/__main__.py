@@ -15,9 +15,10 @@ import pandas as pd
 from kmcore.curve import Curve, kaplan_meier
 from kmcore.display import counted
 from kmcore.errors import DataError
-from kmcore.grouping import Period, Split, group_rows, natural_split
-from kmcore.inputs import Choices, Question, Reading, limits, load_table, read
+from kmcore.grouping import CalendarPeriod, Split, group_rows, natural_split
+from kmcore.inputs import Choices, Question, Reading, load_table, read
 from kmcore.inputs.choices import SPECS, Spec, flag_of
+from kmcore.inputs.files import limits
 from kmcore.lifetimes import Lifetimes
 from kmcore.safe_csv import csv_pieces, to_csv
 
@@ -106,7 +107,7 @@ def _frame(label: str, curve: Curve) -> pd.DataFrame:
     return frame
 
 
-def _splits(lifetimes: Lifetimes, names: list[str], period: Period | None) -> list[Split]:
+def _splits(lifetimes: Lifetimes, names: list[str], period: CalendarPeriod | None) -> list[Split]:
     if period and not names and lifetimes.cohort_column:
         names = [lifetimes.cohort_column]
     spelled = {name.casefold(): name for name in lifetimes.columns}
@@ -165,7 +166,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("file", metavar="FILE", help="CSV, TSV, Excel or Parquet; - for standard input")
     add("--group", action="append", default=[], metavar="COLUMN", help="split by it (up to twice)")
-    add("--period", dest="cut", choices=get_args(Period), help="group dates by this")
+    add("--period", dest="cut", choices=get_args(CalendarPeriod), help="group dates by this")
     add("--level", type=float, default=0.95, help="confidence level (default 0.95)")
     add("--set-aside", metavar="FILE", help="write the rows that were not used to this CSV file")
     reading = parser.add_argument_group("how the file is read (worked out unless given)")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from propcache.api import cached_property
 
 from kmcore.arrays import Bools, Floats, Ints, Times
 from kmcore.errors import DataError

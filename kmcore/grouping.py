@@ -18,7 +18,7 @@ EVERYONE = "Everyone"
 FEW_VALUES = 12
 """A column of numbers or dates with more values than this is cut, unless told otherwise."""
 
-Period = Literal["week", "month", "quarter", "year"]
+CalendarPeriod = Literal["week", "month", "quarter", "year"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Split:
     quantiles: int | None = None
     edges: tuple[float, ...] = ()
     """Each edge starts a group. Dates count as days since 1970."""
-    period: Period | None = None
+    period: CalendarPeriod | None = None
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def natural_split(lifetimes: Lifetimes, name: str) -> Split:
         return Split(name)
     if column.dates is not None:
         days = np.nanmax(values := _magnitudes(column, name)) - np.nanmin(values)
-        spans: list[tuple[Period, int]] = [("week", 84), ("month", 366), ("quarter", 1096)]
+        spans: list[tuple[CalendarPeriod, int]] = [("week", 84), ("month", 366), ("quarter", 1096)]
         return Split(name, period=next((p for p, most in spans if days < most), "year"))
     return Split(name, quantiles=4) if column.numbers is not None else Split(name)
 
@@ -161,7 +161,7 @@ def _by_value(column: Column, present: Ints) -> tuple[Ints, list[str]]:
     return np.array([code_of[text] for text in texts], int), labels
 
 
-def period_starts(days: Dates, period: Period) -> Dates:
+def period_starts(days: Dates, period: CalendarPeriod) -> Dates:
     """The first day of each date's week (a Monday), month, quarter or year."""
     if period == "week":
         return np.asarray(days - (days.astype(int) + 3) % 7)  # 1970 began on a Thursday.
@@ -170,7 +170,7 @@ def period_starts(days: Dates, period: Period) -> Dates:
     return np.asarray(months - months.astype(int) % length, "M8[D]")
 
 
-def _calendar(days: Dates, period: Period) -> tuple[Ints, list[str]]:
+def _calendar(days: Dates, period: CalendarPeriod) -> tuple[Ints, list[str]]:
     starts, rank = np.unique(period_starts(days, period), return_inverse=True)
     pattern = {
         "week": "Week of {day}",

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
-from kmcore.arrays import Dates, Floats, Ints
+from kmcore.arrays import Dates, Floats, Ints, Times
 from kmcore.construct import Rows
 from kmcore.counts import Counts
-
-DAYS_IN = {"day": 1.0, "week": 7.0, "month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
+from kmcore.errors import DataError
+from kmcore.units import DAYS_IN, MONTHS_IN, months_after
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +40,10 @@ class Lifetimes:
     suggested_group: str | None = None
     unit: str | None = None
     """What one unit of time is, in the singular, where the file tells."""
-    from_dates: bool = False
-    """Times are days between dates, so they can be shown in any unit of `DAYS_IN`."""
+    started: Ints | None = None
+    """Where times run between dates, each row's first day, in days since 1970."""
+    as_of: int | None = None
+    """The last day that the data covers, where it has dates."""
     whole_periods: bool = False
     sizes_known: bool = True
     upper_bound: bool = False
@@ -49,6 +51,46 @@ class Lifetimes:
 
     def __len__(self) -> int:
         return len(self.rows.duration)
+
+    @property
+    def from_dates(self) -> bool:
+        return self.started is not None
+
+    def in_unit(self, unit: str) -> "Lifetimes":
+        """The same people, with their times in another unit.
+
+        Parameters
+        ----------
+        unit
+            "day", "week", "month", "quarter" or "year". Days between dates become calendar
+            months; other times are converted by the units' average lengths.
+
+        Returns
+        -------
+        New lifetimes. It is a `DataError` if the present unit is not one of those five.
+
+        Examples
+        --------
+        >>> from kmcore.inputs import load_table, read
+        >>> text = b"start,end\\n2024-01-31,2024-02-29\\n2024-02-29,\\n"
+        >>> read(load_table(text, "a.csv")).lifetimes.in_unit("month").rows.duration.tolist()
+        [1.0, 0.0]
+        """
+        if unit == self.unit:
+            return self
+        if unit not in DAYS_IN or self.unit not in DAYS_IN:
+            known = f"are in {self.unit}s" if self.unit else "have no known unit"
+            raise DataError(f"The file's times {known}, so they cannot be given in {unit}s.")
+        length = DAYS_IN[unit] / DAYS_IN[self.unit]
+
+        def converted(times: Times) -> Floats:
+            if self.started is not None and self.unit == "day" and unit in MONTHS_IN:
+                return months_after(self.started, times) / MONTHS_IN[unit]
+            return times / length
+
+        entry = None if self.rows.entry is None else converted(self.rows.entry)
+        rows = replace(self.rows, duration=converted(self.rows.duration), entry=entry)
+        return replace(self, rows=rows, unit=unit, whole_periods=False, periods=())
 
     def counts(self) -> Counts:
         """Everyone in one group."""

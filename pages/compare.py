@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from kmdash.cohorts import has_trend
-from kmdash.comparison import compare
 from kmdash.figures.compare import gap_figure
-from kmdash.stories.compare import compare_story, compare_title, comparison_frame, pairs_table
-from kmdash.stories.rates import rates_story
-from kmdash.stories.trend import trend_story
+from kmdash.findings.compare import compare_story, compare_title, comparison_frame, pairs_table
+from kmdash.findings.rates import rates_story
+from kmdash.findings.trend import trend_story
+from kmdash.results.cohorts import has_trend
+from kmdash.results.comparison import compare
 from kmdash.ui import show, state
 from kmdash.ui.compare_controls import comparison_controls, turning_point_control
 from kmdash.ui.frame import open_page, ready_study

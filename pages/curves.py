@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from kmdash import markup
-from kmdash.stories.curves import curves_story, curves_title
+from kmdash.findings import markup
+from kmdash.findings.curves import curves_story, curves_title
 from kmdash.ui import curve_controls, show, state
 from kmdash.ui.frame import open_page, ready_study
 from kmdash.ui.life_table import life_table_section

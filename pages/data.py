@@ -5,10 +5,10 @@ from dataclasses import replace
 import streamlit as st
 
 from kmcore.warehouse import COUNTING_QUERY
-from kmdash import markup
 from kmdash.figures.cohorts import heat_map_figure
 from kmdash.figures.curves import curves_figure
-from kmdash.stories.provenance import caveats, source_text
+from kmdash.findings import markup
+from kmdash.findings.provenance import caveats, source_text
 from kmdash.ui import editor, reading, show, state
 
 study = state.study()

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kmcore import DataError
-from kmdash.memo import attempt
+from kmdash.results.memo import attempt
 from kmdash.ui import share_cards as cards
 from kmdash.ui import show, state
 from kmdash.ui.frame import open_page, ready_study

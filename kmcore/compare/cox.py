@@ -7,7 +7,7 @@ import numpy as np
 
 from kmcore.arrays import Bools, Floats
 from kmcore.compare.efron import Stratum
-from kmcore.compare.risk_sets import Label, covariance_from, labels_of, reachable
+from kmcore.compare.risk_sets import GroupKey, covariance_from, labels_of, reachable
 from kmcore.counts import TIE_TOLERANCE, Counts
 from kmcore.errors import DataError
 from kmcore.estimate import UNKNOWN, Estimate, z_score
@@ -22,15 +22,15 @@ Placed = tuple[list[int], Stratum]
 
 
 def hazard_ratios(
-    groups: Mapping[Label, Counts], reference: Label, level: float = 0.95
-) -> dict[Label, Estimate]:
+    groups: Mapping[GroupKey, Counts], reference: GroupKey, level: float = 0.95
+) -> dict[GroupKey, Estimate]:
     """How many times as fast as `reference` each other group leaves. NaN where not finite."""
     return stratified_hazard_ratios([groups], reference, level)
 
 
 def stratified_hazard_ratios(
-    strata: Iterable[Mapping[Label, Counts]], reference: Label, level: float = 0.95
-) -> dict[Label, Estimate]:
+    strata: Iterable[Mapping[GroupKey, Counts]], reference: GroupKey, level: float = 0.95
+) -> dict[GroupKey, Estimate]:
     """The same, comparing people only within a stratum. A stratum may lack some groups."""
     z, strata = z_score(level), list(strata)
     labels = labels_of(strata)
@@ -52,7 +52,9 @@ def stratified_hazard_ratios(
     return estimates | {label: Estimate(*row) for label, row in zip(others, bounds, strict=True)}
 
 
-def finite_against(strata: Sequence[Mapping[Label, Counts]], reference: Label) -> list[Label]:
+def finite_against(
+    strata: Sequence[Mapping[GroupKey, Counts]], reference: GroupKey
+) -> list[GroupKey]:
     """The groups whose ratio to the reference is finite.
 
     A group's hazard is held above 0, relative to another's, by one of its people leaving while
@@ -116,9 +118,9 @@ def _terms(
 
 def _left_in_presence_of(groups: Sequence[Counts]) -> Bools:
     """Whether someone of the row's group left while the column's group had someone at risk."""
-    spells = [_spells_at_risk(part) for part in groups]
-    owner = np.repeat(np.arange(len(groups)), [len(own) for own in spells])
-    edges = np.concatenate(spells) * (1 + TIE_TOLERANCE)
+    stretches = [_stretches_at_risk(part) for part in groups]
+    owner = np.repeat(np.arange(len(groups)), [len(own) for own in stretches])
+    edges = np.concatenate(stretches) * (1 + TIE_TOLERANCE)
     links = np.zeros((len(groups), len(groups)), bool)
     for row, part in zip(links, groups, strict=True):
         before, by_the_end = np.searchsorted(part.time[part.events > 0], edges, side="right").T
@@ -126,7 +128,7 @@ def _left_in_presence_of(groups: Sequence[Counts]) -> Bools:
     return links
 
 
-def _spells_at_risk(counts: Counts) -> Floats:
+def _stretches_at_risk(counts: Counts) -> Floats:
     """Rows of (after, until): the stretches of time in which anyone was at risk."""
     if not counts.has_late_entry:
         return np.array([[-1, counts.last_time]])

@@ -9,7 +9,7 @@ import numpy as np
 
 from kmcore.arrays import Floats
 from kmcore.compare.risk_sets import (
-    Label,
+    GroupKey,
     covariance_from,
     labels_of,
     overlaps,
@@ -25,19 +25,19 @@ MAX_PAIRWISE_GROUPS = 50
 _MAX_PAIRS_IN_STRATA = 20_000
 
 
-class Pair(NamedTuple, Generic[Label]):
-    first: Label
-    second: Label
+class Pair(NamedTuple, Generic[GroupKey]):
+    first: GroupKey
+    second: GroupKey
     test: ChiSquare
     adjusted_p: float
 
 
-def log_rank(groups: Mapping[Label, Counts]) -> ChiSquare:
+def log_rank(groups: Mapping[GroupKey, Counts]) -> ChiSquare:
     """Whether the groups' curves differ by more than chance."""
     return stratified_log_rank([groups])
 
 
-def stratified_log_rank(strata: Iterable[Mapping[Label, Counts]]) -> ChiSquare:
+def stratified_log_rank(strata: Iterable[Mapping[GroupKey, Counts]]) -> ChiSquare:
     """The same, comparing people only within a stratum. A stratum may lack some groups."""
     strata = list(strata)
     place_of = labels_of(strata)
@@ -54,12 +54,14 @@ def stratified_log_rank(strata: Iterable[Mapping[Label, Counts]]) -> ChiSquare:
     return ChiSquare(max(float(statistic), 0.0), len(free))
 
 
-def pairwise_log_rank(groups: Mapping[Label, Counts]) -> list[Pair[Label]]:
+def pairwise_log_rank(groups: Mapping[GroupKey, Counts]) -> list[Pair[GroupKey]]:
     """A test for each two groups, with Holm's correction."""
     return stratified_pairwise_log_rank([groups])
 
 
-def stratified_pairwise_log_rank(strata: Iterable[Mapping[Label, Counts]]) -> list[Pair[Label]]:
+def stratified_pairwise_log_rank(
+    strata: Iterable[Mapping[GroupKey, Counts]],
+) -> list[Pair[GroupKey]]:
     strata = list(strata)
     labels = labels_of(strata)
     if len(labels) > MAX_PAIRWISE_GROUPS:

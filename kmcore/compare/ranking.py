@@ -22,10 +22,10 @@ TOO_MANY_VALUES = "It has too many different values to form groups."
 NOTHING_TO_COMPARE = "Nobody left while two of its groups were being followed."
 
 _MAX_VALUES = 50
-_SKETCH_GROUPS = 6
-_SKETCH_POINTS = 60
+_SAMPLED_GROUPS = 6
+_SAMPLED_POINTS = 60
 
-Sketch = dict[str, tuple[Floats, Floats]]
+SampledCurves = dict[str, tuple[Floats, Floats]]
 """For the largest groups, a few times and the survival just after each."""
 
 
@@ -36,7 +36,7 @@ class RankedColumn(NamedTuple):
     adjusted_p: float
     strength: float
     """Minus the logarithm of the p-value, which allows for the number of groups."""
-    curves: Sketch
+    curves: SampledCurves
 
 
 class Ranking(NamedTuple):
@@ -111,21 +111,21 @@ def _try_column(lifetimes: Lifetimes, name: str, kept: Bools, wanted: bool) -> R
     test = log_rank(groups)
     if not test.df:
         return NOTHING_TO_COMPARE
-    return RankedColumn(name, split, test, test.p_value, -test.log_p_value, _sketch(groups))
+    return RankedColumn(name, split, test, test.p_value, -test.log_p_value, _sampled_curves(groups))
 
 
-def _sketch(groups: dict[str, Counts]) -> Sketch:
-    largest = sorted(groups, key=lambda label: -groups[label].people)[:_SKETCH_GROUPS]
-    sketch = {}
+def _sampled_curves(groups: dict[str, Counts]) -> SampledCurves:
+    largest = sorted(groups, key=lambda label: -groups[label].people)[:_SAMPLED_GROUPS]
+    sampled = {}
     for label in filter(largest.__contains__, groups):
         try:
             curve = kaplan_meier(groups[label])
         except DataError:  # With late entry a group can be tested and yet have no curve.
             continue
         time = curve.time
-        if len(time) >= _SKETCH_POINTS:
+        if len(time) >= _SAMPLED_POINTS:
             # Half evenly in time, for the tail, and half evenly in steps, for a steep start.
-            shares = np.linspace(0, 1, _SKETCH_POINTS // 2)
+            shares = np.linspace(0, 1, _SAMPLED_POINTS // 2)
             time = np.union1d(shares * time[-1], time[(shares * (len(time) - 1)).astype(int)])
-        sketch[label] = np.append(0, time), np.append(1, curve.points(time).survival)
-    return sketch
+        sampled[label] = np.append(0, time), np.append(1, curve.points(time).survival)
+    return sampled

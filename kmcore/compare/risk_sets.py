@@ -11,7 +11,7 @@ from kmcore.arrays import Bools, Floats, Ints
 from kmcore.counts import Counts, starts_new_time, sum_by
 from kmcore.errors import DataError
 
-Label = TypeVar("Label", bound=Hashable)
+GroupKey = TypeVar("GroupKey", bound=Hashable)
 
 _CELLS_AT_ONCE = 500_000
 """Few, large products: each waits for its threads, which is slow when the cores are busy."""
@@ -42,9 +42,9 @@ def timeline(groups: Sequence[Counts]) -> Timeline:
     return Timeline(group, time, starts_new_time(time), events, leaving)
 
 
-def labels_of(strata: Iterable[Mapping[Label, Counts]]) -> dict[Label, int]:
+def labels_of(strata: Iterable[Mapping[GroupKey, Counts]]) -> dict[GroupKey, int]:
     """Number the groups, having checked that they can be compared."""
-    places: dict[Label, int] = {}
+    places: dict[GroupKey, int] = {}
     for groups in strata:
         for label, counts in groups.items():
             if not counts.sizes_known:

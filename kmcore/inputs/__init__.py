@@ -2,11 +2,11 @@
 
 from kmcore.inputs.choices import FILE_FIELDS, Choices, Option, Question
 from kmcore.inputs.load import load_table
-from kmcore.inputs.periods import next_period_name
 from kmcore.inputs.reading import Reading, read
 from kmcore.inputs.report import RowReport
 from kmcore.inputs.table import Edits, Table
 from kmcore.inputs.templates import TEMPLATES
+from kmcore.inputs.text.periods import next_period_name
 
 __all__ = [
     "FILE_FIELDS",

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from kmcore.arrays import Ints
-from kmcore.inputs import marks, numerals, words
-from kmcore.inputs.cells import Cells, stand_for_nothing
 from kmcore.inputs.table import Table
+from kmcore.inputs.text import notation, numerals, vocabulary
+from kmcore.inputs.text.cells import Cells, stand_for_nothing
 from kmcore.lifetimes import Column
 
 _WORKABLE_GROUPS = 50
@@ -47,7 +47,7 @@ class FileColumns(Mapping[str, Column]):
         return self._encoded[name]
 
     def suggested_group(self) -> str | None:
-        for kind in (words.GROUP, words.COHORT):
+        for kind in (vocabulary.GROUP, vocabulary.COHORT):
             for name in filter(kind.match, self):
                 if 1 < len(self[name].labels) <= _WORKABLE_GROUPS:
                     return name
@@ -55,8 +55,8 @@ class FileColumns(Mapping[str, Column]):
 
     def _as_dates(self, cells: Cells) -> Column | None:
         day_first = self._day_first
-        if day_first is None and marks.doubtful_date([cells]):
-            day_first = marks.day_first([cells], self._table)
+        if day_first is None and notation.doubtful_date([cells]):
+            day_first = notation.day_first([cells], self._table)
             if day_first is None:
                 return None
         days = cells.days
@@ -72,7 +72,7 @@ class FileColumns(Mapping[str, Column]):
         labels = labels.take(used)
         if not cells.holds_numbers:
             return Column(codes, labels)
-        decimal = self._decimal or marks.decimal_mark(cells, self._table) or "."
+        decimal = self._decimal or notation.decimal_mark(cells, self._table) or "."
         numbers = numerals.parse_numbers(labels, decimal)
         unread = np.isnan(numbers)
         unread[unread] = ~stand_for_nothing(labels.filter(unread))

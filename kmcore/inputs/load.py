@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from kmcore.display import listed
 from kmcore.errors import DataError
-from kmcore.inputs import delimited, limits
 from kmcore.inputs.choices import NO_CHOICES, Choices, Option, Question, option
-from kmcore.inputs.grid import Grid, find_blocks
-from kmcore.inputs.parquet import read_parquet
+from kmcore.inputs.detect.shape import recognise
+from kmcore.inputs.files import delimited, limits
+from kmcore.inputs.files.grid import Grid, find_blocks
+from kmcore.inputs.files.parquet import read_parquet
+from kmcore.inputs.files.workbook import SIGNATURES, Workbook
 from kmcore.inputs.reading import Progress, read
-from kmcore.inputs.shapes import recognise
 from kmcore.inputs.table import Table
-from kmcore.inputs.workbook import SIGNATURES, Workbook
 
 
 def load_table(

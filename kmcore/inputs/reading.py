@@ -7,14 +7,14 @@ from typing import Any
 import pandas as pd
 
 from kmcore.errors import DataError
-from kmcore.inputs.activity import read_activity
 from kmcore.inputs.choices import NO_CHOICES, SPECS, Choices, Option, Question
-from kmcore.inputs.cohorts import read_cohorts
-from kmcore.inputs.durations import read_durations
-from kmcore.inputs.reader import Reader, Unsure
+from kmcore.inputs.context import ReadingContext, Unsure
+from kmcore.inputs.detect.shape import recognise
 from kmcore.inputs.report import RowReport
-from kmcore.inputs.shapes import recognise
-from kmcore.inputs.spells import read_dates
+from kmcore.inputs.shapes.activity import read_activity
+from kmcore.inputs.shapes.cohorts.reading import read_cohorts
+from kmcore.inputs.shapes.dates import read_dates
+from kmcore.inputs.shapes.durations import read_durations
 from kmcore.inputs.table import Table
 from kmcore.lifetimes import Lifetimes
 
@@ -36,6 +36,8 @@ class Reading:
     """As resolved."""
     sentence: str
     notes: tuple[str, ...]
+    cautions: tuple[str, ...]
+    """Those of the notes that change what the curve means."""
     options: tuple[Option, ...]
     """Every choice that applies, those of the file included."""
     question: Question | None
@@ -53,41 +55,42 @@ class Reading:
 
 def read(table: Table, choices: Choices = NO_CHOICES, progress: Progress | None = None) -> Reading:
     """Bad content never raises: it gives a question or a problem."""
-    reader = Reader(table, choices)
+    context = ReadingContext(table, choices)
     lifetimes = question = problem = None
     try:
-        lifetimes = _lifetimes(reader, progress or (lambda share, step: None))
+        lifetimes = _lifetimes(context, progress or (lambda share, step: None))
     except Unsure as unsure:
         question = unsure.question
     except DataError as error:
         problem = str(error)
-    resolved: dict[str, Any] = {name: option.value for name, option in reader.options.items()}
-    pins = {name: value for name, value in reader.pins.items() if getattr(choices, name) is None}
+    resolved: dict[str, Any] = {name: option.value for name, option in context.options.items()}
+    pins = {name: value for name, value in context.pins.items() if getattr(choices, name) is None}
     return Reading(
         replace(choices, **resolved),
-        reader.sentence,
-        tuple(reader.notes),
-        tuple(reader.options[name] for name in SPECS if name in reader.options),
+        context.sentence,
+        tuple(context.notes),
+        tuple(context.cautions),
+        tuple(context.options[name] for name in SPECS if name in context.options),
         question,
         problem,
         lifetimes,
-        RowReport(table, tuple(reader.aside)),
-        reader.cohorts,
+        RowReport(table, tuple(context.aside)),
+        context.cohorts,
         replace(choices, **pins),
     )
 
 
-def _lifetimes(reader: Reader, progress: Progress) -> Lifetimes:
+def _lifetimes(context: ReadingContext, progress: Progress) -> Lifetimes:
     progress(0.0, "Recognising the columns")
-    shape = reader.choose("shape", None if reader.given.shape else recognise(reader.table))
-    if reader.table.question and reader.given.table is None:
-        raise Unsure(reader.table.question)
-    _refuse_misfit_header(reader.table)
+    shape = context.choose("shape", None if context.given.shape else recognise(context.table))
+    if context.table.question and context.given.table is None:
+        raise Unsure(context.table.question)
+    _refuse_misfit_header(context.table)
     if shape is None:
-        reader.ask("shape", "What kind of data is this?", SPECS["shape"].values)
-    reader.pins["shape"] = shape
+        context.ask("shape", "What kind of data is this?", SPECS["shape"].values)
+    context.pins["shape"] = shape
     progress(0.3, "Reading the values")
-    lifetimes = _SHAPES[shape](reader)
+    lifetimes = _SHAPES[shape](context)
     progress(1.0, "Read")
     return lifetimes
 

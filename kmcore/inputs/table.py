@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmcore.arrays import Ints
-from kmcore.inputs.cells import Cells, pick
 from kmcore.inputs.choices import Option, Question
+from kmcore.inputs.text.cells import Cells, pick
 from kmcore.safe_csv import unguarded
 
 
@@ -40,6 +40,8 @@ class Table:
     question: Question | None = None
     """Set where the file has several tables that could be meant."""
     notes: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
+    """Notes that change what the curve means."""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -3,19 +3,19 @@
 from kmcore.models.agreement import fits_badly, largest_gap, observed_until, residuals
 from kmcore.models.backtesting import BackTest, back_test, default_cut, truncated
 from kmcore.models.definitions import MODELS
-from kmcore.models.field import Projection
+from kmcore.models.fitted_models import Projection
 from kmcore.models.fitting import Fit, fit
 from kmcore.models.forecasting import Candidate, Forecast, forecast
-from kmcore.models.leavers import Leavers, expected_leavers
+from kmcore.models.upcoming_churn import ExpectedLeavers, expected_leavers
 from kmcore.models.value import Parts, Value, lifetime_value, value_gap
 
 __all__ = [
     "MODELS",
     "BackTest",
     "Candidate",
+    "ExpectedLeavers",
     "Fit",
     "Forecast",
-    "Leavers",
     "Parts",
     "Projection",
     "Value",

@@ -12,7 +12,7 @@ from kmcore.curve import Curve, kaplan_meier
 from kmcore.display import number
 from kmcore.errors import DataError
 from kmcore.models.agreement import fitted_share, observed_until
-from kmcore.models.field import Field, fit_field
+from kmcore.models.fitted_models import FittedModels, fit_models
 from kmcore.models.fitting import Fit
 
 DEFAULT_SHARE = 0.6
@@ -22,7 +22,7 @@ DEFAULT_SHARE = 0.6
 @dataclass(frozen=True, eq=False)
 class BackTest:
     cut: float
-    before: Field
+    before: FittedModels
     """All that could be known at the cut."""
     time: float
     """The last time with enough people at risk, where the miss is judged."""
@@ -55,7 +55,7 @@ def back_test(counts: Counts, cut: float) -> BackTest:
         )
     cut = float(math.floor(cut) if counts.whole_periods else cut)
     try:
-        before = fit_field(truncated(counts, cut))
+        before = fit_models(truncated(counts, cut))
     except DataError as error:
         raise DataError(f"Up to the cut at {number(cut)}: {error} Try a later cut.") from None
     curve = kaplan_meier(counts)

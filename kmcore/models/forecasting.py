@@ -11,7 +11,7 @@ from kmcore.errors import DataError
 from kmcore.models.agreement import fits_badly
 from kmcore.models.backtesting import DEFAULT_SHARE, cut_near, misses_at, truncated
 from kmcore.models.definitions import MODELS
-from kmcore.models.field import Field, fit_field
+from kmcore.models.fitted_models import FittedModels, fit_models
 from kmcore.models.fitting import Fit, fit_all
 
 _CUT_SHARES = (0.45, DEFAULT_SHARE, 0.75)
@@ -29,7 +29,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast(Field):
+class Forecast(FittedModels):
     ranked: list[Candidate]
     """Best first."""
     cuts: list[float]
@@ -42,20 +42,20 @@ class Forecast(Field):
 
 def forecast(counts: Counts) -> Forecast:
     """Plausible models come first, by back-test miss; AIC decides where that is too close."""
-    field = fit_field(counts)
-    trials = _trials(field)
+    models = fit_models(counts)
+    trials = _trials(models)
     candidates = [
         Candidate(
             fit,
-            field.delta_aics[name],
-            field.gaps[name],
+            models.delta_aics[name],
+            models.gaps[name],
             float(np.mean([trial[name] for trial in trials.values()])) if trials else math.nan,
-            name in field.plausible,
+            name in models.plausible,
         )
-        for name, fit in field.fits.items()
+        for name, fit in models.fits.items()
     ]
     least = min(each.back_test_miss for each in candidates if each.plausible)
-    noise = np.fmax(field.curve.points(field.observed_until).std_err[0], _SMALLEST_LEAD)
+    noise = np.fmax(models.curve.points(models.observed_until).std_err[0], _SMALLEST_LEAD)
     ranked = sorted(
         candidates,
         key=lambda each: (
@@ -65,24 +65,26 @@ def forecast(counts: Counts) -> Forecast:
         ),
     )
     reason = _reason(ranked, len(trials))
-    if fits_badly(ranked[0].fit, field.curve):
+    if fits_badly(ranked[0].fit, models.curve):
         reason += " Even so it strays from the observed curve, so take the forecast as rough."
-    known = {part.name: getattr(field, part.name) for part in fields(field)}
+    known = {part.name: getattr(models, part.name) for part in fields(models)}
     return Forecast(**known, ranked=ranked, cuts=list(trials), reason=reason)
 
 
-def _trials(field: Field) -> dict[float, dict[str, float]]:
+def _trials(models: FittedModels) -> dict[float, dict[str, float]]:
     """For each cut at which all the models can be tried, the size of each one's miss."""
-    counts, time, trials = field.curve.counts, field.observed_until, {}
+    counts, time, trials = models.curve.counts, models.observed_until, {}
     for cut in sorted({cut_near(counts, share * time) for share in _CUT_SHARES}):
         try:
-            misses = misses_at(time, fit_all(truncated(counts, cut))[0], field.curve)
+            misses = misses_at(time, fit_all(truncated(counts, cut))[0], models.curve)
         except DataError:
             continue
         # Where the early data has no use for its extra part, a model forecasts as its simpler form.
-        acts_as = {name: name if name in misses else MODELS[name].reduces_to for name in field.fits}
+        acts_as = {
+            name: name if name in misses else MODELS[name].reduces_to for name in models.fits
+        }
         trial = {name: abs(misses[form]) for name, form in acts_as.items() if form in misses}
-        if len(trial) == len(field.fits):
+        if len(trial) == len(models.fits):
             trials[cut] = trial
     return trials
 

@@ -1,15 +1,15 @@
 """The likelihood of counts after time 0, for any model."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from propcache.api import cached_property
 
 from kmcore.arrays import Floats
 from kmcore.counts import Counts
+from kmcore.models.condensing import condensed
 from kmcore.models.definitions import Model
-from kmcore.models.nodes import condensed
 
 _BRIEF = 20_000
 """From this period on, one period's chance is its density: subtracting would lose more."""

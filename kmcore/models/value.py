@@ -13,7 +13,7 @@ from kmcore.curve import Curve
 from kmcore.errors import DataError
 from kmcore.estimate import Estimate, normal_interval, z_score
 from kmcore.models.continuation import Staying, correlation, is_after, joined, staying_on
-from kmcore.models.field import Field
+from kmcore.models.fitted_models import FittedModels
 from kmcore.models.fitting import Fit
 from kmcore.models.intervals import joint_reach
 from kmcore.models.likelihood import Weighted
@@ -29,7 +29,7 @@ class Parts(NamedTuple):
     """From the model."""
     low: float
     high: float
-    """`low` to `high` spans the total's intervals under the chosen model and `Field.rivals`."""
+    """`low` to `high` spans the total's intervals under the chosen model and its rivals."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class _Sum(NamedTuple):
 
 
 def lifetime_value(
-    forecast: Field,
+    forecast: FittedModels,
     name: str,
     *,
     revenue: float,
@@ -103,22 +103,22 @@ def require_positive(what: str, amount: float) -> None:
         )
 
 
-def _time_stayed(field: Field, horizon: float) -> _Sum:
-    seen = min(field.observed_until, horizon)
+def _time_stayed(models: FittedModels, horizon: float) -> _Sum:
+    seen = min(models.observed_until, horizon)
     strips = Weighted((np.arange(_STRIPS) + 0.5) * seen / _STRIPS, np.full(_STRIPS, seen / _STRIPS))
-    future = stay(seen, horizon, field.curve.counts.whole_periods)
-    return _Sum(*field.curve.area(seen), strips, future, horizon)
+    future = stay(seen, horizon, models.curve.counts.whole_periods)
+    return _Sum(*models.curve.area(seen), strips, future, horizon)
 
 
-def _payments_made(field: Field, payments: Weighted) -> _Sum:
+def _payments_made(models: FittedModels, payments: Weighted) -> _Sum:
     order = np.argsort(payments.time)
     time, weight = payments.time[order], payments.weight[order]
-    later = is_after(time, field.observed_until)
+    later = is_after(time, models.observed_until)
     past = Weighted(time[~later], weight[~later])
-    paid, greenwood = _read(field.curve, past)
+    paid, greenwood = _read(models.curve, past)
     added_variance = np.maximum(np.diff(greenwood, prepend=0.0), 0)
     variance = np.cumsum(paid[::-1])[::-1] ** 2 @ added_variance
-    std_err = math.sqrt(float(variance)) if field.curve.counts.sizes_known else math.nan
+    std_err = math.sqrt(float(variance)) if models.curve.counts.sizes_known else math.nan
     future = Weighted(time[later], weight[later])
     return _Sum(1 + paid.sum(), std_err, past, future, 1 + weight.sum())
 
@@ -131,12 +131,12 @@ def _read(curve: Curve, past: Weighted) -> tuple[Floats, Floats]:
 
 
 def _across_models(
-    field: Field, name: str, amount: _Sum, worth: float, level: float
+    models: FittedModels, name: str, amount: _Sum, worth: float, level: float
 ) -> tuple[Estimate, Parts]:
     observed = normal_interval(amount.observed, amount.std_err, level)
-    chosen = field.fit_of(name)
+    chosen = models.fit_of(name)
     totals = {
-        fit: _with_model(field, fit, amount, observed, level) for fit in {chosen, *field.rivals}
+        fit: _with_model(models, fit, amount, observed, level) for fit in {chosen, *models.rivals}
     }
 
     def priced(estimate: Estimate) -> Estimate:
@@ -149,10 +149,10 @@ def _across_models(
 
 
 def _with_model(
-    field: Field, fit: Fit, amount: _Sum, observed: Estimate, level: float
+    models: FittedModels, fit: Fit, amount: _Sum, observed: Estimate, level: float
 ) -> tuple[Estimate, Estimate]:
     """The total and its projected part."""
-    curve, until, future = field.curve, field.observed_until, amount.future
+    curve, until, future = models.curve, models.observed_until, amount.future
     staying = staying_on(fit, until, future.time)
     added = future.weight * np.exp(staying.log)
     if not added.any() or curve.at(until).value == 0:
@@ -161,17 +161,17 @@ def _with_model(
     on_average = Staying(np.log([added.sum() / future.weight.sum()]), errors[:, None])
     band = joined(curve, until, fit, on_average, level)
     projected = Estimate(*(float(line[0] * future.weight.sum()) for line in band))
-    together = _correlation_of_parts(field, fit, amount, errors)
+    together = _correlation_of_parts(models, fit, amount, errors)
     down, up = joint_reach(_reaches(observed), _reaches(projected), together)
     total = observed.value + projected.value
     return Estimate(total, total - down, total + up), projected
 
 
-def _correlation_of_parts(field: Field, fit: Fit, amount: _Sum, errors: Floats) -> float:
+def _correlation_of_parts(models: FittedModels, fit: Fit, amount: _Sum, errors: Floats) -> float:
     """The projected part starts from the curve's end, and its model rests on the same people."""
     if not amount.std_err > 0:
         return 0.0
-    curve, until = field.curve, field.observed_until
+    curve, until = models.curve, models.observed_until
     added, greenwood = _read(curve, amount.past)
     end_variance = _read(curve, Weighted(np.array([until]), np.ones(1)))[1][0]
     end, model = math.sqrt(end_variance), float(np.linalg.norm(errors))

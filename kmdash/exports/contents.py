@@ -6,28 +6,28 @@ from dataclasses import dataclass
 
 from kmcore import DataError
 from kmcore.display import listed
-from kmdash.cohorts import has_trend
-from kmdash.comparison import compare
 from kmdash.figures.compare import gap_figure
 from kmdash.figures.curves import shown_lines
-from kmdash.memo import attempt
-from kmdash.stories.back_test import back_test_story
-from kmdash.stories.compare import compare_story
-from kmdash.stories.curves import curves_story, curves_title
-from kmdash.stories.forecast import forecast_story
-from kmdash.stories.provenance import caveats, provenance, source_text
-from kmdash.stories.rates import rates_story
-from kmdash.stories.story import Story
-from kmdash.stories.trend import trend_story
-from kmdash.stories.value import value_story
-from kmdash.study import Study
+from kmdash.findings.back_test import back_test_story
+from kmdash.findings.compare import compare_story
+from kmdash.findings.curves import curves_story, curves_title
+from kmdash.findings.finding import Finding
+from kmdash.findings.forecast import forecast_story
+from kmdash.findings.provenance import caveats, provenance, source_text
+from kmdash.findings.rates import rates_story
+from kmdash.findings.trend import trend_story
+from kmdash.findings.value import value_story
+from kmdash.results.cohorts import has_trend
+from kmdash.results.comparison import compare
+from kmdash.results.memo import attempt
+from kmdash.results.study import Study
 
 ABOUT = "About the data and the method"
 
 
 @dataclass(frozen=True)
 class Contents:
-    stories: list[Story]
+    stories: list[Finding]
     """The curves come first."""
     about: dict[str, str]
     """The provenance, and why any story is missing."""
@@ -35,7 +35,7 @@ class Contents:
 
 def contents(study: Study) -> Contents:
     several, dated = len(study.drawn) > 1, has_trend(study)
-    wanted: list[tuple[str, Callable[[Study], Story], bool]] = [
+    wanted: list[tuple[str, Callable[[Study], Finding], bool]] = [
         ("the comparison", compare_story, several),
         ("the gap over time", _gap_story, several),
         ("the trend", trend_story, dated),
@@ -70,10 +70,10 @@ def file_stem(study: Study) -> str:
     return " ".join(re.findall(r"[\w,'-]+", curves_title(study)))[:60].strip() or "Retention"
 
 
-def _gap_story(study: Study) -> Story:
+def _gap_story(study: Study) -> Finding:
     comparison, words = compare(study), study.words
     interval = [f"Around each line: the {words.interval} at each time on its own."]
-    return Story(
+    return Finding(
         "The gap over time",
         f"How far each group is ahead of {comparison.reference.spoken}, or behind.",
         gap_figure(comparison, words),

@@ -7,9 +7,9 @@ from plotly.io.json import to_json_plotly
 from kmdash.exports.contents import plot_height
 from kmdash.exports.lettering import INK, SOFT_INK, printable, wrapped
 from kmdash.figures.base import literal
-from kmdash.stories.curves import curves_story
-from kmdash.stories.provenance import provenance
-from kmdash.study import Study
+from kmdash.findings.curves import curves_story
+from kmdash.findings.provenance import provenance
+from kmdash.results.study import Study
 
 WIDTH = 1200
 _EDGE, _LEFT, _LEADING = 36, 100, 1.3

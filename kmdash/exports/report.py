@@ -9,12 +9,12 @@ from pathlib import Path
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
-from kmdash import markup
 from kmdash.exports.contents import ABOUT, contents
 from kmdash.figures.base import chart_config
-from kmdash.stories.provenance import caveats, source_text
-from kmdash.stories.story import Story
-from kmdash.study import Study
+from kmdash.findings import markup
+from kmdash.findings.finding import Finding
+from kmdash.findings.provenance import caveats, source_text
+from kmdash.results.study import Study
 
 _HERE = Path(__file__).parent
 
@@ -49,7 +49,7 @@ def report(study: Study) -> bytes:
 """.encode()
 
 
-def _section(heading: str, story: Story) -> str:
+def _section(heading: str, story: Finding) -> str:
     chart = ""
     if story.chart is not None:
         # As an attribute, users' text is never part of a script.

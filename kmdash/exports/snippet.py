@@ -3,12 +3,12 @@
 from dataclasses import fields, is_dataclass
 from pathlib import PurePath
 
-from kmdash.analysis import Source
-from kmdash.comparison import compare
-from kmdash.evidence import Evidence
-from kmdash.saved import settled
-from kmdash.stories.provenance import provenance
-from kmdash.study import Study
+from kmdash.analysis.saved import settled
+from kmdash.analysis.settings import Source
+from kmdash.findings.provenance import provenance
+from kmdash.results.comparison import compare
+from kmdash.results.significance import SignificanceTests
+from kmdash.results.study import Study
 
 
 def snippet(study: Study) -> str:
@@ -67,7 +67,7 @@ def _tests(study: Study) -> list[str]:
         return []
     terms = f"{compare(study).reference.label!r}, {study.words.level!r}"
     lines = ["test = kmcore.log_rank(groups)", f"ratios = kmcore.hazard_ratios(groups, {terms})"]
-    if column := Evidence(study).adjusted_for:
+    if column := SignificanceTests(study).adjusted_for:
         lines[1:] = [
             f"within = kmcore.grouping.natural_split(lifetimes, {column!r})",
             "strata = kmcore.compare.stratify(lifetimes, grouping, within)",

@@ -11,18 +11,18 @@ from xlsxwriter import Workbook
 
 from kmcore import DataError
 from kmcore.models import MODELS
-from kmdash.evidence import Evidence
 from kmdash.exports.contents import byline
 from kmdash.exports.lettering import ACCENT, SOFT_INK, text_width, wrapped
 from kmdash.exports.sheets import write_cell
-from kmdash.memo import attempt
-from kmdash.stories.compare import comparison_frame
-from kmdash.stories.curves import curves_story, drawn_note
-from kmdash.stories.models import fits_frame
-from kmdash.stories.provenance import provenance
-from kmdash.stories.summary import life_table, summary_frame
-from kmdash.study import Study
-from kmdash.words import Words, capitalised
+from kmdash.findings.compare import comparison_frame
+from kmdash.findings.curves import curves_story, drawn_note
+from kmdash.findings.models import fits_frame
+from kmdash.findings.provenance import provenance
+from kmdash.findings.summary import life_table, summary_frame
+from kmdash.results.memo import attempt
+from kmdash.results.significance import SignificanceTests
+from kmdash.results.study import Study
+from kmdash.wording import Wording, capitalised
 
 MOST_STEPS = 50_000
 """Life tables longer than this, all together, are condensed."""
@@ -100,14 +100,14 @@ def _comparisons(study: Study) -> _Sheet:
 def _tests(study: Study) -> _Sheet:
     if len(study.lines) < 2 or not study.lifetimes.sizes_known:
         raise DataError("Tests need two or more groups, of known sizes.")
-    evidence, names = Evidence(study), {line.label: line.name for line in study.drawn}
-    within = evidence.adjusted_for
-    rows: list[tuple[Any, ...]] = [("All groups", None, None, evidence.overall, None)]
-    if adjusted := evidence.adjusted:
+    tests, names = SignificanceTests(study), {line.label: line.name for line in study.drawn}
+    within = tests.adjusted_for
+    rows: list[tuple[Any, ...]] = [("All groups", None, None, tests.overall, None)]
+    if adjusted := tests.adjusted:
         rows.append(("All groups", None, within, adjusted, None))
     rows += [
         (names[pair.first], names[pair.second], within, pair.test, pair.adjusted_p)
-        for pair in (evidence.pairs() if len(names) > 1 else [])
+        for pair in (tests.pairs() if len(names) > 1 else [])
     ]
     frame = pd.DataFrame(
         [(*who, test.statistic, test.df, test.p_value, holm) for *who, test, holm in rows],
@@ -137,7 +137,9 @@ def _write_about(sheet: Any, style: Callable[..., Any], study: Study) -> None:
         sheet.set_row(row, min(400, 6 + 15 * len(wrapped(text, width / 2))))
 
 
-def _write_table(sheet: Any, style: Callable[..., Any], frame: pd.DataFrame, words: Words) -> None:
+def _write_table(
+    sheet: Any, style: Callable[..., Any], frame: pd.DataFrame, words: Wording
+) -> None:
     frame = frame.dropna(axis="columns", how="all") if "median" not in frame else frame
     head = {"bold": True, "text_wrap": True, "font_color": "white", "bg_color": ACCENT}
     for place, (name, column) in enumerate(frame.items()):
@@ -156,7 +158,7 @@ def _write_table(sheet: Any, style: Callable[..., Any], frame: pd.DataFrame, wor
         sheet.autofilter(HEADING_ROW, 0, HEADING_ROW + len(frame), len(frame.columns) - 1)
 
 
-def _column(name: str, words: Words) -> tuple[str, str]:
+def _column(name: str, words: Wording) -> tuple[str, str]:
     """The heading and the number format for a column of the frames."""
     stem, _, edge = name.rpartition("_")
     if edge in ("lower", "upper"):

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from kmcore.arrays import Floats
 from kmdash.palette import GRID, NEUTRAL, faded
-from kmdash.words import Words
+from kmdash.wording import Wording
 
 Trace = dict[str, Any]
 
@@ -29,7 +29,7 @@ _TICK_STEPS = {
 }
 
 
-class Label(NamedTuple):
+class PlacedText(NamedTuple):
     """A line's name, at its end."""
 
     x: float
@@ -131,7 +131,7 @@ def hover(heading: str, *rows: str, columns: Sequence[Floats] = ()) -> Trace:
     return settings | {"customdata": data if (data > 2**24).any() else data.astype(np.float32)}
 
 
-def hover_time(words: Words) -> str:
+def hover_time(words: Wording) -> str:
     return literal((words.unit or "time").capitalize()) + " %{x:,.6~r}"
 
 
@@ -159,7 +159,9 @@ def key(text: str, colour: str = NEUTRAL, **style: Any) -> Trace:
     return trace | {"showlegend": True}
 
 
-def texts(labels: Sequence[Label], position: str = "middle right", bold: bool = False) -> Trace:
+def texts(
+    labels: Sequence[PlacedText], position: str = "middle right", bold: bool = False
+) -> Trace:
     """Many texts as one trace, which draws much faster than annotations do."""
     pad = "\N{NO-BREAK SPACE}" * 2 if position.endswith("right") else ""
     return {
@@ -175,9 +177,11 @@ def texts(labels: Sequence[Label], position: str = "middle right", bold: bool = 
     }
 
 
-def end_labels(labels: Sequence[Label], width: float, gap: float, low: float, high: float) -> Trace:
+def end_labels(
+    labels: Sequence[PlacedText], width: float, gap: float, low: float, high: float
+) -> Trace:
     """Names at the ends of lines, moved `gap` apart where they would overlap, within low..high."""
-    clusters: list[list[Label]] = []
+    clusters: list[list[PlacedText]] = []
     for label in sorted((label for label in labels if math.isfinite(label.y)), key=lambda a: a.x):
         if clusters and label.x - clusters[-1][-1].x < width * _label_pixels(clusters[-1]) / 800:
             clusters[-1].append(label)
@@ -202,7 +206,7 @@ def extent(traces: Sequence[Trace]) -> tuple[float, float]:
     return low - room, high + room
 
 
-def label_margin(labels: Sequence[Label], **margins: int) -> dict[str, int]:
+def label_margin(labels: Sequence[PlacedText], **margins: int) -> dict[str, int]:
     """Margins with room on the right for these labels."""
     return MARGINS | {"r": 18 + _label_pixels(labels)} | margins
 
@@ -220,7 +224,7 @@ def time_ticks(start: float, end: float, unit: str | None, whole: bool, most: in
     return np.arange(math.ceil(start / step - 1e-9), math.floor(end / step + 1e-9) + 1.0) * step
 
 
-def time_axis(words: Words, start: float, end: float, whole: bool = False) -> dict[str, Any]:
+def time_axis(words: Wording, start: float, end: float, whole: bool = False) -> dict[str, Any]:
     ticks = time_ticks(start, end, words.unit, whole)
     axis = {
         "title": words.axis,
@@ -274,7 +278,7 @@ def _caption(time: float, text: str) -> dict[str, Any]:
     }
 
 
-def _label_pixels(labels: Sequence[Label]) -> int:
+def _label_pixels(labels: Sequence[PlacedText]) -> int:
     def pixels(text: str) -> float:
         return sum(14 if ord(char) > 0x2E80 else 8.5 if char.isupper() else 6.8 for char in text)
 

@@ -8,20 +8,20 @@ import plotly.graph_objects as go
 from kmcore import Estimate
 from kmcore.compare import rate_edges
 from kmcore.display import number
-from kmdash.cohorts import start_cohorts
 from kmdash.figures import base
-from kmdash.figures.base import Label
+from kmdash.figures.base import PlacedText
 from kmdash.figures.curves import share_title
 from kmdash.palette import GROUP_COLOURS, faded
-from kmdash.study import Study
-from kmdash.words import Words, capitalised
+from kmdash.results.cohorts import start_cohorts
+from kmdash.results.study import Study
+from kmdash.wording import Wording, capitalised
 
 MOST_COHORTS = 60
 _MILESTONE_COLOURS = tuple(GROUP_COLOURS[turn] for turn in (9, 5, 8, 6, 7))
 
 
 def trend_figure(
-    cohorts: list[str], shares: dict[float, list[Estimate]], words: Words
+    cohorts: list[str], shares: dict[float, list[Estimate]], words: Wording
 ) -> go.Figure:
     """A line for each milestone, across the cohorts from old to new."""
     traces, labels = [], []
@@ -48,7 +48,7 @@ def trend_figure(
             | {"mode": "lines+markers", "error_y": bars, "text": [base.literal(c) for c in cohorts]}
         )
         if len(known := np.flatnonzero(np.isfinite(value))):
-            labels.append(Label(float(known[-1]), float(value[known[-1]]), name, colour))
+            labels.append(PlacedText(float(known[-1]), float(value[known[-1]]), name, colour))
     traces.append(base.end_labels(labels, len(cohorts), 0.05, 0, 1))
     return base.figure(
         traces,

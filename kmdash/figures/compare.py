@@ -9,13 +9,13 @@ import plotly.graph_objects as go
 from kmcore import Estimate
 from kmcore.arrays import Floats
 from kmcore.compare import ChurnRates, gap_over_time
-from kmdash.comparison import Comparison, Contrast
 from kmdash.figures import base
-from kmdash.figures.base import Label, Trace
-from kmdash.figures.thinning import sketch
+from kmdash.figures.base import PlacedText, Trace
+from kmdash.figures.thinning import steps_to_draw
 from kmdash.palette import NEUTRAL, faded
-from kmdash.study import Line
-from kmdash.words import Words, aligned, number_cell
+from kmdash.results.comparison import Comparison, Contrast
+from kmdash.results.study import ShownGroup
+from kmdash.wording import Wording, aligned, number_cell
 
 
 class Measure(NamedTuple):
@@ -53,7 +53,7 @@ def forest_figure(comparison: Comparison, measures: list[Measure]) -> go.Figure:
     return base.figure(traces, 125 + 46 * len(contrasts), **layout)
 
 
-def gap_figure(comparison: Comparison, words: Words) -> go.Figure:
+def gap_figure(comparison: Comparison, words: Wording) -> go.Figure:
     """Each group's retention less the reference's, while both have enough at risk."""
     traces, labels, end = [], [], 0.0
     for contrast in comparison.contrasts:
@@ -80,10 +80,10 @@ def gap_figure(comparison: Comparison, words: Words) -> go.Figure:
         ]
         if len(time) < np.searchsorted(line.counts.time, time[-1]):
             traces[-1]["meta"] = base.THINNED
-        labels.append(Label(float(time[-1]), float(gap[-1]), line.name, line.colour))
+        labels.append(PlacedText(float(time[-1]), float(gap[-1]), line.name, line.colour))
         end = max(end, float(time[-1]))
     end, reference = end or 1.0, comparison.reference
-    labels.append(Label(end, 0, reference.name, reference.colour))
+    labels.append(PlacedText(end, 0, reference.name, reference.colour))
     traces.append(base.line([0, end], [0, 0], reference.name, reference.colour, width=1.5))
     low, high = base.extent(traces)
     traces.append(base.end_labels(labels, end, (high - low) / 16, low, high))
@@ -96,7 +96,9 @@ def gap_figure(comparison: Comparison, words: Words) -> go.Figure:
     )
 
 
-def rates_figure(rates: list[tuple[Line, ChurnRates]], words: Words, length: float) -> go.Figure:
+def rates_figure(
+    rates: list[tuple[ShownGroup, ChurnRates]], words: Wording, length: float
+) -> go.Figure:
     """The share who left in each period, as a level across that period."""
     traces, labels, end = [], [], length
     for line, rate in rates:
@@ -124,7 +126,9 @@ def rates_figure(rates: list[tuple[Line, ChurnRates]], words: Words, length: flo
             | base.hover(line.name, *rows, columns=columns),
         ]
         labels.append(
-            Label(float(rate.end[known[-1]]), float(rate.rate[known[-1]]), line.name, line.colour)
+            PlacedText(
+                float(rate.end[known[-1]]), float(rate.rate[known[-1]]), line.name, line.colour
+            )
         )
         end = max(end, labels[-1].x)
     high = base.extent(traces)[1]
@@ -144,7 +148,7 @@ def rates_figure(rates: list[tuple[Line, ChurnRates]], words: Words, length: flo
 
 def _gap_times(contrast: Contrast) -> Floats:
     sketches = [
-        line.group.memo(sketch, line.group.curve(), 0.0, math.inf, 400, slot="gap")
+        line.group.memo(steps_to_draw, line.group.curve(), 0.0, math.inf, 400, slot="gap")
         for line in (contrast.line, contrast.reference)
     ]
     time: Floats = np.union1d(*(each.times for each in sketches))
@@ -158,7 +162,7 @@ def _forest_panel(contrasts: list[Contrast], measure: Measure) -> list[Trace]:
         if not estimate.known:
             why = "no finite ratio" if measure.is_ratio else contrast.obstacle
             traces.append(
-                base.texts([Label(float(measure.is_ratio), row, why or "unknown", NEUTRAL)])
+                base.texts([PlacedText(float(measure.is_ratio), row, why or "unknown", NEUTRAL)])
             )
             continue
         dot = base.line([estimate.value], [row], name, colour) | base.hover(
@@ -168,7 +172,7 @@ def _forest_panel(contrasts: list[Contrast], measure: Measure) -> list[Trace]:
             base.line([estimate.lower, estimate.upper], [row, row], "interval", colour, width=3),
             dot | {"mode": "markers", "marker": {"color": colour, "size": 10}},
         ]
-        labels.append(Label(estimate.value, row - 0.1, aligned(estimate, signed)[0], colour))
+        labels.append(PlacedText(estimate.value, row - 0.1, aligned(estimate, signed)[0], colour))
     return [*traces, base.texts(labels, "top center", bold=True)]
 
 

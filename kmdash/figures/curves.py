@@ -10,13 +10,13 @@ from kmcore import DataError
 from kmcore.arrays import Floats
 from kmcore.display import number
 from kmcore.models import MODELS
-from kmdash.analysis import Display
+from kmdash.analysis.settings import Display
 from kmdash.figures import base
-from kmdash.figures.base import Label, Trace
-from kmdash.figures.thinning import LEVELS, Sketch, sketch
+from kmdash.figures.base import PlacedText, Trace
+from kmdash.figures.thinning import LEVELS, DrawnSteps, steps_to_draw
 from kmdash.palette import NEUTRAL, faded
-from kmdash.study import Line, Study
-from kmdash.words import Words, capitalised
+from kmdash.results.study import ShownGroup, Study
+from kmdash.wording import Wording, capitalised
 
 MOST_PANELS = 48
 _ROW_HEIGHT, _AXIS_HEIGHT = 18, 52
@@ -89,7 +89,7 @@ def small_multiples_figure(study: Study, columns: int = 4) -> go.Figure:
     for place, line in enumerate(lines):
         drawing = Drawing(line, display, words, start, end, levels=250)
         suffix, (row, column) = str(place + 1) if place else "", divmod(place, columns)
-        title = base.texts([Label(start, 1.12, line.name, line.colour)], bold=True)
+        title = base.texts([PlacedText(start, 1.12, line.name, line.colour)], bold=True)
         everyone = base.line(
             behind.time, behind.share, behind.line.name, faded(NEUTRAL, 0.6), shape="hv", width=1
         )
@@ -115,7 +115,7 @@ def small_multiples_figure(study: Study, columns: int = 4) -> go.Figure:
     return base.figure(traces, 90 + 170 * rows, grid=grid, **layout)
 
 
-def shown_lines(study: Study) -> list[Line]:
+def shown_lines(study: Study) -> list[ShownGroup]:
     pooled = study.display.shows("pooled")
     return study.and_everyone(study.drawn) if pooled else study.drawn
 
@@ -128,7 +128,7 @@ def window(study: Study) -> tuple[float, float]:
     return display.start if display.start < min(end * (1 - 1e-9), last) else 0.0, end
 
 
-def share_title(words: Words, flipped: bool = False) -> str:
+def share_title(words: Wording, flipped: bool = False) -> str:
     bound = (" (lower bound)" if flipped else " (upper bound)") if words.upper_bound else ""
     return (f"Share who {words.left}" if flipped else capitalised(words.stayed)) + bound
 
@@ -138,16 +138,16 @@ class Drawing:
 
     def __init__(
         self,
-        line: Line,
+        line: ShownGroup,
         display: Display,
-        words: Words,
+        words: Wording,
         start: float,
         end: float,
         levels: int = LEVELS,
     ) -> None:
         self.line, self.display, self.words = line, display, words
-        self.sketch: Sketch = line.group.memo(
-            sketch, line.group.curve(), start, end, levels, slot=levels
+        self.sketch: DrawnSteps = line.group.memo(
+            steps_to_draw, line.group.curve(), start, end, levels, slot=levels
         )
         points = line.curve.points(self.sketch.times)
         edges = [self._shown(points.lower), self._shown(points.upper)]
@@ -165,8 +165,10 @@ class Drawing:
         self.time, self.share, self.lower, self.upper, self.at_risk = columns
 
     @property
-    def label(self) -> Label:
-        return Label(float(self.time[-1]), float(self.share[-1]), self.line.name, self.line.colour)
+    def label(self) -> PlacedText:
+        return PlacedText(
+            float(self.time[-1]), float(self.share[-1]), self.line.name, self.line.colour
+        )
 
     @property
     def has_faint_tail(self) -> bool:
@@ -264,17 +266,19 @@ def _keys(study: Study, drawings: list[Drawing]) -> list[Trace]:
     return keys
 
 
-def _risk_table(lines: list[Line], ticks: Floats, start: float, end: float) -> list[Trace]:
+def _risk_table(lines: list[ShownGroup], ticks: Floats, start: float, end: float) -> list[Trace]:
     cells = [
-        Label(float(tick), row, _compact(at_risk), line.colour)
+        PlacedText(float(tick), row, _compact(at_risk), line.colour)
         for row, line in enumerate(lines, 1)
         for tick, at_risk in zip(ticks, line.counts.at_risk_at(ticks), strict=True)
     ]
     gap = "\N{NO-BREAK SPACE}" * 7
-    names = base.texts([Label(end, row, ln.name, ln.colour) for row, ln in enumerate(lines, 1)])
+    names = base.texts(
+        [PlacedText(end, row, ln.name, ln.colour) for row, ln in enumerate(lines, 1)]
+    )
     names["text"] = [gap + text for text in names["text"]]
     heading = base.texts(
-        [Label(start - (end - start) * 0.012, 0, "Number at risk", NEUTRAL)], bold=True
+        [PlacedText(start - (end - start) * 0.012, 0, "Number at risk", NEUTRAL)], bold=True
     )
     heading["text"] = ["Number at risk"]
     table = [base.texts(cells, "middle center") | {"name": "at risk"}, names, heading]

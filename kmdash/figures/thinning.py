@@ -15,7 +15,7 @@ TIME_SLOTS = 100
 MOST_MARKS = 40
 
 
-class Sketch(NamedTuple):
+class DrawnSteps(NamedTuple):
     times: Floats
     """From the window's start to its end or the last observation."""
     marks: Floats
@@ -25,7 +25,7 @@ class Sketch(NamedTuple):
     thinned: bool
 
 
-def sketch(curve: Curve, start: float, end: float, levels: int = LEVELS) -> Sketch:
+def steps_to_draw(curve: Curve, start: float, end: float, levels: int = LEVELS) -> DrawnSteps:
     """The times to draw for a window. Narrower windows show finer steps."""
     counts = curve.counts
     end = max(start, min(end, counts.last_time))
@@ -49,7 +49,7 @@ def sketch(curve: Curve, start: float, end: float, levels: int = LEVELS) -> Sket
     if len(marks) > MOST_MARKS:
         evenly = np.searchsorted(marks, np.linspace(start, end, MOST_MARKS))
         marks = marks[np.unique(evenly.clip(max=len(marks) - 1))]
-    return Sketch(times, marks, _faint_from(curve), thinned)
+    return DrawnSteps(times, marks, _faint_from(curve), thinned)
 
 
 def _faint_from(curve: Curve) -> float:

@@ -2,12 +2,12 @@
 
 from kmcore import DataError
 from kmcore.grouping import Split
-from kmdash.analysis import Display
+from kmdash.analysis.settings import Display
 from kmdash.figures.curves import Drawing
-from kmdash.groups import Group, Groups
-from kmdash.memo import attempt
 from kmdash.palette import GROUP_COLOURS
-from kmdash.study import Study
+from kmdash.results.groups import Group, Groups
+from kmdash.results.memo import attempt
+from kmdash.results.study import Study
 
 KAPLAN_MEIER = "Kaplan-Meier"
 BLUE, ORANGE, GREEN, PINK, GOLD = GROUP_COLOURS[:5]

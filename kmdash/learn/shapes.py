@@ -5,7 +5,8 @@ import plotly.graph_objects as go
 
 from kmcore.display import listed
 from kmdash.figures import base
-from kmdash.figures.base import Label
+from kmdash.figures.base import PlacedText
+from kmdash.findings.finding import KeyFigure
 from kmdash.learn.material import BLUE, GREEN, ORANGE, PINK
 from kmdash.learn.simulation import (
     DOTS,
@@ -20,7 +21,6 @@ from kmdash.learn.simulation import (
     usual_errors,
 )
 from kmdash.palette import NEUTRAL, faded
-from kmdash.stories.story import KeyFigure
 
 COLOURS = {STRAIGHT: PINK, EXPONENTIAL: ORANGE, WEIBULL: GREEN, DOTS: BLUE}
 ASSUMPTIONS = {
@@ -85,7 +85,7 @@ def method_figure(draw: Draw, method: str) -> go.Figure:
         line = base.line(MONTHS, draw.lines[method], method, COLOURS[method], width=2.4)
         traces.append(line | base.hover(method, "Month %{x}: %{y:.1%}"))
     traces.append(dots | base.hover("Sample", "Month %{x}: %{y:.1%}"))
-    traces.append(base.texts([Label(-0.5, 0.07, "Thick grey: the truth", NEUTRAL)]))
+    traces.append(base.texts([PlacedText(-0.5, 0.07, "Thick grey: the truth", NEUTRAL)]))
     return base.figure(
         traces,
         235,
@@ -112,7 +112,7 @@ def errors_figure(draw: Draw) -> go.Figure:
     for method, errors in usual_errors().items():
         colour = COLOURS[method]
         traces.append(base.line(place, errors, method, colour) | base.hover(method, row))
-        labels.append(Label(place[-1] + 0.03, errors[-1], method, colour))
+        labels.append(PlacedText(place[-1] + 0.03, errors[-1], method, colour))
         if method in draw.lines:
             name = f"{method}: this sample"
             ring = base.line([np.log10(draw.size)], [draw.error(method)], name, colour)

@@ -10,9 +10,9 @@ from kmcore.arrays import Floats
 from kmcore.compare import default_horizon
 from kmcore.display import number, percent
 from kmdash.figures.base import time_ticks
+from kmdash.findings.finding import Finding, KeyFigure
 from kmdash.learn.material import KAPLAN_MEIER
-from kmdash.stories.story import KeyFigure, Story
-from kmdash.study import Study
+from kmdash.results.study import Study
 
 DROPPED, GONE = "Dropped", "Counted as gone"
 
@@ -77,7 +77,7 @@ def _horizon(counts: Counts, unit: str | None) -> float:
     return default_horizon({0: counts}, unit)
 
 
-def shortcuts_story(study: Study, time: float) -> Story:
+def shortcuts_story(study: Study, time: float) -> Finding:
     words, shortcuts = study.words, shortcuts_of(study)
     fair = study.everyone.curve.at(time).value
     figures = [
@@ -89,7 +89,7 @@ def shortcuts_story(study: Study, time: float) -> Story:
         _shortcut(f"Shortcut: drop all who are {words.stayed}", shortcuts.dropped(time)[0], fair),
         _shortcut("Shortcut: count them as gone once out of sight", shortcuts.gone(time)[0], fair),
     ]
-    return Story("Why young cohorts count", _verdict(study, time), None, figures, _notes(study))
+    return Finding("Why young cohorts count", _verdict(study, time), None, figures, _notes(study))
 
 
 def _shortcut(label: str, share: float, fair: float) -> KeyFigure:

@@ -8,7 +8,7 @@ import numpy as np
 import kmcore
 from kmcore import Counts, DataError
 from kmcore.arrays import Floats
-from kmdash.memo import attempt
+from kmdash.results.memo import attempt
 
 STRAIGHT, EXPONENTIAL, WEIBULL, DOTS = "Straight line", "Exponential", "Weibull", "Connect the dots"
 METHODS = (STRAIGHT, EXPONENTIAL, WEIBULL, DOTS)

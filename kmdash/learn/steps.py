@@ -10,13 +10,13 @@ from kmcore import Counts, DataError
 from kmcore.arrays import Ints
 from kmcore.display import listed, number
 from kmdash.figures import base
-from kmdash.figures.base import Label
+from kmdash.figures.base import PlacedText
 from kmdash.figures.curves import share_title
-from kmdash.groups import Group
 from kmdash.learn.material import BLUE, KAPLAN_MEIER, last_time, pooled_drawing, table_cohorts
 from kmdash.palette import NEUTRAL, faded
-from kmdash.study import Study
-from kmdash.words import capitalised
+from kmdash.results.groups import Group
+from kmdash.results.study import Study
+from kmdash.wording import capitalised
 
 
 @dataclass(frozen=True)
@@ -164,7 +164,7 @@ def growing_figure(walk: Walk, index: int) -> go.Figure:
     row = f"{base.hover_time(words)}: %{{y:.2%}} {base.literal(words.stayed)}"
     drop = base.line([step.time] * 2, [step.before, step.after], "This step", BLUE, width=5)
     drop |= {"mode": "lines+markers", "marker": {"size": [0, 12], "opacity": 1}}
-    label = Label(step.time, step.after, step.percent(step.after), BLUE)
+    label = PlacedText(step.time, step.after, step.percent(step.after), BLUE)
     traces = [
         base.line(whole.time, whole.share, "To come", faded(NEUTRAL, 0.45), shape="hv", width=1.5),
         grown | base.hover(KAPLAN_MEIER, row),

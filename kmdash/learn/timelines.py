@@ -9,7 +9,7 @@ from kmcore import Counts
 from kmcore.arrays import Bools, Floats
 from kmcore.counts import TIE_TOLERANCE
 from kmdash.figures import base
-from kmdash.figures.base import Label, Trace
+from kmdash.figures.base import PlacedText, Trace
 from kmdash.figures.curves import share_title
 from kmdash.learn.material import (
     BLUE,
@@ -24,8 +24,8 @@ from kmdash.learn.material import (
 )
 from kmdash.learn.shortcuts import DROPPED, GONE, shortcuts_of
 from kmdash.palette import NEUTRAL, faded
-from kmdash.study import Study
-from kmdash.words import capitalised
+from kmdash.results.study import Study
+from kmdash.wording import capitalised
 
 MOST_LINES = 20
 _MOST_COHORTS = 4
@@ -73,7 +73,7 @@ def timelines_figure(study: Study, time: float) -> go.Figure:
     return _figure(study, traces, time, yaxis=yaxis, margin={"l": 30, "r": 16, "t": 34, "b": 44})
 
 
-def _stacked(study: Study) -> tuple[Floats, Timelines, list[Label]]:
+def _stacked(study: Study) -> tuple[Floats, Timelines, list[PlacedText]]:
     """Each line's row, longest first, under its cohort's heading where cohorts are few."""
     everyone, cohorts = study.everyone.group, table_cohorts(study)
     headed = 1 < len(cohorts) <= _MOST_COHORTS
@@ -82,7 +82,7 @@ def _stacked(study: Study) -> tuple[Floats, Timelines, list[Label]]:
         lines = max(1, round(MOST_LINES * group.counts.people / everyone.counts.people))
         part = group.memo(typical, group.counts, lines)
         if headed:
-            headings.append(Label(0, top, group.label, NEUTRAL))
+            headings.append(PlacedText(0, top, group.label, NEUTRAL))
         rows.append(top + 1.2 * headed + np.arange(len(part.end))[::-1])
         parts.append(part)
         top += len(part.end) + 1.8
@@ -114,7 +114,7 @@ def shortcuts_figure(study: Study, time: float) -> go.Figure:
         point = base.line([time], share[times == time], f"{name}: chosen", colour)
         point |= {"mode": "markers", "marker": {"size": 10, "color": colour}, "cliponaxis": False}
         traces += [steps | base.hover(name, row), point]
-        labels.append(Label(last_time(study), float(share[-1]), name, colour))
+        labels.append(PlacedText(last_time(study), float(share[-1]), name, colour))
     traces.append(base.end_labels(labels, last_time(study), 0.06, 0, 1))
     yaxis = base.share_axis(share_title(words))
     return _figure(study, traces, time, yaxis=yaxis, margin=base.label_margin(labels))

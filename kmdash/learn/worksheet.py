@@ -4,9 +4,9 @@ from html import escape
 from typing import NamedTuple
 
 from kmcore.display import counted
-from kmdash.groups import Group
 from kmdash.learn.steps import Walk, arithmetic, is_too_young
-from kmdash.words import capitalised
+from kmdash.results.groups import Group
+from kmdash.wording import capitalised
 
 _MOST_PERIODS, _MOST_COHORTS, _MOST_STEPS = 7, 7, 7
 

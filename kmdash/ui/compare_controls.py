@@ -4,10 +4,10 @@ from datetime import date
 
 import streamlit as st
 
-from kmdash.cohorts import has_start_dates, start_cohorts, turning_point
-from kmdash.comparison import compare
-from kmdash.evidence import Evidence, adjustable_columns
-from kmdash.study import Study
+from kmdash.results.cohorts import has_start_dates, start_cohorts, turning_point
+from kmdash.results.comparison import compare
+from kmdash.results.significance import SignificanceTests, adjustable_columns
+from kmdash.results.study import Study
 from kmdash.ui import fields, state
 
 
@@ -29,7 +29,7 @@ def comparison_controls(study: Study) -> None:
                 placeholder="Nothing",
                 help="Compares only those who are alike in this column (a stratified test).",
                 width=240,
-                **state.bind("comparing.adjust_for", Evidence(study).adjusted_for),
+                **state.bind("comparing.adjust_for", SignificanceTests(study).adjusted_for),
             )
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from kmcore.models import MODELS
-from kmdash.groups import MOST_DRAWN
-from kmdash.stories.story import Story
-from kmdash.study import Study
+from kmdash.findings.finding import Finding
+from kmdash.results.groups import MOST_DRAWN
+from kmdash.results.study import Study
 from kmdash.ui import fields, show, state
 
 LEVELS = (0.8, 0.9, 0.95, 0.99)
@@ -37,7 +37,7 @@ def toolbar(study: Study) -> None:
                 _settings(study)
 
 
-def zoomable_chart(story: Story) -> None:
+def zoomable_chart(story: Finding) -> None:
     """A thinned chart is zoomed here, where the steps passed over can be drawn."""
 
     def zoom_to_selection() -> None:

@@ -6,8 +6,8 @@ import numpy as np
 import streamlit as st
 
 from kmcore.inputs import Edits, next_period_name
-from kmdash.editing import EditorPage, rows_a_page
-from kmdash.study import Study
+from kmdash.analysis.editing import EditorPage, rows_a_page
+from kmdash.results.study import Study
 from kmdash.ui import sources, state
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from kmdash.analysis import LARGEST_SETTING
+from kmdash.analysis.settings import LARGEST_SETTING
 from kmdash.ui import show, state
 
 MOST_NUMBERS = 24

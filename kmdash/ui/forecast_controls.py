@@ -3,23 +3,23 @@
 import streamlit as st
 
 from kmcore.display import number
-from kmcore.lifetimes import DAYS_IN
 from kmcore.models import MODELS
-from kmdash.outlook import Outlook
+from kmcore.units import DAYS_IN
+from kmdash.results.forecasts import Forecasts
 from kmdash.ui import fields, state
 
 _EVERYONE = ""
 """No group has an empty label."""
 
 
-def forecast_controls(outlook: Outlook) -> None:
-    study = outlook.study
+def forecast_controls(forecasts: Forecasts) -> None:
+    study = forecasts.study
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if len(outlook.lines) > 1:
+        if len(forecasts.lines) > 1:
             names = {line.label: line.name for line in study.drawn} | {
                 _EVERYONE: study.everyone.name
             }
-            current = _EVERYONE if outlook.focus is study.everyone else outlook.focus.label
+            current = _EVERYONE if forecasts.focus is study.everyone else forecasts.focus.label
             fields.choice("Group", "forecasting.group", names, current, width=220)
         st.selectbox(
             "Model",
@@ -33,7 +33,7 @@ def forecast_controls(outlook: Outlook) -> None:
         fields.amount(
             f"Horizon, in {study.words.units}",
             "forecasting.horizon",
-            number(outlook.usual_horizon),
+            number(forecasts.usual_horizon),
             width=180,
         )
         if not study.lifetimes.whole_periods and study.everyone.counts.has_whole_times:
@@ -47,13 +47,13 @@ def forecast_controls(outlook: Outlook) -> None:
             )
 
 
-def cut_control(outlook: Outlook) -> None:
-    label = f"Hide everything after {outlook.study.words.unit or 'time'}"
-    fields.amount(label, "forecasting.cut", number(outlook.cut(outlook.focus)), width=220)
+def cut_control(forecasts: Forecasts) -> None:
+    label = f"Hide everything after {forecasts.study.words.unit or 'time'}"
+    fields.amount(label, "forecasting.cut", number(forecasts.cut(forecasts.focus)), width=220)
 
 
-def value_controls(outlook: Outlook) -> None:
-    study, settings = outlook.study, outlook.settings
+def value_controls(forecasts: Forecasts) -> None:
+    study, settings = forecasts.study, forecasts.settings
     lifetimes, words = study.lifetimes, study.words
     columns = [
         n
@@ -65,7 +65,7 @@ def value_controls(outlook: Outlook) -> None:
     column = settings.revenue_column if settings.revenue_column in columns else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         fields.amount(
-            f"Revenue per {outlook.period_name}",
+            f"Revenue per {forecasts.period_name}",
             "forecasting.revenue",
             "Type an amount",
             disabled=bool(column),
@@ -83,7 +83,7 @@ def value_controls(outlook: Outlook) -> None:
         fields.amount(
             f"Paid every … {words.units}",
             "forecasting.pay_every",
-            number(outlook.usual_pay_every),
+            number(forecasts.usual_pay_every),
             width=170,
         )
         if words.unit not in DAYS_IN:

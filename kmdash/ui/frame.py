@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import streamlit as st
 
-from kmcore.lifetimes import DAYS_IN
-from kmdash import markup
+from kmcore.units import DAYS_IN
 from kmdash.figures.base import for_projector
+from kmdash.findings import markup
+from kmdash.findings.finding import Finding
+from kmdash.findings.provenance import caveats, source_text
 from kmdash.paths import DATA_PAGE
-from kmdash.stories.provenance import caveats, source_text
-from kmdash.stories.story import Story
-from kmdash.study import Study
+from kmdash.results.study import Study
 from kmdash.ui import reading, show, state
 
 
@@ -36,7 +36,7 @@ def ready_study() -> Study:
     return study
 
 
-def open_page(title: str, story: Callable[[Study], Story] | None = None) -> None:
+def open_page(title: str, story: Callable[[Study], Finding] | None = None) -> None:
     """The title, with the filters in view. While `story` is presented, the page ends here."""
     study, session = state.study(), state.session()
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -8,11 +8,11 @@ from typing import Any, get_args
 import streamlit as st
 
 from kmcore import DataError
-from kmcore.grouping import FEW_VALUES, Filter, Period, Split, natural_split, values_of
+from kmcore.grouping import FEW_VALUES, CalendarPeriod, Filter, Split, natural_split, values_of
 from kmcore.lifetimes import Lifetimes
-from kmdash.memo import attempt
-from kmdash.stories.provenance import filter_text, within_calendar
-from kmdash.study import Study
+from kmdash.findings.provenance import filter_text, within_calendar
+from kmdash.results.memo import attempt
+from kmdash.results.study import Study
 from kmdash.ui import fields, show, state
 
 _EPOCH = date(1970, 1, 1)
@@ -75,7 +75,9 @@ def _ways_to_cut(lifetimes: Lifetimes, split: Split) -> dict[str, Split]:
     name, column = split.column, lifetimes.columns[split.column]
     ways = {_EACH_VALUE: Split(name)}
     if column.dates is not None:
-        return {f"By {period}": Split(name, period=period) for period in get_args(Period)} | ways
+        return {
+            f"By {period}": Split(name, period=period) for period in get_args(CalendarPeriod)
+        } | ways
     if column.numbers is None or len(column.labels) <= 2:
         return ways
     some_value = next((float(value) for value in column.numbers[:100] if value == value), 0.0)

@@ -7,14 +7,14 @@ import streamlit as st
 
 from kmcore import DataError
 from kmcore.display import number
-from kmdash import markup
+from kmdash.analysis.samples import sample
+from kmdash.findings import markup
+from kmdash.findings.provenance import caveats, source_text
 from kmdash.learn import shapes, shortcuts, simulation, steps, timelines, worksheet
-from kmdash.memo import attempt
-from kmdash.samples import sample
-from kmdash.stories.provenance import caveats, source_text
-from kmdash.study import Study
+from kmdash.results.memo import attempt
+from kmdash.results.study import Study
 from kmdash.ui import show, state
-from kmdash.words import capitalised
+from kmdash.wording import capitalised
 
 EXAMPLE, OWN = "TV show", "Your data"
 _STYLE = Path(__file__).with_name("lessons.css").read_text(encoding="utf-8")

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from kmdash.stories.summary import life_table, life_tables, summary_frame
-from kmdash.study import Study
+from kmdash.findings.summary import life_table, life_tables, summary_frame
+from kmdash.results.study import Study
 from kmdash.ui import show, state
-from kmdash.words import capitalised
+from kmdash.wording import capitalised
 
 ROWS_A_PAGE = 1000
 

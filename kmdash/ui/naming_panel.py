@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from kmdash.analysis import LARGEST_SETTING
-from kmdash.study import Line, Study
+from kmdash.analysis.settings import LARGEST_SETTING
+from kmdash.results.study import ShownGroup, Study
 from kmdash.ui import show, state
 
 
@@ -30,7 +30,7 @@ def naming_panel(study: Study) -> None:
             _moments(study)
 
 
-def _group_row(study: Study, place: int, line: Line) -> None:
+def _group_row(study: Study, place: int, line: ShownGroup) -> None:
     def put(path: str, value: str) -> None:
         state.change(path, state.analysis().get(path) | {study.key_of(line.label): value.strip()})
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import streamlit as st
 
 from kmcore.compare import RankedColumn
-from kmdash import markup
 from kmdash.figures.thumbnail import thumbnail
-from kmdash.stories.ranking import column_finding, ranking, ranking_verdict
-from kmdash.study import Progress, Study
+from kmdash.findings import markup
+from kmdash.findings.ranking import column_finding, ranking, ranking_verdict
+from kmdash.results.study import ProgressListener, Study
 from kmdash.ui import show, state
 from kmdash.ui.groups_panel import group_by
 
@@ -18,7 +18,7 @@ CARDS = 24
 
 def ranking_section(study: Study, after_grouping: Callable[[], None]) -> None:
     with show.progress() as report:
-        found = ranking(replace(study, progress=Progress(report)))
+        found = ranking(replace(study, progress=ProgressListener(report)))
     st.html(markup.paragraph(ranking_verdict(found, study.words), "verdict"))
 
     def choose(entry: RankedColumn) -> None:

@@ -12,7 +12,7 @@ import streamlit as st
 
 from kmcore.display import counted
 from kmcore.inputs import FILE_FIELDS, Choices, Edits, Option, Question
-from kmdash.study import Study
+from kmdash.results.study import Study
 from kmdash.ui import fields, show, sources, state
 
 ROWS_SHOWN = 500

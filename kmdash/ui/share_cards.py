@@ -7,13 +7,14 @@ from typing import Literal
 import streamlit as st
 
 from kmcore import DataError
-from kmdash import markup, saved
-from kmdash.analysis import Analysis, Source
+from kmdash.analysis import saved
+from kmdash.analysis.settings import Analysis, Source
 from kmdash.exports.contents import file_stem
 from kmdash.exports.report import report
 from kmdash.exports.snippet import data_file_name, snippet
-from kmdash.stories.summary import life_tables
-from kmdash.study import Study
+from kmdash.findings import markup
+from kmdash.findings.summary import life_tables
+from kmdash.results.study import Study
 from kmdash.ui import show, sources, state
 from kmdash.ui.share_picture import picture_panel
 
@@ -23,7 +24,7 @@ _OFFICE = "application/vnd.openxmlformats-officedocument"
 def documents(study: Study) -> None:
     # These two libraries are slow to import, and most visits need neither.
     def slides() -> bytes:
-        from kmdash.exports.deck import deck
+        from kmdash.exports.deck.presentation import deck
 
         return deck(study)
 

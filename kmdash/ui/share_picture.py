@@ -8,7 +8,7 @@ from kmdash.exports.contents import file_stem
 from kmdash.exports.picture import picture
 from kmdash.figures.base import figure, line
 from kmdash.palette import NEUTRAL
-from kmdash.study import Study
+from kmdash.results.study import Study
 from kmdash.ui import show
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")

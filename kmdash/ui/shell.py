@@ -5,8 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from kmdash import markup
-from kmdash.ui import editor, groups_panel, naming_panel, show, sources, state, upkeep
+from kmdash.findings import markup
+from kmdash.ui import editor, groups_panel, naming_panel, session_cleanup, show, sources, state
 from kmdash.ui.frame import PageEnds
 
 _HERE = Path(__file__).parent
@@ -18,7 +18,7 @@ _GUARD = (_HERE / "guard.js").read_text(encoding="utf-8")
 
 def run(page: st.Page) -> None:
     session = state.session()
-    upkeep.watch(session)
+    session_cleanup.watch(session)
     editor.collect_edits()
     if page.title != "Data":
         editor.close()

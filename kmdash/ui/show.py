@@ -12,9 +12,9 @@ import streamlit as st
 
 from kmcore import DataError
 from kmcore.safe_csv import to_csv
-from kmdash import markup
 from kmdash.figures.base import chart_config
-from kmdash.stories.story import Story, TextTable
+from kmdash.findings import markup
+from kmdash.findings.finding import Finding, TextTable
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes links, icons and arrows of these after Markdown's escapes are gone.
@@ -64,7 +64,7 @@ def chart(figure: go.Figure | None, key: str, static: bool = False, **settings: 
         st.plotly_chart(figure, key=key, config=config, **settings)
 
 
-def story(content: Story, key: str) -> None:
+def story(content: Finding, key: str) -> None:
     st.html(markup.lead(content))
     chart(content.chart, key)
     notes(*content.notes)

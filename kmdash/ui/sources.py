@@ -10,12 +10,12 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from kmcore import DataError
 from kmcore.inputs import TEMPLATES
-from kmdash import saved
-from kmdash.analysis import Analysis, Source
-from kmdash.memo import Memo
+from kmdash.analysis import saved
+from kmdash.analysis.samples import SAMPLES, empty_table, sample
+from kmdash.analysis.settings import Analysis, Source
 from kmdash.paths import DATA_PAGE
-from kmdash.samples import SAMPLES, empty_table, sample
-from kmdash.study import Progress, Study
+from kmdash.results.memo import Memo
+from kmdash.results.study import ProgressListener, Study
 from kmdash.ui import show, state
 
 Wanted = Callable[[], Analysis]
@@ -79,7 +79,7 @@ def open_analysis(make: Wanted) -> None:
     session, memo = state.session(), Memo()
     try:
         with show.progress() as report:
-            study = Study(make(), memo, Progress(report))
+            study = Study(make(), memo, ProgressListener(report))
             _ = study.reading
     except DataError as error:
         session.refusal = f"{error} Your current work is unchanged."
@@ -90,7 +90,7 @@ def open_analysis(make: Wanted) -> None:
 
 def read_with_progress() -> None:
     with show.progress() as report:
-        _ = replace(state.study(), progress=Progress(report)).reading
+        _ = replace(state.study(), progress=ProgressListener(report)).reading
 
 
 def ask_and_explain() -> None:

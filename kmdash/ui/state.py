@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from kmcore.inputs import Edits
-from kmdash.analysis import Analysis
-from kmdash.memo import Memo
-from kmdash.samples import sample
-from kmdash.study import Study
+from kmdash.analysis.samples import sample
+from kmdash.analysis.settings import Analysis
+from kmdash.results.memo import Memo
+from kmdash.results.study import Study
 
 
 @dataclass(eq=False)

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from kmdash import saved
+from kmdash.analysis import saved
 from tests.exports.examples import (
     HOSTILE,
     book_of,

@@ -1,7 +1,7 @@
 """Studies of small files."""
 
-from kmdash.analysis import Analysis, Source
-from kmdash.study import Study
+from kmdash.analysis.settings import Analysis, Source
+from kmdash.results.study import Study
 
 
 def study_of(text, **settings):

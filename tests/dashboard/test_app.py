@@ -6,8 +6,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from kmcore.grouping import Filter, Split
+from kmdash.analysis.samples import SAMPLES, empty_table, sample
 from kmdash.paths import SITE
-from kmdash.samples import SAMPLES, empty_table, sample
 from kmdash.ui.state import Session
 from tests.dashboard.studies import ODD_FILES, study_of
 

@@ -5,12 +5,12 @@ import pytest
 
 import kmcore
 from kmcore.grouping import Filter, Split
+from kmdash.analysis.samples import sample
 from kmdash.figures.curves import curves_figure
-from kmdash.figures.thinning import sketch
-from kmdash.samples import sample
-from kmdash.stories.curves import curves_story
-from kmdash.stories.summary import life_table, summary_table
-from kmdash.study import Study
+from kmdash.figures.thinning import steps_to_draw
+from kmdash.findings.curves import curves_story
+from kmdash.findings.summary import life_table, summary_table
+from kmdash.results.study import Study
 from tests.dashboard.studies import ODD_FILES, counted, study_of, traces
 
 
@@ -103,7 +103,7 @@ def test_a_thinned_curve_stays_within_half_a_pixel(window):
     random = np.random.default_rng(3)
     life, seen = random.weibull(0.6, 200_000), random.uniform(0, 4, 200_000)
     curve = kmcore.kaplan_meier(kmcore.from_durations(np.minimum(life, seen), life <= seen))
-    times = sketch(curve, *window).times
+    times = steps_to_draw(curve, *window).times
     inside = (curve.time >= window[0]) & (curve.time <= window[1])
     drawn = curve.points(times).survival[np.searchsorted(times, curve.time[inside], "right") - 1]
     assert len(times) <= 2000

@@ -1,5 +1,5 @@
 from kmcore.inputs import Edits, load_table
-from kmdash.editing import EditorPage
+from kmdash.analysis.editing import EditorPage
 
 TABLE = load_table(b"duration,event\n1,1\n2,0\n3,1\n", "people.csv")
 

@@ -3,15 +3,15 @@ import pytest
 
 from kmcore import DataError
 from kmcore.grouping import Filter, Split
-from kmdash.analysis import Forecasting
-from kmdash.comparison import compare, is_clear
-from kmdash.outlook import Outlook
-from kmdash.samples import sample
-from kmdash.stories.back_test import back_test_story
-from kmdash.stories.compare import compare_story, comparison_frame
-from kmdash.stories.rates import rates_story
-from kmdash.stories.trend import trend_story
-from kmdash.study import Study
+from kmdash.analysis.samples import sample
+from kmdash.analysis.settings import Forecasting
+from kmdash.findings.back_test import back_test_story
+from kmdash.findings.compare import compare_story, comparison_frame
+from kmdash.findings.rates import rates_story
+from kmdash.findings.trend import trend_story
+from kmdash.results.comparison import compare, is_clear
+from kmdash.results.forecasts import Forecasts
+from kmdash.results.study import Study
 from tests import cases
 from tests.dashboard.studies import counted, study_of
 
@@ -130,19 +130,21 @@ def test_revenue_is_each_groups_mean_weighted_by_its_count():
         "group,months,churned,count,fee\na,1,1,30,10\na,9,0,10,50\na,9,0,5,\nb,2,1,10,100\n"
         "b,9,0,10,200\n"
     )
-    outlook = Outlook(study_of(text, forecasting__revenue_column="fee"))
-    assert [outlook.revenue(line) for line in outlook.lines] == pytest.approx([20, 150, 3800 / 60])
+    forecasts = Forecasts(study_of(text, forecasting__revenue_column="fee"))
+    assert [forecasts.revenue(line) for line in forecasts.lines] == pytest.approx(
+        [20, 150, 3800 / 60]
+    )
 
 
 def test_the_unit_shown_does_not_change_what_people_are_worth():
     values = []
     for unit, horizon in (("day", 730.5), ("week", 730.5 / 7), ("month", 24), ("year", 2)):
         analysis = sample("Start and end dates (synthetic)").set("naming.unit", unit)
-        outlook = Outlook(
+        forecasts = Forecasts(
             Study(analysis.set("forecasting", Forecasting(revenue=39, horizon=horizon)))
         )
-        assert outlook.period_name == "month"
-        values.append(outlook.value(outlook.focus).value.value)
+        assert forecasts.period_name == "month"
+        values.append(forecasts.value(forecasts.focus).value.value)
     assert values == pytest.approx([values[0]] * 4, rel=1e-6)
 
 

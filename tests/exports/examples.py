@@ -9,8 +9,8 @@ import openpyxl
 import pptx
 
 from kmcore.inputs import Choices
-from kmdash.samples import SAMPLES, sample
-from kmdash.study import Study
+from kmdash.analysis.samples import SAMPLES, sample
+from kmdash.results.study import Study
 from tests.dashboard.studies import ODD_FILES, study_of
 
 EVERY_KIND = [*SAMPLES, *ODD_FILES]

@@ -9,7 +9,7 @@ from pptx.util import Inches
 from kmcore.grouping import Filter, Split
 from kmdash.exports import workbook as workbooks
 from kmdash.exports.contents import contents
-from kmdash.exports.deck import deck
+from kmdash.exports.deck.presentation import deck
 from kmdash.exports.picture import picture
 from kmdash.exports.report import report
 from kmdash.exports.workbook import workbook

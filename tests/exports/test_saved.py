@@ -10,11 +10,11 @@ import pytest
 from kmcore import DataError
 from kmcore.grouping import Filter, Split
 from kmcore.inputs import Choices, Edits
-from kmdash import saved
-from kmdash.analysis import Analysis, Comparing, Display, Forecasting, Naming, Source
+from kmdash.analysis import saved
+from kmdash.analysis.samples import SAMPLES, sample
+from kmdash.analysis.settings import Analysis, Comparing, Display, Forecasting, Naming, Source
 from kmdash.paths import SITE
-from kmdash.samples import SAMPLES, sample
-from kmdash.study import Study
+from kmdash.results.study import Study
 from tests.dashboard.studies import study_of
 from tests.dashboard.test_app import checked, opened
 from tests.exports.examples import customers

@@ -5,8 +5,8 @@ import pytest
 
 from kmcore.grouping import Filter, Split
 from kmcore.inputs import Choices, Edits
-from kmdash.evidence import Evidence
 from kmdash.exports.snippet import data_file_name, snippet
+from kmdash.results.significance import SignificanceTests
 from tests.dashboard.studies import study_of
 from tests.exports.examples import EVERY_KIND, HOSTILE, customers, study_named
 
@@ -62,11 +62,9 @@ def test_gives_the_dashboards_tests(adjust_for, run):
         comparing__reference="Plus",
         comparing__adjust_for=adjust_for,
     )
-    results, evidence = run(study), Evidence(study)
-    assert results["test"].statistic == pytest.approx(evidence.overall.statistic)
-    assert results["ratios"]["Basic"] == pytest.approx(
-        evidence.hazard_ratios(study.lines[1])["Basic"]
-    )
+    results, tests = run(study), SignificanceTests(study)
+    assert results["test"].statistic == pytest.approx(tests.overall.statistic)
+    assert results["ratios"]["Basic"] == pytest.approx(tests.hazard_ratios(study.lines[1])["Basic"])
 
 
 @pytest.mark.parametrize("name", [*HOSTILE, "'''\"\"\"\\", "a\nraise SystemExit", "coding: utf-16"])

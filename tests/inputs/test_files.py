@@ -7,7 +7,9 @@ import pytest
 import xlsxwriter
 
 from kmcore import DataError
-from kmcore.inputs import TEMPLATES, cells, limits, load_table
+from kmcore.inputs import TEMPLATES, load_table
+from kmcore.inputs.files import limits
+from kmcore.inputs.text import cells
 from tests.inputs.reading import SAMPLES, asked, labels, people, reading_of, survival
 
 CLEAN = "duration,event,city\n1.5,1,Zürich\n1200,0,São Paulo\n3,1,Genève\n"

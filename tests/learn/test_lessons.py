@@ -7,10 +7,10 @@ import pytest
 
 from kmcore import DataError, from_cohorts, from_durations
 from kmcore.grouping import Filter
-from kmdash.analysis import Analysis, Naming, Source
+from kmdash.analysis.samples import sample
+from kmdash.analysis.settings import Analysis, Naming, Source
 from kmdash.learn import shortcuts, steps, timelines, worksheet
-from kmdash.samples import sample
-from kmdash.study import Study
+from kmdash.results.study import Study
 
 DURATIONS = "duration,event\n1,1\n2,0\n3,1\n3,1\n4,0\n5.5,1\n"
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kmcore import DataError, fit, from_cohorts, from_durations, kaplan_meier, models
-from kmcore.models.field import fit_field
+from kmcore.models.fitted_models import fit_models
 from tests import cases
 from tests.models.simulated import FADER_HARDIE, cohort, durations, true_curve
 
@@ -96,7 +96,7 @@ def test_the_band_of_the_right_model_covers_95_percent():
     rng, truth = np.random.default_rng(3), true_curve("weibull")(50)
     covered = []
     for _ in range(200):
-        field = fit_field(from_durations(*durations(rng, 500)))
+        field = fit_models(from_durations(*durations(rng, 500)))
         projection = field.projection("weibull", 50)
         covered.append(projection.lower[0] <= truth <= projection.upper[0])
     assert np.mean(covered) == pytest.approx(0.95, abs=0.035)

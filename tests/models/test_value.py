@@ -6,7 +6,7 @@ import pytest
 
 from kmcore import DataError, fit, from_cohorts, from_durations
 from kmcore.models import expected_leavers, forecast, lifetime_value, value_gap
-from kmcore.models.field import fit_field
+from kmcore.models.fitted_models import fit_models
 from tests.models.simulated import cohort, true_curve
 
 HALVING = from_cohorts([[800, 400, 200]])
@@ -86,7 +86,7 @@ def test_intervals_cover_the_true_value():
     lifetime, value = truth(months).sum(), 10 * truth(months) @ 1.1 ** (-months / 12)
     terms = {"revenue": 10, "periods_per_year": 12, "discount_rate": 0.1, "horizon": 36}
     results = [
-        lifetime_value(fit_field(cohort(rng, truth, 500, 8)), "weibull", **terms)
+        lifetime_value(fit_models(cohort(rng, truth, 500, 8)), "weibull", **terms)
         for _ in range(200)
     ]
     for expected, estimates in (

@@ -1,0 +1,252 @@
+"""What every shape needs while it is read: choices, questions, parsed cells and rows set aside."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from kmcore.arrays import Bools, Dates, Floats
+from kmcore.construct import LARGEST_NUMBER
+from kmcore.display import listed
+from kmcore.errors import DataError
+from kmcore.inputs.choices import SPECS, Choices, Option, Question, option
+from kmcore.inputs.columns import FileColumns
+from kmcore.inputs.detect.roles import Guess
+from kmcore.inputs.report import BLANK_ROW, SetAside
+from kmcore.inputs.table import Table
+from kmcore.inputs.text import notation, vocabulary
+from kmcore.inputs.text.cells import Cells
+
+T = TypeVar("T")
+
+_MOST_BUTTONS = 4
+_QUIET_DAYS = 31
+
+
+class Unsure(Exception):
+    def __init__(self, question: Question) -> None:
+        self.question = question
+
+
+class ReadingContext:
+    """One reading of one table. A shape's code calls it, and it records what was decided."""
+
+    def __init__(self, table: Table, given: Choices) -> None:
+        self.table = table
+        self.given = given
+        self.options: dict[str, Option] = {choice.field: choice for choice in table.options}
+        self.pins: dict[str, Any] = {}
+        """What must not change when a cell is edited."""
+        self.sentence = ""
+        self.notes = [*table.notes, *table.cautions]
+        self.cautions = list(table.cautions)
+        self.cohorts: pd.DataFrame | None = None
+        self.kept: Bools = np.ones(len(table), bool)
+        self.aside: list[SetAside] = []
+        self._faulty: list[SetAside] = []
+
+    def choose(
+        self, name: str, default: T, values: Iterable[tuple[str, object]] | None = None
+    ) -> T:
+        """The user's choice, or else the default. Either way it is offered for change."""
+        given = getattr(self.given, name)
+        allowed = [value for _, value in SPECS[name].values]
+        if given is not None and allowed and given not in allowed:
+            self.options[name] = option(name, default, values)
+            raise DataError(f"'{given}' is no choice for {name}. There are: {listed(allowed)}.")
+        value: T = default if given is None else given
+        self.options[name] = option(name, value, values)
+        return value
+
+    def caution(self, text: str) -> None:
+        """A note that changes what the curve means, and so stays beside every chart."""
+        self.notes.append(text)
+        self.cautions.append(text)
+
+    def ask(
+        self,
+        name: str,
+        text: str,
+        answers: Iterable[tuple[str, object]] = (),
+        suggested: object = None,
+    ) -> NoReturn:
+        raise Unsure(Question(text, name, tuple(answers), suggested))
+
+    def confirm(self, name: str, text: str, yes: str, no: str, suggested: bool | None) -> bool:
+        """The user's answer to a yes-or-no question, which is asked if there is none yet."""
+        answer: bool | None = self.choose(name, None)
+        if answer is None:
+            self.ask(name, text, [(yes, True), (no, False)], suggested)
+        return answer
+
+    def columns(self, **guesses: Guess) -> list[str]:
+        """The column for each role, "" where an optional one has none.
+
+        All are offered before any is asked about, so that the page can show every control.
+        """
+        for role, guess in guesses.items():
+            values = [("(none)", "")] * guess.optional + [(n, n) for n in self.table.names]
+            if (name := self.choose(role, guess.sure, values)) is not None:
+                self.pins[role] = self._spelled(name)
+                self.options[role] = option(role, self.pins[role], values)
+        chosen: dict[str, str] = {}
+        for role, guess in guesses.items():
+            name = self.options[role].value
+            if name is None or (name == "" and not guess.optional):
+                self._ask_column(role, guess.question, guess)
+            if name and name not in self.table.columns:
+                self.options[role] = option(role, None, self.options[role].values)
+                self._ask_column(role, f"There is no column '{name}'. {guess.question}", guess)
+            if name and (other := next((r for r, n in chosen.items() if n == name), None)):
+                raise DataError(
+                    f"Column '{name}' is chosen for both '{SPECS[other].label}' and "
+                    f"'{SPECS[role].label}'. Choose another column for one of them."
+                )
+            chosen[role] = name
+        return list(chosen.values())
+
+    def _spelled(self, name: str) -> str:
+        """A column may be named in another case, or by its number."""
+        if name in self.table.columns:
+            return name
+        known = {str(place): column for place, column in enumerate(self.table.names, 1)}
+        known |= {column.casefold(): column for column in self.table.names}
+        return known.get(" ".join(name.split()).casefold(), name)
+
+    def _ask_column(self, role: str, text: str, guess: Guess) -> NoReturn:
+        answers = [(name, name) for name in guess.candidates]
+        if answers and guess.optional:
+            answers.append((guess.without, ""))
+        few = answers if len(guess.candidates) <= _MOST_BUTTONS else []
+        self.ask(role, text, few, guess.candidates[0] if guess.score >= 1 else None)
+
+    def numbers(self, cells: Cells, whole: bool = False) -> Floats:
+        """NaN where there is no number. With `whole`, 1.000 is known to be a thousand."""
+        decimal = self.given.decimal or notation.decimal_mark(cells, self.table, whole)
+        if "decimal" not in self.options or decimal != ".":
+            self.choose("decimal", decimal)
+        if decimal is None:
+            example = notation.doubtful_number(cells)
+            mark = "," if "," in example else "."
+            answers = [
+                (example.replace(mark, ""), ",.".replace(mark, "")),
+                (f"A little over {example.partition(mark)[0]}", mark),
+            ]
+            self.ask("decimal", f"What number is {example}?", answers)
+        return cells.numbers(decimal)
+
+    def amounts(self, name: str, whole: bool = False) -> Floats:
+        """A column of times or counts. Rows without a valid one are set aside."""
+        values = self.numbers(self.table[name], whole)
+        if len(values) and not 0 <= values.min() <= values.max() <= LARGEST_NUMBER:
+            self.reject(self.table[name].is_empty, f"'{name}' is empty", name)
+            self.reject(np.isnan(values), f"'{name}' is not a number", name)
+            self.reject(values < 0, f"'{name}' is negative", name)
+            self.reject(values > LARGEST_NUMBER, f"'{name}' is too large", name)
+        if whole:
+            self.reject(values != np.floor(values), f"'{name}' is not a whole number", name)
+        return values
+
+    def dates(self, *columns: Cells) -> list[Dates]:
+        """NaT where there is no date. Day or month first is settled from the whole table."""
+        for cells in columns:
+            notation.refuse_short_year_first(cells)
+        example = notation.doubtful_date(columns)
+        day_first = False
+        if example is not None:
+            settled = self.choose("day_first", notation.day_first(columns, self.table))
+            if settled is None:
+                text, as_month_first, as_day_first = example
+                answers = [(as_day_first, True), (as_month_first, False)]
+                self.ask("day_first", f"Which date is {text}?", answers)
+            day_first = self.pins["day_first"] = settled
+        return [cells.days.read(day_first) for cells in columns]
+
+    def require_dates(self, name: str, dates: Dates) -> None:
+        """Set aside the rows that have no plausible date in this column."""
+        if (missing := np.isnat(dates)).any():
+            self.reject(missing & self.table[name].lacks_date, f"'{name}' is empty", name)
+            self.reject(missing, f"'{name}' is not a date", name)
+        is_zero = (dates <= np.datetime64("1900-01-01")) | (dates == np.datetime64("1970-01-01"))
+        if is_zero.any() and (dates[~is_zero] > np.datetime64("1975-01-01")).all():
+            self.reject(is_zero, f"'{name}' is a stand-in for a missing date", name)
+
+    def latest_date(self, *columns: Dates) -> int:
+        """The last date in the rows kept that is not in the future, in days since 1970."""
+        today = np.datetime64("today") + 1  # It is already tomorrow somewhere.
+        past = [days[(days <= today) & self.kept] for days in columns]
+        latest = max((days.max() for days in past if len(days)), default=today - 1)
+        return int(latest.astype(int))
+
+    def as_of(self, latest: int) -> int:
+        chosen = self.date_choice("as_of", str(np.datetime64(latest, "D")))
+        if chosen is not None and chosen > latest + _QUIET_DAYS:
+            self.notes.append(
+                f"Nothing happens in the file after {np.datetime64(latest, 'D')}, yet it is taken "
+                f"to run {chosen - latest:,} days longer, in which nobody leaves. If it was "
+                "exported earlier than that, retention comes out too high: use the export's date."
+            )
+        return latest if chosen is None else chosen
+
+    def date_choice(self, name: str, default: str | None) -> int | None:
+        """In days since 1970."""
+        if not (text := self.choose(name, default)):
+            return None
+        days = Cells.of([text]).days
+        readings = {day for day in (days.day_first[0], days.month_first[0]) if not np.isnat(day)}
+        if len(readings) != 1:
+            raise DataError(f"'{SPECS[name].label}' is '{text}'. Give a date like 2024-12-31.")
+        return int(readings.pop().astype(int))
+
+    def set_aside(self, rows: Bools, reason: str, column: str | None = None) -> None:
+        """Leave out rows that are sound but tell nothing. A row keeps its first reason."""
+        if rows.any() and len(positions := np.flatnonzero(rows & self.kept)):
+            self.kept[positions] = False
+            self.aside.append(SetAside(reason, column, positions))
+
+    def reject(self, rows: Bools, reason: str, column: str | None = None) -> None:
+        """Leave out rows that are at fault."""
+        before = len(self.aside)
+        self.set_aside(rows, reason, column)
+        self._faulty += self.aside[before:]
+
+    def screen_rows(self, key: str) -> None:
+        """Set aside blank and overlong rows, which `key`, a required column, helps to find."""
+        cells = self.table[key]
+        if (blank := (cells.lacks_date if cells.holds_dates else cells.is_empty).copy()).any():
+            for cells in self.table.columns.values():
+                rows = np.flatnonzero(blank)
+                blank[rows] = [not text for text in cells.at(rows)]
+            self.set_aside(blank, BLANK_ROW)
+        self._set_aside_totals()
+        for name in self.table.overflow:
+            self.reject(~self.table[name].is_empty, "The row has more cells than the header", name)
+
+    def _set_aside_totals(self) -> None:
+        name = self.table.names[0]
+        last = np.arange(max(len(self.table) - 2, 0), len(self.table))
+        for row, text in zip(last, self.table[name].at(last), strict=True):
+            is_total = vocabulary.TOTAL.match(text) and not text.lower().startswith("all")
+            if is_total and self.table[name].sample.count(text) <= 1:
+                self.set_aside(np.arange(len(self.table)) == row, "A total, not a person", name)
+
+    def require_rows(self) -> None:
+        """A curve from a minority of the rows would mislead."""
+        used, faulty = int(self.kept.sum()), sum(len(part.rows) for part in self._faulty)
+        if used and faulty <= used:
+            return
+        if not (parts := self._faulty or self.aside) or parts[0].reason == BLANK_ROW:
+            raise DataError("The table has no rows yet. Type or paste some.")
+        reason, column, rows = max(parts, key=lambda part: len(part.rows))
+        cell = self.table[column].at(rows[:1])[0][:80] if column else ""
+        raise DataError(
+            f"{'Most' if used else 'The'} rows cannot be used. {reason} in {len(rows):,} of "
+            f"{len(self.table):,}, first in row {self.table.row_numbers[rows[0]]}"
+            f"{f' ({cell})' * bool(cell)}. Correct the cells, or change how the file is read."
+        )
+
+    def file_columns(self, rows: Any, dates: Sequence[str] = ()) -> FileColumns:
+        """Every column at the positions `rows`; `dates` are known to hold dates."""
+        day_first = self.pins.get("day_first", self.given.day_first)
+        return FileColumns(self.table, rows, self.given.decimal, day_first, tuple(dates))

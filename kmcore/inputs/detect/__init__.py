@@ -1,0 +1,1 @@
+"""Which shape a table has, and which column plays which part."""

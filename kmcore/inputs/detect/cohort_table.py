@@ -1,0 +1,72 @@
+"""Whether a table is a cohort table, and in which layout."""
+
+import numpy as np
+
+from kmcore.inputs.detect import roles
+from kmcore.inputs.detect.roles import SURE
+from kmcore.inputs.shapes.cohorts import layouts, long_layout
+from kmcore.inputs.table import Table
+from kmcore.inputs.text import vocabulary
+
+
+def cohort_layout_of(table: Table) -> str | None:
+    names = layouts.value_columns(table)
+    # A few columns like 'day_7' among a person's many traits are no cohort table.
+    if names and 2 * len(names) >= len(table.names) - 3:
+        return "wide"
+    if not table.has_header:
+        return "wide" if _rows_fall(table) else None
+    guesses = long_layout.long_guesses(table)
+    cohort, period, value = guesses["cohort"].sure, guesses["period"], guesses["value"]
+    is_long = is_summary = False
+    if cohort and period.score >= SURE and value.score >= 1:
+        named = vocabulary.COHORT.within(cohort) or (value.score >= SURE and len(table.names) <= 6)
+        person = roles.person(table).sure
+        is_summary = _once_each(table, cohort, period.sure) and not table[cohort].holds_numbers
+        # A count of distinct people may keep the name of their identifier.
+        is_long = named and (not person or (person == value.sure and is_summary))
+    # The row numbers of a long table look like periods down the side.
+    if not (is_long and is_summary) and (side := layouts.side_periods(table)):
+        return "transposed" if _columns_fall(table, side) else None
+    return "long" if is_long else None
+
+
+def _once_each(table: Table, cohort: str, period: str | None) -> bool:
+    """Whether cohorts have several rows, but only one for each period."""
+    if not period:
+        return False
+    rows = table.frame(0, 2000)
+    return bool(rows[cohort].duplicated().any() and not rows.duplicated([cohort, period]).any())
+
+
+def _numbers(table: Table, names: list[str]) -> np.ndarray:
+    def read(name: str) -> np.ndarray:
+        votes = table[name].decimal_votes
+        return table[name].numbers("," if votes[","] > votes["."] else ".")
+
+    return np.array([read(name) for name in names])
+
+
+def _falls(steps: np.ndarray) -> bool:
+    return bool((steps < 0).sum() > 2 * (steps > 0).sum())
+
+
+def _columns_fall(table: Table, period: str) -> bool:
+    names = [n for n in table.names if n != period and table[n].holds_numbers]
+    if not names or any(
+        vocabulary.LEAVING.within(name) or vocabulary.EVENT.match(name) for name in names
+    ):
+        return False
+    values = _numbers(table, names)
+    starts_highest = (values[:, :1] >= np.nan_to_num(values)).all() and values[:, 0].any()
+    return _falls(np.diff(values, axis=1)) or bool(starts_highest)
+
+
+def _rows_fall(table: Table) -> bool:
+    names = [
+        n for n, cells in table.columns.items() if cells.holds_numbers and not cells.holds_dates
+    ]
+    if len(names) < 3 or len(table) > 1000 or len(names) < len(table.names) - 2:
+        return False
+    steps = np.diff(_numbers(table, names), axis=0)
+    return _falls(steps) and not (steps > 0).any() and not table[names[-1]].kinds <= {"0", "1"}

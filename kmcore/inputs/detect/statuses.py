@@ -1,0 +1,137 @@
+"""Which values of an event or status column mean that someone left."""
+
+import re
+
+import numpy as np
+
+from kmcore.arrays import Bools
+from kmcore.display import listed
+from kmcore.errors import DataError
+from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.table import Table
+from kmcore.inputs.text import vocabulary
+from kmcore.inputs.text.cells import NO_VALUE, Cells
+
+_MOST_VALUES = 200
+
+
+def says_left(value: str) -> bool | None:
+    """What a value means by itself, like 'cancelled' or 'not churned'."""
+    leaving = vocabulary.LEAVING.within(value) or vocabulary.plain(value) == "event"
+    if leaving == vocabulary.STAYING.within(value):
+        return None
+    return leaving != vocabulary.NEGATION.within(value)
+
+
+def says_no_end(cells: Cells) -> Bools:
+    """The rows of a column of dates that are blank, or hold a word like 'Present' or 'active'."""
+    days = cells.days
+    no_end = np.zeros(len(days.texts), bool)
+    for code in np.flatnonzero(np.isnat(days.day_first) & np.isnat(days.month_first))[:1000]:
+        text = str(days.texts[code])
+        no_end[code] = text == "0" or vocabulary.NO_END.match(text) or says_left(text) is False
+    return no_end[days.codes] | cells.lacks_date
+
+
+def _truth(value: str) -> bool | None:
+    if value.startswith("-"):
+        return None
+    return True if vocabulary.YES.match(value) else False if vocabulary.NO.match(value) else None
+
+
+def _yes_means_left(header: str, in_a_study: bool) -> bool | None:
+    """'status' and 'cens' are used both ways; beside a column 'time', status 1 is the event."""
+    if vocabulary.plain(header).endswith(" free") or vocabulary.plain(header).startswith(
+        "no event"
+    ):
+        return None
+    if (meaning := says_left(header)) is not None:
+        return meaning
+    if "cens" in header.lower():
+        return None
+    return (
+        True
+        if vocabulary.EVENT.within(header) or (in_a_study and "stat" in header.lower())
+        else None
+    )
+
+
+def _key(value: str) -> str:
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(value.casefold().split()))
+
+
+def evident_statuses(table: Table, name: str) -> tuple[Bools, Bools]:
+    """The rows that have plainly left, and those that plainly have not."""
+    codes, labels = table[name].labelled
+    yes_means_left = _yes_means_left(name, in_a_study=False)
+    verdict = np.full(len(labels), -1, np.int8)
+    for code, value in enumerate(labels[:_MOST_VALUES].to_pylist()):
+        truth = None if yes_means_left is None else _truth(value)
+        left = says_left(value) if truth is None else truth == yes_means_left
+        verdict[code] = -1 if left is None else left
+    return verdict[codes] == 1, verdict[codes] == 0
+
+
+def who_left(context: ReadingContext, name: str, in_a_study: bool = False) -> tuple[Bools, str]:
+    """Each row's event, and the rule in words. Rows whose status is not known are set aside."""
+    cells = context.table[name]
+    if cells.holds_dates:
+        return ~says_no_end(cells), f"left where '{name}' has a date"
+    codes, labels = cells.labelled
+    rows = np.bincount(codes if context.kept.all() else codes[context.kept], minlength=len(labels))
+    if (kinds := np.count_nonzero(rows)) > _MOST_VALUES:
+        raise DataError(
+            f"Column '{name}' has {kinds:,} different values, so it cannot say who left. "
+            "Choose a column with values like 1 and 0, or churned and active."
+        )
+    text_of = {int(code): str(labels[code]) for code in np.flatnonzero(rows)}
+    people = {text: rows[code] for code, text in text_of.items() if text.lower() not in NO_VALUE}
+    values = sorted(people)
+    has_blanks = len(people) < len(text_of)
+    meanings, is_sure = _meanings(people, _yes_means_left(name, in_a_study))
+    suggested = tuple(value for value in values if meanings.get(value))
+    only_leavers = bool(values) and len(suggested) == len(values)
+    is_sure &= not (has_blanks and only_leavers)
+    chosen = context.choose("left", suggested if is_sure else None, [(v, v) for v in values])
+    if chosen is None:
+        blanks = " Blank cells will count as still there." * (has_blanks and only_leavers)
+        text = f"Which values of '{name}' mean that the person left? It has {listed(values, 8)}."
+        answers = [(value, (value,)) for value in values] if len(values) <= 2 else []
+        context.ask("left", text + blanks, answers, suggested or None)
+    keys = set(map(_key, chosen))
+    if context.given.left is not None:
+        meanings = {value: _key(value) in keys for value in values}
+        if chosen and len(values) > 1 and not any(meanings.values()):
+            text = f"'{name}' has no value {listed(chosen)}. Which of {listed(values)} mean left?"
+            context.ask("left", text, suggested=suggested or None)
+        if all(meanings.values()) and values:
+            meanings |= {text: False for text in text_of.values() if text not in people}
+    verdict = np.full(len(labels), -1, np.int8)
+    for code, text in text_of.items():
+        verdict[code] = meanings.get(text, -1)
+    by_row = verdict[codes]
+    if (unknown := by_row < 0).any():
+        context.reject(unknown & cells.is_empty, f"'{name}' is empty", name)
+        context.reject(unknown, f"'{name}' says neither left nor stayed", name)
+    leavers = [value for value in values if meanings.get(value)]
+    rule = f"left where '{name}' is {listed(leavers).replace(' and ', ' or ')}"
+    return by_row == 1, rule if leavers else f"no value of '{name}' means left"
+
+
+def _meanings(people: dict[str, int], yes_means_left: bool | None) -> tuple[dict[str, bool], bool]:
+    """Whether each understood value means left, and whether that can be relied on."""
+    truths = {value: truth for value in people if (truth := _truth(value)) is not None}
+    spoken = {value: left for value in people if (left := says_left(value)) is not None}
+    meanings = {value: truth == (yes_means_left is not False) for value, truth in truths.items()}
+    meanings |= spoken
+    others = [value for value in people if value not in meanings]
+    if any(value.lstrip("-")[:1].isdigit() for value in others):
+        is_one_two = set(map(_key, people)) == {"1", "2"}  # As in R, where 2 is the event.
+        return {v: _key(v) == "2" for v in people} if is_one_two else meanings, False
+    if truths:
+        are_slips = sum(people[value] for value in others) <= max(1, sum(people.values()) // 50)
+        return meanings, yes_means_left is not None and are_slips
+    statuses = {
+        (left, vocabulary.plain(value).replace("ll", "l")) for value, left in spoken.items()
+    }
+    return meanings, not others and len(statuses) == len({left for left, _ in statuses})

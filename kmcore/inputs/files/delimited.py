@@ -1,0 +1,172 @@
+"""Delimited text as a grid of cells, with every row in its place however ragged."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+
+from kmcore.errors import DataError
+from kmcore.inputs.files import limits
+from kmcore.inputs.files.grid import Grid
+
+ENCODINGS = {
+    "UTF-8": "utf-8",
+    "UTF-16": "utf-16",
+    "Western (Windows)": "cp1252",
+    "Western (Mac)": "mac-roman",
+    "Central European": "cp1250",
+    "Cyrillic": "cp1251",
+    "Greek": "cp1253",
+    "Turkish": "cp1254",
+    "Japanese": "cp932",
+    "Chinese (simplified)": "gb18030",
+    "Chinese (traditional)": "big5",
+    "Korean": "cp949",
+}
+_HEAD_BYTES = 100_000
+_SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?\r?\n')
+_UNCLOSED_QUOTE = "A quotation mark opens a cell{} and is not closed. Close it or remove it."
+
+
+def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text in UTF-8 without a byte order mark, and the encoding that it had."""
+    if encoding is None and data.isascii() and b"\0" not in data[:_HEAD_BYTES]:
+        return data, "utf-8"
+    encoding = encoding or chardet.detect(_telling_part(data), prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise DataError("This is not a table. Give a CSV, TSV, Excel or Parquet file.")
+    try:
+        return data.decode(encoding).removeprefix("\ufeff").encode(), encoding.lower()
+    except (ValueError, LookupError):
+        raise DataError(
+            f"The file is not {encoding} text throughout. Choose its encoding, or save it as UTF-8."
+        ) from None
+
+
+def _telling_part(data: bytes) -> bytes:
+    """The detector reads only a beginning, so skip the lines that are plain ASCII."""
+    if b"\0" in data[:_HEAD_BYTES]:
+        return data
+    first = int(np.argmax(np.frombuffer(data, np.int8) < 0))
+    start = data.rfind(b"\n", 0, max(first - 2000, 0)) + 1
+    return data[start : start + 3 * _HEAD_BYTES]
+
+
+def find_delimiter(text: bytes) -> str:
+    """The one that splits the most rows, and above all the first, into equally many cells."""
+    if declared := _SEPARATOR_LINE.match(text):
+        return declared[1].decode("latin-1")
+
+    def evenness(delimiter: str) -> float:
+        lines = [row for row in _head(text, delimiter) if row and row[0][:1] != "#"]
+        widths = list(map(len, lines))
+        split = Counter(width for width in widths if width > 1)
+        if not split:
+            return 0
+        usual, rows = split.most_common(1)[0]
+        score = (rows + 2 * split.total()) / len(widths) + (widths[0] >= usual) / 10
+        # The wrong delimiter cuts into quoted cells, and leaves their quotation marks behind.
+        score *= 1 - sum('"' in "".join(row) for row in lines) / len(lines) / 2
+        return score * {" ": 0.45, ",": 0.95}.get(delimiter, 1)
+
+    return max(",\t;| ", key=evenness)
+
+
+def _head(text: bytes, delimiter: str) -> list[list[str]]:
+    head = text[:_HEAD_BYTES].decode(errors="ignore")
+    return list(islice(_rows(head.strip(" "), delimiter), 500))
+
+
+def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+
+
+def read_grid(text: bytes, delimiter: str) -> Grid:
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
+        raise DataError(f"'{delimiter}' cannot separate cells. Choose a comma, semicolon or tab.")
+    if len(text) > limits.MAX_ROWS:
+        limits.require_extent(text.count(b"\n"), 1)
+    if delimiter == " ":
+        text = re.sub(rb"(?m)^ | (?=\r?$)", b"", re.sub(rb"  +", b" ", text))
+    if (spaced := f'{delimiter} "'.encode()) in text[:_HEAD_BYTES]:
+        text = text.replace(spaced, f'{delimiter}"'.encode())
+    widths = Counter(len(row) for row in _head(text, delimiter) if row)
+    width = max(widths, key=lambda cells: (cells > 1, widths[cells]), default=1)
+    limits.require_extent(1, max(widths, default=1))
+    try:
+        even, ragged = _split(text, delimiter, width)
+        grid = _merged(even, ragged, delimiter)
+    except (pa.ArrowInvalid, csv.Error):
+        raise DataError(_UNCLOSED_QUOTE.format("")) from None
+    if b'"' in text:
+        _refuse_swallowed_rows(text, grid, delimiter)
+    return grid
+
+
+def _split(text: bytes, delimiter: str, width: int) -> tuple[pa.Table, dict[int, str]]:
+    """The rows that have `width` cells, and the text of the others by position."""
+    names = [str(place) for place in range(width)]
+    ragged: dict[int, str] = {}
+
+    def keep(row: arrow_csv.InvalidRow) -> str:
+        ragged[row.number - 1] = row.text
+        return "skip"
+
+    def parse(in_order: bool) -> pa.Table:
+        return arrow_csv.read_csv(
+            pa.BufferReader(text if text.endswith(b"\n") else text + b"\n"),
+            arrow_csv.ReadOptions(column_names=names, use_threads=not in_order, block_size=2**21),
+            arrow_csv.ParseOptions(
+                delimiter=delimiter,
+                newlines_in_values=b'"' in text,
+                ignore_empty_lines=False,
+                invalid_row_handler=keep if in_order else None,
+            ),
+            arrow_csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+            ),
+        )
+
+    try:
+        return parse(in_order=False), ragged
+    except pa.ArrowInvalid:  # Arrow knows a ragged row's number only when it reads in order.
+        return parse(in_order=True), ragged
+
+
+def _merged(even: pa.Table, ragged: dict[int, str], delimiter: str) -> Grid:
+    total, usual = even.num_rows + len(ragged), even.num_columns
+    limits.require_extent(total, usual)
+    if not ragged:
+        return Grid(even.columns, usual_width=usual)
+    rows = [next(_rows(line, delimiter), []) for line in ragged.values()]
+    widths = dict(zip(ragged, map(len, rows), strict=True))
+    limits.require_extent(1, widest := max(usual, *widths.values()))
+    width = min(widest, max(usual + 1, limits.MAX_SHEET_CELLS // total))
+    is_ragged = np.zeros(total, bool)
+    is_ragged[list(ragged)] = True
+    order = np.where(is_ragged, even.num_rows + is_ragged.cumsum(), (~is_ragged).cumsum()) - 1
+    columns = []
+    for place in range(width):
+        stop = place + 1 if place < width - 1 else None  # The last column takes all that is left.
+        theirs = pa.array([delimiter.join(row[place:stop]) for row in rows], pa.string())
+        others = even.column(place).chunks if place < usual else [pa.repeat("", even.num_rows)]
+        columns.append(pa.chunked_array([*others, theirs]).take(order))
+    return Grid(columns, usual_width=usual, ragged_widths=widths)
+
+
+def _refuse_swallowed_rows(text: bytes, grid: Grid, delimiter: str) -> None:
+    """A stray quotation mark turns the rows after it into one cell, and they would be lost."""
+    if text.count(b"\n") + (not text.endswith(b"\n")) == len(grid):
+        return
+    cell = f"[^\n{re.escape(delimiter)}]*"
+    whole_row = f"\n({cell}{re.escape(delimiter)}){{{min(max(grid.usual_width - 1, 1), 100)}}}"
+    swallowed = grid.matching(f"{whole_row}[^\n]*({whole_row}|\n$)")
+    if swallowed.any():
+        raise DataError(_UNCLOSED_QUOTE.format(f" in row {swallowed.argmax() + 1}"))

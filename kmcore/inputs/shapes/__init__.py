@@ -1,0 +1,1 @@
+"""A context for each shape of table. Each gives lifetimes."""

@@ -1,0 +1,1 @@
+"""Cohort tables, in every layout."""

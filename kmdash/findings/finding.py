@@ -1,0 +1,38 @@
+"""Finding: what a page says, in the form that the screen and every export show."""
+
+from dataclasses import dataclass, field
+
+import plotly.graph_objects as go
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    label: str
+    value: str
+    detail: str = ""
+    term: str = ""
+    """The statistical name, for a tooltip."""
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """A small table, ready to read. A row's first cell names it."""
+
+    title: str
+    headings: list[str]
+    rows: list[list[str]]
+    colours: list[str] = field(default_factory=list)
+    """For each row, the colour of its group, where rows are groups."""
+    footnote: str = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """All text is plain: whoever shows it escapes it."""
+
+    title: str
+    verdict: str
+    chart: go.Figure | None = None
+    key_figures: list[KeyFigure] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    table: TextTable | None = None

@@ -1,0 +1,68 @@
+"""Stories as HTML, for the screen and the report alike. All text is escaped here."""
+
+import re
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+
+from kmdash.findings.finding import Finding, KeyFigure, TextTable
+
+STYLE = Path(__file__).with_name("markup.css").read_text(encoding="utf-8")
+
+
+def title(text: str, level: int = 1) -> str:
+    return f'<h{level} class="km-title">{escape(text)}</h{level}>'
+
+
+def paragraph(text: str, kind: str = "text") -> str:
+    return f'<p class="km-{kind}">{escape(text)}</p>'
+
+
+def lead(story: Finding) -> str:
+    """The verdict and the key figures."""
+    return paragraph(story.verdict, "verdict") + key_figures(story.key_figures)
+
+
+def key_figures(figures: list[KeyFigure]) -> str:
+    cards = "".join(
+        f'<div title="{escape(figure.term)}"><dt>{escape(figure.label)}</dt>'
+        f"<dd><b>{escape(figure.value)}</b><small>{escape(figure.detail)}</small></dd></div>"
+        for figure in figures
+    )
+    return f'<dl class="km-figures">{cards}</dl>' if figures else ""
+
+
+def notes(texts: Iterable[str]) -> str:
+    return "".join(paragraph(text, "note") for text in texts)
+
+
+def chips(source: str, caveats: Iterable[str]) -> str:
+    """The data's name, then what must stay in view, such as the filters."""
+    marks = "".join(f"<mark>{escape(text)}</mark>" for text in caveats)
+    return f'<p class="km-chips"><span>{escape(source)}</span>{marks}</p>'
+
+
+def table(content: TextTable) -> str:
+    head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in content.headings)
+    dots = [f'<i style="background:{escape(colour)}"></i>' for colour in content.colours]
+    body = "".join(
+        f'<tr><th scope="row">{dot}{escape(name)}</th>{"".join(map(_cell, cells))}</tr>'
+        for (name, *cells), dot in zip(content.rows, dots or [""] * len(content.rows), strict=True)
+    )
+    return (
+        (title(content.title, 2) if content.title else "")
+        + f'<div class="km-table"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody>'
+        + "</table></div>"
+        + notes(filter(None, [content.footnote]))
+    )
+
+
+def split_cell(text: str) -> tuple[str, str]:
+    """What ends a cell in brackets, such as an interval, is set smaller."""
+    parts = re.fullmatch(r"(.+?) (\([^()]*\))", text)
+    return (parts[1], parts[2]) if parts else (text, "")
+
+
+def _cell(text: str) -> str:
+    value, aside = map(escape, split_cell(text))
+    return f"<td>{value} <small>{aside}</small></td>" if aside else f"<td>{value}</td>"

@@ -1,0 +1,86 @@
+"""What the results rest on: the data, the filters, the rows set aside and the method."""
+
+import numpy as np
+
+from kmcore.compare import records_outcome
+from kmcore.display import counted, listed, number
+from kmcore.grouping import Filter
+from kmcore.inputs.report import BLANK_ROW
+from kmcore.lifetimes import Lifetimes
+from kmdash.results.study import Study
+
+UPPER_BOUND = "Upper bound: rising counts were capped"
+
+
+def provenance(study: Study) -> dict[str, str]:
+    """The statements that every export carries, by heading."""
+    report = study.reading.report
+    reasons = "; ".join(f"{reason}: {rows:,}" for reason, rows in report.reasons.items())
+    method = "Kaplan-Meier estimate"
+    if study.lifetimes.sizes_known:
+        method += f" with {study.words.interval}s (Greenwood, log-log)."
+    else:
+        method += ", with cohorts of unknown size weighted alike, so without intervals."
+    return {
+        "Data": f"{source_text(study)}. {study.analysis.source.credit}".strip(),
+        "Reading": study.reading.sentence,
+        "Filters": "; ".join(filter_texts(study, most=1000)) or "None",
+        "Rows set aside": f"{report.set_aside:,} of {report.read:,}"
+        + f" ({reasons})" * bool(reasons),
+        "Method": method + f" {UPPER_BOUND}." * study.lifetimes.upper_bound,
+    }
+
+
+def source_text(study: Study) -> str:
+    return study.analysis.source.name + " (edited)" * study.analysis.is_edited
+
+
+def cautioned(verdict: str, study: Study) -> str:
+    """A verdict on groups or filters that were made from the outcome says so first."""
+    lifetimes = study.lifetimes
+    used = {split.column for split in study.splits} | {
+        rule.column for rule in study.analysis.filters
+    }
+    rigged = [
+        name
+        for name in sorted(used)
+        if name in lifetimes.columns and study.memo(records_outcome, lifetimes, name, slot=name)
+    ]
+    if not rigged:
+        return verdict
+    return (
+        f"Do not rely on this: picking {study.words.people} by {listed(rigged)} uses who "
+        f"{study.words.left} or how long they stayed, so the result is built in. {verdict}"
+    )
+
+
+def caveats(study: Study) -> list[str]:
+    """The few words that stay in view beside every chart."""
+    report = study.reading.report
+    set_aside = report.set_aside - report.reasons.get(BLANK_ROW, 0)
+    return [
+        *(f"Only: {text}" for text in filter_texts(study)),
+        *([f"{counted(set_aside, 'row')} set aside"] if set_aside else []),
+        *([UPPER_BOUND] if study.lifetimes.upper_bound else []),
+    ]
+
+
+def filter_texts(study: Study, most: int = 4) -> list[str]:
+    return [filter_text(rule, study.lifetimes, most) for rule in study.analysis.filters]
+
+
+def filter_text(rule: Filter, lifetimes: Lifetimes, most: int = 4) -> str:
+    if rule.values is not None:
+        return f"{rule.column} is {listed(list(rule.values), most, 'or')}"
+    is_date = rule.column in lifetimes.columns and lifetimes.columns[rule.column].dates is not None
+    ends = [
+        f"{word} {np.datetime64(within_calendar(end), 'D') if is_date else number(end, 10)}"
+        for word, end in (("from", rule.low), ("up to", rule.high))
+        if end is not None
+    ]
+    return " ".join([rule.column, *ends])
+
+
+def within_calendar(day: float) -> int:
+    """Days since 1970, within the years 1 to 9999. A filter may have been made for numbers."""
+    return int(min(max(day, -719_162), 2_932_896))

@@ -1,0 +1,77 @@
+"""Verdicts on two groups. They claim no cause, and never "no difference"."""
+
+from collections.abc import Callable
+
+from kmcore import Estimate
+from kmcore.display import percent
+from kmdash.results.comparison import Comparison, Contrast, is_clear
+from kmdash.results.study import ShownGroup
+from kmdash.wording import Wording, aligned, in_points
+
+
+def retention_verdict(
+    comparison: Comparison, words: Wording, who: Callable[[ShownGroup], str] | None = None
+) -> str:
+    """'At 12 months, 91% of "annual" and 64% of "monthly" subscribers are still active: ...'"""
+    if (lead := comparison.lead) is None:
+        return _nothing_to_compare(comparison, words)
+    lead = lead if lead.difference().value >= 0 else lead.reversed()
+    ahead, behind = (line.curve.at(lead.horizon).value for line in (lead.line, lead.reference))
+    gap = in_points(lead.difference())
+    # Whole points, unless they would hide the interval or seem not to add up.
+    adds_up = round(100 * ahead) - round(100 * behind) == round(gap.value)
+    coarse = adds_up and not (gap.upper - gap.lower < 2 or min(map(abs, gap)) < 1.5)
+    places = 0 if coarse else 1
+    first, second = f"“{lead.line.spoken}”", f"“{lead.reference.spoken}” {words.people}"
+    if who:
+        first, second = who(lead.line), who(lead.reference)
+    opening = (
+        f"At {words.at(lead.horizon)}, {words.at_most}{percent(ahead, places)} of {first} and "
+        f"{words.at_most}{percent(behind, places)} of {second} are {words.stayed}"
+    )
+    amounts = [f"{abs(part):.{places}f}" for part in gap]
+    return opening + _ending(
+        gap, amounts, "points", lead.difference(comparison.strict_level), words
+    )
+
+
+def time_verdict(comparison: Comparison, lead: Contrast, words: Wording) -> str:
+    """'Over the first 12 months, "annual" subscribers stay 11.2 months on average and ...'"""
+    lead = lead if lead.time_gained().value >= 0 else lead.reversed()
+    means = [line.curve.area(lead.horizon)[0] for line in (lead.line, lead.reference)]
+    ahead, behind, _ = aligned(Estimate(*means))
+    opening = (
+        f"Over the first {words.span(lead.horizon)}, “{lead.line.spoken}” {words.people} stay "
+        f"{ahead} {words.units} on average and “{lead.reference.spoken}” {behind}"
+    )
+    gap = lead.time_gained()
+    amounts = aligned(Estimate(*map(abs, gap)), places=len(ahead.partition(".")[2]))
+    return opening + _ending(
+        gap, amounts, words.units, lead.time_gained(comparison.strict_level), words
+    )
+
+
+def _ending(gap: Estimate, amounts: list[str], units: str, strict: Estimate, words: Wording) -> str:
+    """The size of a gap that is not negative, and how sure that is."""
+    value, lower, upper = amounts
+    if not gap.has_interval:
+        return f": {value} {units} more. The data cannot say how sure that is."
+    if is_clear(strict):
+        return f": {value} {units} more ({words.interval} {lower} to {upper})."
+    if is_clear(gap):
+        return (
+            f": {value} {units} more ({words.interval} {lower} to {upper}). As the widest of "
+            "several gaps, that could still be chance."
+        )
+    return (
+        f". The data cannot tell which is really ahead: the gap could be from {lower} {units} "
+        f"fewer to {upper} more ({words.interval})."
+    )
+
+
+def _nothing_to_compare(comparison: Comparison, words: Wording) -> str:
+    return (
+        f"At {words.at(comparison.horizon)}, too few {words.people} are at risk to compare "
+        f"“{comparison.reference.spoken}” with another group. Try an earlier time, another "
+        "reference or larger groups."
+    )

@@ -1,0 +1,126 @@
+"""The groups of an analysis. Each works a result out once, when it is first asked for."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from propcache.api import cached_property
+
+import kmcore
+from kmcore import Counts, Curve, DataError, Estimate
+from kmcore.grouping import EVERYONE, Filter, Grouping, Split, group_rows
+from kmcore.lifetimes import Column, Lifetimes
+from kmcore.models import Fit, fits_badly
+from kmdash.results.memo import Memo, attempt
+
+MOST_DRAWN = 12
+FEWEST_LEAVERS = 5
+"""No rate or forecast is shown from fewer leavers than this."""
+_NAMES_A_TIME = re.compile(
+    r"\d|^(jan|fe[bv]|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])", re.I
+)
+
+
+class Group:
+    def __init__(self, label: str, counts: Counts) -> None:
+        self.label = label
+        self.counts = counts
+        self.memo = Memo()
+
+    def curve(self, level: float = 0.95) -> Curve:
+        return self.memo(kmcore.kaplan_meier, self.counts, level, slot=level)
+
+    @property
+    def problem(self) -> str | None:
+        """Why there is no curve, if there is none."""
+        outcome = attempt(self.curve) if self.counts.has_late_entry else None
+        return str(outcome) if isinstance(outcome, DataError) else None
+
+    def median(self, level: float) -> Estimate:
+        return self.memo(Curve.quantile, self.curve(level), 0.5, slot=level)
+
+    def fit(self, model: str) -> Fit | DataError:
+        return attempt(lambda: self.memo(kmcore.fit, self.counts, model, slot=model))
+
+    def fits_badly(self, fit: Fit) -> bool:
+        return self.memo(fits_badly, fit, self.curve(), slot=fit.name)
+
+    def half_life(self, fit: Fit) -> float:
+        return self.memo(Fit.median, fit, slot=fit.name)
+
+
+@dataclass(frozen=True)
+class Clock:
+    """How the file's times become the times on screen."""
+
+    unit_length: float = 1.0
+    whole_periods: bool = False
+
+    def shown(self, counts: Counts) -> Counts:
+        counts = counts.in_units_of(self.unit_length)
+        can_be_periods = self.whole_periods and counts.has_whole_times
+        return counts.as_whole_periods() if can_be_periods else counts
+
+
+class Groups:
+    """Those who pass the filters, split up."""
+
+    def __init__(
+        self,
+        lifetimes: Lifetimes,
+        splits: tuple[Split, ...],
+        filters: tuple[Filter, ...],
+        clock: Clock,
+    ) -> None:
+        self.lifetimes, self.splits, self.filters, self.clock = lifetimes, splits, filters, clock
+        self.grouping: Grouping = group_rows(lifetimes, splits, filters)
+        self._by_label = {
+            label: Group(label, clock.shown(counts))
+            for label, counts in self.grouping.counts(lifetimes).items()
+        }
+
+    def __iter__(self) -> Iterator[Group]:
+        return iter(self._by_label.values())
+
+    def __len__(self) -> int:
+        return len(self._by_label)
+
+    @cached_property
+    def everyone(self) -> Group:
+        if len(self) == 1:
+            return next(iter(self))
+        # Counting the rows again is quicker than merging long runs of fractional times.
+        counts = Grouping(self.grouping.codes.clip(max=0), [EVERYONE]).counts(self.lifetimes)
+        return Group(EVERYONE, self.clock.shown(counts[EVERYONE]))
+
+    @cached_property
+    def are_date_cohorts(self) -> bool:
+        return len(self.splits) == 1 and is_chronological(
+            self.lifetimes.columns[self.splits[0].column]
+        )
+
+    @cached_property
+    def leading(self) -> list[str]:
+        """The labels to draw unless others are picked: the largest; of date cohorts, the latest."""
+        labels = list(self._by_label)
+        if self.are_date_cohorts:
+            return labels[-MOST_DRAWN:]
+        largest = set(sorted(labels, key=lambda g: -self._by_label[g].counts.people)[:MOST_DRAWN])
+        return [label for label in labels if label in largest]
+
+    @cached_property
+    def colour_order(self) -> list[str]:
+        """Labels in the order in which they take colours. A filter does not change it."""
+        labels = list(self._by_label)
+        if self.filters:
+            unfiltered = attempt(group_rows, self.lifetimes, self.splits)
+            if isinstance(unfiltered, Grouping) and set(labels) <= set(unfiltered.labels):
+                labels = unfiltered.labels
+        return labels if len(labels) <= MOST_DRAWN else list(dict.fromkeys(self.leading + labels))
+
+
+def is_chronological(column: Column) -> bool:
+    """Dates, or a table's cohorts named like "Week 3" or "March". "Regular" is no time."""
+    if column.dates is not None:
+        return True
+    return column.ordered and all(map(_NAMES_A_TIME.search, column.labels.to_pylist()))

@@ -1,0 +1,221 @@
+"""Study: an analysis with its results, each stage worked out only when its own part changes."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import get_args
+
+import pyarrow as pa
+from propcache.api import cached_property
+
+from kmcore import Counts, Curve, DataError
+from kmcore.compare import default_horizon, enough_at_risk, round_times
+from kmcore.grouping import Split, natural_split
+from kmcore.inputs import FILE_FIELDS, Choices, Reading, Table, load_table, read
+from kmcore.lifetimes import Lifetimes
+from kmcore.units import DAYS_IN
+from kmdash.analysis.settings import Analysis, Display, Layer, Source
+from kmdash.palette import GROUP_COLOURS, NEUTRAL
+from kmdash.results.groups import Clock, Group, Groups
+from kmdash.results.memo import Memo
+from kmdash.wording import Wording
+
+
+@dataclass(frozen=True)
+class ProgressListener:
+    """Hears how far a long stage has come. Who listens makes no difference to a result."""
+
+    report: Callable[[float, str], None] = field(default=lambda share, text: None, compare=False)
+
+
+@dataclass(frozen=True)
+class ShownGroup:
+    """A group as it is shown."""
+
+    group: Group
+    name: str
+    colour: str
+    level: float
+    context: str = ""
+    """The column, where a name like "Yes" or "Under 40" says nothing without it."""
+
+    @property
+    def spoken(self) -> str:
+        """The name within a sentence."""
+        return f"{self.context}: {self.name}" if self.context else self.name
+
+    @property
+    def label(self) -> str:
+        return self.group.label
+
+    @property
+    def counts(self) -> Counts:
+        return self.group.counts
+
+    @property
+    def curve(self) -> Curve:
+        return self.group.curve(self.level)
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Any result raises DataError where the data or the settings do not allow it."""
+
+    analysis: Analysis
+    memo: Memo = field(default_factory=Memo)
+    progress: ProgressListener = field(default_factory=ProgressListener)
+
+    @property
+    def original(self) -> Table:
+        """The file's table before any edit."""
+        choices = Choices(**{name: getattr(self.analysis.choices, name) for name in FILE_FIELDS})
+        return self.memo(_load, self.analysis.source, choices, self.progress)
+
+    @property
+    def table(self) -> Table:
+        return self.memo(Table.edited, self.original, self.analysis.edits)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return self.memo(_read, self.table, self.analysis.choices, self.progress)
+
+    @property
+    def lifetimes(self) -> Lifetimes:
+        reading = self.reading
+        if reading.lifetimes is None:
+            raise DataError(reading.question.text if reading.question else reading.problem)
+        return reading.lifetimes
+
+    @cached_property
+    def splits(self) -> tuple[Split, ...]:
+        lifetimes, chosen = self.lifetimes, self.analysis.splits
+        if chosen is not None:
+            return tuple(split for split in chosen if split.column in lifetimes.columns)
+        suggested = lifetimes.suggested_group
+        return (self.memo(natural_split, lifetimes, suggested),) if suggested else ()
+
+    @cached_property
+    def words(self) -> Wording:
+        naming, lifetimes = self.analysis.naming, self.lifetimes
+        unit = naming.unit or lifetimes.unit
+        return Wording(
+            naming.people or "people",
+            naming.stayed or "still active",
+            naming.left or "left",
+            "day" if lifetimes.from_dates and unit not in DAYS_IN else unit,
+            self.analysis.display.level,
+            lifetimes.upper_bound,
+        )
+
+    @property
+    def clock(self) -> Clock:
+        length = DAYS_IN[self.words.unit or "day"] if self.lifetimes.from_dates else 1.0
+        return Clock(length, self.analysis.whole_periods)
+
+    @cached_property
+    def groups(self) -> Groups:
+        return self.memo(Groups, self.lifetimes, self.splits, self.analysis.filters, self.clock)
+
+    @cached_property
+    def lines(self) -> list[ShownGroup]:
+        """Every group that has a curve, in the user's order."""
+        naming, groups = self.analysis.naming, self.groups
+        usable = [group for group in groups if not group.problem]
+        if not usable:
+            raise DataError(groups.everyone.problem or _PROBLEM_IN_EVERY_GROUP)
+        place = {key: place for place, key in enumerate(naming.order)}
+        usable.sort(key=lambda group: place.get(self.key_of(group.label), len(place)))
+        turn = {label: turn % len(GROUP_COLOURS) for turn, label in enumerate(groups.colour_order)}
+        names = Counter(map(self._name_of, usable))
+        return [self._line(group, GROUP_COLOURS[turn[group.label]], names) for group in usable]
+
+    @cached_property
+    def everyone(self) -> ShownGroup:
+        lines, group = self.lines, self.groups.everyone
+        if problem := group.problem:
+            raise DataError(problem)
+        if len(self.groups) == 1:
+            return lines[0]
+        taken = any(line.name == group.label for line in lines)
+        return ShownGroup(group, group.label + " together" * taken, NEUTRAL, self.words.level)
+
+    @cached_property
+    def drawn(self) -> list[ShownGroup]:
+        """The groups that charts show."""
+        for labels in (self.analysis.display.picked, self.groups.leading):
+            if chosen := [line for line in self.lines if line.label in labels]:
+                return chosen
+        return self.lines[:1]
+
+    @cached_property
+    def display(self) -> Display:
+        """The display settings, with the layers worked out."""
+        display = self.analysis.display
+        if display.layers is not None:
+            return display
+        return replace(display, layers=get_args(Layer) if len(self.drawn) <= 6 else ("pooled",))
+
+    def and_everyone(self, lines: list[ShownGroup]) -> list[ShownGroup]:
+        return [*lines, self.everyone] if len(self.groups) > 1 else lines
+
+    @cached_property
+    def usual_horizon(self) -> float:
+        """A round time at which enough people are still at risk in the drawn groups."""
+        return default_horizon({line.label: line.counts for line in self.drawn}, self.words.unit)
+
+    @cached_property
+    def milestones(self) -> list[float]:
+        """The user's, or a few round times that enough people have reached."""
+        chosen = sorted(set(self.analysis.display.milestones))
+        # Young cohorts are short by nature, and should not hide how far the older ones reach.
+        until = (
+            self.everyone.counts.last_time if self.groups.are_date_cohorts else self.usual_horizon
+        )
+        return chosen or self.round_milestones(until)
+
+    def round_milestones(self, until: float) -> list[float]:
+        counts = self.everyone.counts
+        times = round_times(until, self.words.unit)
+        times = [time for time in times if enough_at_risk(counts, time)] or times[:1] or [until]
+        spread = times[-1:]
+        for time in reversed(times):
+            if len(spread) < 3 and counts.time[0] <= time <= spread[0] / 2:
+                spread.insert(0, time)
+        return spread
+
+    def key_of(self, label: str) -> str:
+        """How `Naming` refers to a group. One column's "Yes" is not another's."""
+        return f"{' · '.join(split.column for split in self.splits)}: {label}"
+
+    def _line(self, group: Group, colour: str, names: Counter[str]) -> ShownGroup:
+        label, name = group.label, self._name_of(group)
+        if names[name] > 1 and name != label:
+            name = f"{name} ({label})"
+        vague = len(self.splits) == 1 and name == label and _VAGUE_NAME.fullmatch(name)
+        colour = self.analysis.naming.colours.get(self.key_of(label), colour)
+        return ShownGroup(
+            group, name, colour, self.words.level, self.splits[0].column if vague else ""
+        )
+
+    def _name_of(self, group: Group) -> str:
+        return self.analysis.naming.groups.get(self.key_of(group.label)) or group.label
+
+
+_VAGUE_NAME = re.compile(
+    r"yes|no|y|n|true|false|\(missing\)|(under )?-?[\d.,]+( or more| to under -?[\d.]+)?", re.I
+)
+_PROBLEM_IN_EVERY_GROUP = (
+    "In every group, everyone at risk left before late entrants came, so no curve can be drawn. "
+    "Use fewer, larger groups."
+)
+
+
+def _load(source: Source, choices: Choices, progress: ProgressListener) -> Table:
+    return load_table(source.data, source.name, choices, progress.report)
+
+
+def _read(table: Table, choices: Choices, progress: ProgressListener) -> Reading:
+    reading = read(table, choices, progress.report)
+    pa.default_memory_pool().release_unused()  # Parsing is over, and numpy cannot reuse it.
+    return reading

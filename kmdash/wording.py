@@ -1,0 +1,88 @@
+"""Times, shares and intervals in the user's own words."""
+
+import math
+from dataclasses import dataclass
+
+from kmcore import Estimate
+from kmcore.display import counted, number, percent
+
+
+@dataclass(frozen=True)
+class Wording:
+    people: str
+    stayed: str
+    left: str
+    unit: str | None
+    level: float
+    upper_bound: bool = False
+
+    @property
+    def interval(self) -> str:
+        return f"{100 * self.level:g}% interval"
+
+    @property
+    def axis(self) -> str:
+        return f"{capitalised(self.units)} since start" if self.unit else "Time since start"
+
+    @property
+    def units(self) -> str:
+        return f"{self.unit or 'time unit'}s"
+
+    @property
+    def at_most(self) -> str:
+        """Goes before every share who stayed, where the curve is only an upper bound."""
+        return "at most " if self.upper_bound else ""
+
+    def moment(self, time: float) -> str:
+        """'month 12', or 'time 12' while the unit is not known."""
+        return f"{self.unit or 'time'} {number(time)}"
+
+    def span(self, length: float) -> str:
+        """'12 months'."""
+        return counted(length, self.unit or "time unit")
+
+    def at(self, time: float) -> str:
+        """'12 months', as in "At 12 months"; 'time 12' while the unit is not known."""
+        return self.span(time) if self.unit else self.moment(time)
+
+    def share_range(self, share: Estimate, places: int = 0) -> str:
+        if not share.has_interval:
+            return ""
+        return f"{self.interval} {percent(share.lower, places)} to {percent(share.upper, places)}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def share_cell(share: Estimate) -> str:
+    """'55.2% (52.9 to 57.5)'."""
+    reach = f" ({100 * share.lower:.1f} to {100 * share.upper:.1f})" if share.has_interval else ""
+    return percent(share.value, 1) + reach
+
+
+def number_cell(estimate: Estimate, signed: bool = False) -> str:
+    """'3.84 (3.75 to 3.93)', every part to the same place."""
+    if not estimate.known:
+        return "–"
+    value, lower, upper = aligned(estimate, signed)
+    return f"{value} ({lower} to {upper})" if estimate.has_interval else value
+
+
+def aligned(estimate: Estimate, signed: bool = False, places: int | None = None) -> list[str]:
+    """The three parts to one place: by default enough for three digits, and to tell them from 0."""
+    sizes = [abs(part) for part in estimate if math.isfinite(part) and part]
+    if places is None:
+        places = min(6, max(0, 2 - math.floor(math.log10(max(sizes, default=1)))))
+    if sizes and round(min(sizes), places) == 0:
+        places += 1
+    sign = "+" if signed else ""
+    return [f"{part:{sign}z,.{places}f}".replace("-", "−") for part in estimate]
+
+
+def in_points(difference: Estimate) -> Estimate:
+    return Estimate(*(100 * part for part in difference))
+
+
+def p_text(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{3 if p_value < 0.1 else 2}f}"

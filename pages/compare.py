@@ -22,7 +22,7 @@ WHO, WHAT, TREND, WHEN = (
     "When do they leave?",
 )
 
-study, view = ready_study(), state.session().view
+study, view = ready_study(), state.session().screen
 questions = [WHO, WHAT, *([TREND] if has_trend(study) else []), WHEN]
 usual = WHO if len(study.groups) > 1 else WHAT
 question = view["question"] if view.get("question") in questions else usual
@@ -35,7 +35,7 @@ st.segmented_control(
     required=True,
     wrap=True,
     label_visibility="collapsed",
-    **state.view("question", usual, questions),
+    **state.on_screen("question", usual, questions),
 )
 
 if question == WHAT:

@@ -1,7 +1,5 @@
 """Data: how the file was read, the editor with the curve beside it, and the account of rows."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from kmcore.warehouse import COUNTING_QUERY
@@ -25,9 +23,9 @@ with chart_side, show.refusals():
     reading.obstacle(study)
     if readable:
         layers = tuple({"bands", "pooled"}.intersection(study.display.layers or ()))
-        beside = replace(study, analysis=study.analysis.set("display.layers", layers))
+        beside = study.having("display.layers", layers)
         show.chart(curves_figure(beside, plot_height=290, full=False), "beside the editor")
-    show.notes(*study.reading.notes, *filter(None, [study.analysis.source.credit]))
+    show.notes(*study.reading.notes, *filter(None, [study.data.source.credit]))
 
 show.heading("How it is read")
 reading.choices_section(study)

@@ -11,7 +11,7 @@ TITLES = {
     SHAPES: "Assume a shape, or follow the dots?",
 }
 
-lesson, study = state.session().view.get("lesson", YOUNG), lessons.chosen_study()
+lesson, study = state.session().screen.get("lesson", YOUNG), lessons.chosen_study()
 about = ["Simulated data"] if lesson == SHAPES else lessons.about_data(study)
 lessons.open_lesson(TITLES[lesson], *about)
 with st.container(horizontal=True, horizontal_alignment="distribute"):
@@ -21,7 +21,7 @@ with st.container(horizontal=True, horizontal_alignment="distribute"):
         required=True,
         wrap=True,
         label_visibility="collapsed",
-        **state.view("lesson", YOUNG),
+        **state.on_screen("lesson", YOUNG),
     )
     if lesson != SHAPES:
         lessons.data_control()

@@ -1,10 +1,10 @@
 """The analyses that come with the app, and the empty tables to type in."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from kmcore.grouping import Split
 from kmcore.inputs import Choices, Edits
-from kmdash.analysis.settings import Analysis, Forecasting, Naming, Source
+from kmdash.analysis.settings import Analysis, Data, Forecasting, Naming, Source, View
 from kmdash.paths import SITE
 
 _SYNTHETIC = "Synthetic data, drawn by a seeded script."
@@ -73,10 +73,10 @@ _EMPTY_TABLES = {
 def sample(name: str) -> Analysis:
     chosen = SAMPLES[name]
     source = Source(name, (SITE / "sample_data" / chosen.file).read_bytes(), chosen.credit)
-    analysis = Analysis(source, chosen.choices, splits=chosen.splits, naming=chosen.naming)
-    return replace(analysis, forecasting=chosen.forecasting, whole_periods=chosen.whole_periods)
+    data = Data(source, chosen.choices, whole_periods=chosen.whole_periods, naming=chosen.naming)
+    return Analysis(data, (View(splits=chosen.splits, forecasting=chosen.forecasting),))
 
 
 def empty_table(shape: str) -> Analysis:
     source = Source("Typed data", f"{_EMPTY_TABLES[shape]}\n".encode())
-    return Analysis(source, Choices(shape=shape), Edits(added=tuple(range(2, 7))))
+    return Analysis(Data(source, Choices(shape=shape), Edits(added=tuple(range(2, 7)))))

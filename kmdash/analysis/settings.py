@@ -1,10 +1,11 @@
-"""Analysis: everything the user chose, as one value. Pages, exports and the saved file use it.
+"""Analysis: everything the user chose, as one value: the data, and one or more views of it.
 
 Field names are those of the saved file. Renaming or removing one needs a new format version.
 """
 
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Literal
+from operator import attrgetter
+from typing import Annotated, Any, Literal, TypeVar
 from uuid import uuid4
 
 from annotated_types import Interval, Len, Predicate
@@ -15,7 +16,9 @@ from kmcore.models import MODELS
 from kmdash.palette import is_colour
 
 LARGEST_SETTING = 1e15
+MOST_VIEWS = 200
 
+Settings = TypeVar("Settings", "Data", "View")
 Time = Annotated[float, Interval(ge=0, le=LARGEST_SETTING)]
 Length = Annotated[float, Interval(gt=0, le=LARGEST_SETTING)]
 ModelName = Annotated[str, Predicate(MODELS.__contains__)]
@@ -93,50 +96,94 @@ class Forecasting:
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Data:
+    """The file, how it is read, and what things in it are called. Every view shares this."""
+
     source: Source
     choices: Choices = field(default_factory=Choices)
     edits: Edits = field(default_factory=Edits)
-    filters: tuple[Filter, ...] = ()
-    splits: Annotated[tuple[Split, ...], Len(0, 2)] | None = None
-    """None groups by the column that the reader suggests."""
     whole_periods: bool = False
     """Whole-number durations are declared to be whole periods."""
     naming: Naming = field(default_factory=Naming)
-    display: Display = field(default_factory=Display)
-    comparing: Comparing = field(default_factory=Comparing)
-    forecasting: Forecasting = field(default_factory=Forecasting)
 
     @property
     def is_edited(self) -> bool:
         return self.edits != Edits()
 
+
+@dataclass(frozen=True)
+class View:
+    """One way of looking at the data."""
+
+    page: str = "curves"
+    question: str | None = None
+    """The key of the topic that leads the page. None takes the first that applies."""
+    filters: tuple[Filter, ...] = ()
+    splits: Annotated[tuple[Split, ...], Len(0, 2)] | None = None
+    """None groups by the column that the reader suggests."""
+    display: Display = field(default_factory=Display)
+    comparing: Comparing = field(default_factory=Comparing)
+    forecasting: Forecasting = field(default_factory=Forecasting)
+
+    def with_times_scaled(self, factor: float) -> "View":
+        scaled = self
+        for path in _TIME_SETTINGS:
+            if (time := attrgetter(path)(self)) is not None:
+                scaled = _replaced(scaled, path, time * factor)
+        milestones = tuple(time * factor for time in self.display.milestones)
+        moments = tuple((time * factor, text) for time, text in self.display.moments)
+        return replace(
+            scaled, display=replace(scaled.display, milestones=milestones, moments=moments)
+        )
+
+
+@dataclass(frozen=True)
+class Analysis:
+    data: Data
+    views: Annotated[tuple[View, ...], Len(1, MOST_VIEWS)] = (View(),)
+    current: int = 0
+    """Which of the views is open."""
+
+    @classmethod
+    def of(cls, source: Source) -> "Analysis":
+        """A file, with every setting left to be worked out."""
+        return cls(Data(source))
+
+    @property
+    def view(self) -> View:
+        return self.views[self.current]
+
     def get(self, path: str) -> Any:
-        """The setting at a path like "display.level"."""
-        part, _, name = path.rpartition(".")
-        return getattr(getattr(self, part) if part else self, name)
+        """The setting of the data or the open view at a path like "display.level"."""
+        return attrgetter(path)(self.data if _is_of_data(path) else self.view)
 
     def set(self, path: str, value: Any) -> "Analysis":
         """A copy with another setting at a path like "display.level"."""
-        part, _, name = path.rpartition(".")
-        if part:
-            name, value = part, replace(getattr(self, part), **{name: value})
-        return replace(self, **{name: value})
+        if _is_of_data(path):
+            return replace(self, data=_replaced(self.data, path, value))
+        views = list(self.views)
+        views[self.current] = _replaced(self.view, path, value)
+        return replace(self, views=tuple(views))
 
     def with_times_scaled(self, factor: float) -> "Analysis":
         """Keep every chosen time the same moment when the unit changes."""
-        scaled = self
-        for path in _TIME_SETTINGS:
-            if (time := self.get(path)) is not None:
-                scaled = scaled.set(path, time * factor)
-        milestones = tuple(time * factor for time in self.display.milestones)
-        moments = tuple((time * factor, text) for time, text in self.display.moments)
-        return scaled.set("display.milestones", milestones).set("display.moments", moments)
+        return replace(self, views=tuple(view.with_times_scaled(factor) for view in self.views))
 
     def with_data(self, source: Source) -> "Analysis":
         """Next month's export under the same settings, less what held for the old rows alone."""
-        choices = replace(self.choices, as_of=None, encoding=None, delimiter=None)
-        return replace(self, source=source, choices=choices, edits=Edits())
+        choices = replace(self.data.choices, as_of=None, encoding=None, delimiter=None)
+        return replace(self, data=replace(self.data, source=source, choices=choices, edits=Edits()))
+
+
+def _is_of_data(path: str) -> bool:
+    return path.partition(".")[0] in Data.__dataclass_fields__
+
+
+def _replaced(settings: Settings, path: str, value: Any) -> Settings:
+    name, _, rest = path.partition(".")
+    if rest:
+        value = _replaced(getattr(settings, name), rest, value)
+    return replace(settings, **{name: value})
 
 
 _TIME_SETTINGS = (

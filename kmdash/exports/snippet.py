@@ -3,7 +3,6 @@
 from dataclasses import fields, is_dataclass
 from pathlib import PurePath
 
-from kmdash.analysis.saved import settled
 from kmdash.analysis.settings import Source
 from kmdash.findings.provenance import provenance
 from kmdash.results.comparison import compare
@@ -14,8 +13,10 @@ from kmdash.results.study import Study
 def snippet(study: Study) -> str:
     body = "\n".join([*_reading(study), *_grouping(study), "", *_tests(study), *_curves(study)])
     analysis = study.analysis
-    grouping = ["Filter"] * bool(analysis.filters) + ["Split"] * bool(study.splits) + ["group_rows"]
-    inputs = ["Choices", *["Edits"] * analysis.is_edited, "load_table", "read"]
+    grouping = (
+        ["Filter"] * bool(analysis.view.filters) + ["Split"] * bool(study.splits) + ["group_rows"]
+    )
+    inputs = ["Choices", *["Edits"] * analysis.data.is_edited, "load_table", "read"]
     about = "\n".join(f"# {name}: {text!r}" for name, text in provenance(study).items())
     # Python takes an encoding from a comment in the first two lines, so those are ours.
     return f"""from contextlib import suppress
@@ -38,18 +39,18 @@ def data_file_name(source: Source) -> str:
 
 
 def _reading(study: Study) -> list[str]:
-    analysis = settled(study)
+    analysis = study.settled
     return [
-        f"file = Path({data_file_name(analysis.source)!r})",
-        f"choices = {_source(analysis.choices)}",
+        f"file = Path({data_file_name(analysis.data.source)!r})",
+        f"choices = {_source(analysis.data.choices)}",
         "table = load_table(file.read_bytes(), file.name, choices)",
-        *[f"table = table.edited({_source(analysis.edits)})"] * analysis.is_edited,
+        *[f"table = table.edited({_source(analysis.data.edits)})"] * analysis.data.is_edited,
         "lifetimes = read(table, choices).lifetimes",
     ]
 
 
 def _grouping(study: Study) -> list[str]:
-    splits, filters = (", ".join(map(_source, p)) for p in (study.splits, study.analysis.filters))
+    splits, filters = (", ".join(map(_source, p)) for p in (study.splits, study.view.filters))
     lines = [
         f"grouping = group_rows(lifetimes, splits=[{splits}], filters=[{filters}])",
         "groups = grouping.counts(lifetimes)",
@@ -57,7 +58,7 @@ def _grouping(study: Study) -> list[str]:
     each = "groups = {{label: counts.{} for label, counts in groups.items()}}"
     if (length := study.clock.unit_length) != 1:
         lines.append(each.format(f"in_units_of({length!r})") + f"  # {study.words.units}")
-    if study.analysis.whole_periods and study.everyone.counts.whole_periods:
+    if study.data.whole_periods and study.everyone.counts.whole_periods:
         lines.append(each.format("as_whole_periods()"))
     return lines
 
@@ -80,7 +81,7 @@ def _curves(study: Study) -> list[str]:
     names = {line.label: line.name for line in study.lines if line.name != line.label}
     lines = [f"names = {names!r}"] * bool(names)
     lines += [f"del groups[{g.label!r}]  # It has no curve." for g in study.groups if g.problem]
-    level, model = study.words.level, study.analysis.display.model
+    level, model = study.words.level, study.view.display.model
     name = "names.get(label, label)" if names else "label"
     return [
         *lines,

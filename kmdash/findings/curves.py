@@ -28,7 +28,7 @@ def curves_story(study: Study, plot_height: int = 290) -> Finding:
 
 def curves_title(study: Study) -> str:
     by = f", by {listed([split.column for split in study.splits])}" if study.splits else ""
-    return study.analysis.naming.title or f"How long {study.words.people} stay{by}"
+    return study.data.naming.title or f"How long {study.words.people} stay{by}"
 
 
 def _headline_time(study: Study) -> float:

@@ -22,7 +22,7 @@ def provenance(study: Study) -> dict[str, str]:
     else:
         method += ", with cohorts of unknown size weighted alike, so without intervals."
     return {
-        "Data": f"{source_text(study)}. {study.analysis.source.credit}".strip(),
+        "Data": f"{source_text(study)}. {study.data.source.credit}".strip(),
         "Reading": study.reading.sentence,
         "Filters": "; ".join(filter_texts(study, most=1000)) or "None",
         "Rows set aside": f"{report.set_aside:,} of {report.read:,}"
@@ -32,15 +32,13 @@ def provenance(study: Study) -> dict[str, str]:
 
 
 def source_text(study: Study) -> str:
-    return study.analysis.source.name + " (edited)" * study.analysis.is_edited
+    return study.data.source.name + " (edited)" * study.data.is_edited
 
 
 def cautioned(verdict: str, study: Study) -> str:
     """A verdict on groups or filters that were made from the outcome says so first."""
     lifetimes = study.lifetimes
-    used = {split.column for split in study.splits} | {
-        rule.column for rule in study.analysis.filters
-    }
+    used = {split.column for split in study.splits} | {rule.column for rule in study.view.filters}
     rigged = [
         name
         for name in sorted(used)
@@ -66,7 +64,7 @@ def caveats(study: Study) -> list[str]:
 
 
 def filter_texts(study: Study, most: int = 4) -> list[str]:
-    return [filter_text(rule, study.lifetimes, most) for rule in study.analysis.filters]
+    return [filter_text(rule, study.lifetimes, most) for rule in study.view.filters]
 
 
 def filter_text(rule: Filter, lifetimes: Lifetimes, most: int = 4) -> str:

@@ -11,7 +11,11 @@ from kmdash.wording import Wording, p_text
 def ranking(study: Study) -> Ranking:
     analysis = study.analysis
     return study.memo(
-        _rank, study.lifetimes, analysis.filters, analysis.comparing.put_back, study.progress
+        _rank,
+        study.lifetimes,
+        analysis.view.filters,
+        analysis.view.comparing.put_back,
+        study.progress,
     )
 
 

@@ -13,7 +13,7 @@ from kmdash.results.study import ShownGroup, Study
 
 def rates_story(study: Study) -> Finding:
     words, everyone = study.words, study.everyone
-    last = min(everyone.counts.last_time, study.analysis.display.horizon or np.inf)
+    last = min(everyone.counts.last_time, study.view.display.horizon or np.inf)
     edges = tuple(rate_edges(last, everyone.counts.has_whole_times, words.unit))
 
     def rates_of(line: ShownGroup) -> ChurnRates:

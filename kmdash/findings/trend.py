@@ -21,9 +21,7 @@ def trend_story(study: Study) -> Finding:
             else "No, later starters stay longer. "
         )
     cohorts = start_cohorts(study)
-    milestones = sorted(study.analysis.display.milestones) or study.round_milestones(
-        comparison.horizon
-    )
+    milestones = sorted(study.view.display.milestones) or study.round_milestones(comparison.horizon)
     shares = {
         time: [
             group.curve(words.level).at(time) if enough_at_risk(group.counts, time) else UNKNOWN

@@ -16,7 +16,7 @@ _LEVELS = 500
 
 def table_cohorts(study: Study) -> list[Group]:
     """The rows of the cohort table, from old to new; none where the data is no such table."""
-    lifetimes, filters = study.lifetimes, study.analysis.filters
+    lifetimes, filters = study.lifetimes, study.view.filters
     if not lifetimes.whole_periods or lifetimes.cohort_column is None:
         return []
     split = (Split(lifetimes.cohort_column),)

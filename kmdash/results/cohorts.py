@@ -45,7 +45,7 @@ def turning_point(study: Study) -> str:
     """The first date or cohort that counts as "after": the user's, or the middle one."""
     if not has_trend(study):
         raise DataError("This needs start dates, or cohorts named by when they started.")
-    chosen = study.analysis.comparing.turning_point
+    chosen = study.view.comparing.turning_point
     if has_start_dates(study):
         return chosen if chosen and _is_day(chosen) else study.memo(_middle_start, study.groups)
     labels = [group.label for group in start_cohorts(study)]
@@ -86,9 +86,7 @@ def _cohort_split(lifetimes: Lifetimes, name: str) -> Split:
 
 
 def _regrouped(study: Study, split: Split, slot: str) -> Groups:
-    return study.memo(
-        Groups, study.lifetimes, (split,), study.analysis.filters, study.clock, slot=slot
-    )
+    return study.memo(Groups, study.lifetimes, (split,), study.view.filters, study.clock, slot=slot)
 
 
 def _middle_start(groups: Groups) -> str:

@@ -72,7 +72,7 @@ class Comparison:
 
 def compare(study: Study) -> Comparison:
     """The drawn groups against the chosen reference: by default the largest, or oldest cohort."""
-    lines, settings = study.drawn, study.analysis.comparing
+    lines, settings = study.drawn, study.view.comparing
     if len(lines) < 2:
         raise DataError(
             "There is only one group. Choose a column to group by, to compare its values."

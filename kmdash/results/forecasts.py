@@ -59,7 +59,7 @@ class Forecasts:
 
     @property
     def settings(self) -> Forecasting:
-        return self.study.analysis.forecasting
+        return self.study.view.forecasting
 
     @cached_property
     def lines(self) -> list[ShownGroup]:

@@ -16,9 +16,14 @@ class Memo:
     def __init__(self) -> None:
         self._last: dict[Hashable, tuple[tuple[Any, ...], Any]] = {}
         self._locks: dict[Hashable, RLock] = {}
+        self._parts: dict[Hashable, Memo] = {}
 
     def __len__(self) -> int:
         return len(self._last)
+
+    def part(self, key: Hashable) -> "Memo":
+        """A memo within this one, whose results push out no others."""
+        return self._parts.setdefault(key, Memo())
 
     def __call__(
         self, stage: Callable[[*Inputs], Result], *inputs: *Inputs, slot: Hashable = None

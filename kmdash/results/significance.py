@@ -29,7 +29,7 @@ class SignificanceTests:
 
     @cached_property
     def adjusted_for(self) -> str | None:
-        name = self.study.analysis.comparing.adjust_for
+        name = self.study.view.comparing.adjust_for
         return name if name in adjustable_columns(self.study) else None
 
     @property

@@ -1,4 +1,4 @@
-"""Study: an analysis with its results, each stage worked out only when its own part changes."""
+"""Study: an analysis with the results of its open view, each worked out when first needed."""
 
 import re
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
+import numpy as np
 import pyarrow as pa
 from propcache.api import cached_property
 
@@ -15,7 +16,7 @@ from kmcore.grouping import Split, natural_split
 from kmcore.inputs import FILE_FIELDS, Choices, Reading, Table, load_table, read
 from kmcore.lifetimes import Lifetimes
 from kmcore.units import DAYS_IN
-from kmdash.analysis.settings import Analysis, Display, Layer, Source
+from kmdash.analysis.settings import Analysis, Data, Display, Layer, Source, View
 from kmdash.palette import GROUP_COLOURS, NEUTRAL
 from kmdash.results.groups import Clock, Group, Groups
 from kmdash.results.memo import Memo
@@ -63,22 +64,58 @@ class Study:
     """Any result raises DataError where the data or the settings do not allow it."""
 
     analysis: Analysis
-    memo: Memo = field(default_factory=Memo)
+    shared: Memo = field(default_factory=Memo)
+    """What is worked out from the data, for all of its views."""
     progress: ProgressListener = field(default_factory=ProgressListener)
+
+    @property
+    def data(self) -> Data:
+        return self.analysis.data
+
+    @property
+    def view(self) -> View:
+        return self.analysis.view
+
+    @cached_property
+    def memo(self) -> Memo:
+        """What is worked out for the open view."""
+        return self.shared.part(self.analysis.current)
+
+    def showing(self, view: int) -> "Study":
+        """The study of another of the analysis's views."""
+        return replace(self, analysis=replace(self.analysis, current=view))
+
+    def having(self, path: str, value: object) -> "Study":
+        """The study with one setting changed."""
+        return replace(self, analysis=self.analysis.set(path, value))
+
+    @property
+    def settled(self) -> Analysis:
+        """The analysis, such that it gives the same numbers on any later day.
+
+        The as-of date passes over dates in the future, and would move once those had come.
+        """
+        lifetimes, today = self.reading.lifetimes, np.datetime64("today")
+        if lifetimes is not None and lifetimes.from_dates:
+            for name in lifetimes.outcome_columns:
+                dates = lifetimes.columns[name].dates if name in lifetimes.columns else None
+                if dates is not None and (dates > today).any():
+                    return self.analysis.set("choices.as_of", self.reading.choices.as_of)
+        return self.analysis
 
     @property
     def original(self) -> Table:
         """The file's table before any edit."""
-        choices = Choices(**{name: getattr(self.analysis.choices, name) for name in FILE_FIELDS})
-        return self.memo(_load, self.analysis.source, choices, self.progress)
+        choices = Choices(**{name: getattr(self.data.choices, name) for name in FILE_FIELDS})
+        return self.shared(_load, self.data.source, choices, self.progress)
 
     @property
     def table(self) -> Table:
-        return self.memo(Table.edited, self.original, self.analysis.edits)
+        return self.shared(Table.edited, self.original, self.data.edits)
 
     @cached_property
     def reading(self) -> Reading:
-        return self.memo(_read, self.table, self.analysis.choices, self.progress)
+        return self.shared(_read, self.table, self.data.choices, self.progress)
 
     @property
     def lifetimes(self) -> Lifetimes:
@@ -89,38 +126,38 @@ class Study:
 
     @cached_property
     def splits(self) -> tuple[Split, ...]:
-        lifetimes, chosen = self.lifetimes, self.analysis.splits
+        lifetimes, chosen = self.lifetimes, self.view.splits
         if chosen is not None:
             return tuple(split for split in chosen if split.column in lifetimes.columns)
         suggested = lifetimes.suggested_group
-        return (self.memo(natural_split, lifetimes, suggested),) if suggested else ()
+        return (self.shared(natural_split, lifetimes, suggested),) if suggested else ()
 
     @cached_property
     def words(self) -> Wording:
-        naming, lifetimes = self.analysis.naming, self.lifetimes
+        naming, lifetimes = self.data.naming, self.lifetimes
         unit = naming.unit or lifetimes.unit
         return Wording(
             naming.people or "people",
             naming.stayed or "still active",
             naming.left or "left",
             "day" if lifetimes.from_dates and unit not in DAYS_IN else unit,
-            self.analysis.display.level,
+            self.view.display.level,
             lifetimes.upper_bound,
         )
 
     @property
     def clock(self) -> Clock:
         length = DAYS_IN[self.words.unit or "day"] if self.lifetimes.from_dates else 1.0
-        return Clock(length, self.analysis.whole_periods)
+        return Clock(length, self.data.whole_periods)
 
     @cached_property
     def groups(self) -> Groups:
-        return self.memo(Groups, self.lifetimes, self.splits, self.analysis.filters, self.clock)
+        return self.memo(Groups, self.lifetimes, self.splits, self.view.filters, self.clock)
 
     @cached_property
     def lines(self) -> list[ShownGroup]:
         """Every group that has a curve, in the user's order."""
-        naming, groups = self.analysis.naming, self.groups
+        naming, groups = self.data.naming, self.groups
         usable = [group for group in groups if not group.problem]
         if not usable:
             raise DataError(groups.everyone.problem or _PROBLEM_IN_EVERY_GROUP)
@@ -143,7 +180,7 @@ class Study:
     @cached_property
     def drawn(self) -> list[ShownGroup]:
         """The groups that charts show."""
-        for labels in (self.analysis.display.picked, self.groups.leading):
+        for labels in (self.view.display.picked, self.groups.leading):
             if chosen := [line for line in self.lines if line.label in labels]:
                 return chosen
         return self.lines[:1]
@@ -151,7 +188,7 @@ class Study:
     @cached_property
     def display(self) -> Display:
         """The display settings, with the layers worked out."""
-        display = self.analysis.display
+        display = self.view.display
         if display.layers is not None:
             return display
         return replace(display, layers=get_args(Layer) if len(self.drawn) <= 6 else ("pooled",))
@@ -167,7 +204,7 @@ class Study:
     @cached_property
     def milestones(self) -> list[float]:
         """The user's, or a few round times that enough people have reached."""
-        chosen = sorted(set(self.analysis.display.milestones))
+        chosen = sorted(set(self.view.display.milestones))
         # Young cohorts are short by nature, and should not hide how far the older ones reach.
         until = (
             self.everyone.counts.last_time if self.groups.are_date_cohorts else self.usual_horizon
@@ -193,13 +230,13 @@ class Study:
         if names[name] > 1 and name != label:
             name = f"{name} ({label})"
         vague = len(self.splits) == 1 and name == label and _VAGUE_NAME.fullmatch(name)
-        colour = self.analysis.naming.colours.get(self.key_of(label), colour)
+        colour = self.data.naming.colours.get(self.key_of(label), colour)
         return ShownGroup(
             group, name, colour, self.words.level, self.splits[0].column if vague else ""
         )
 
     def _name_of(self, group: Group) -> str:
-        return self.analysis.naming.groups.get(self.key_of(group.label)) or group.label
+        return self.data.naming.groups.get(self.key_of(group.label)) or group.label
 
 
 _VAGUE_NAME = re.compile(

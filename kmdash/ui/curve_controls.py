@@ -16,7 +16,7 @@ _LAYERS = {"bands": "Bands", "marks": "Marks", "fits": "Fits", "pooled": "Everyo
 
 
 def toolbar(study: Study) -> None:
-    display = study.analysis.display
+    display = study.view.display
     with st.container(horizontal=True, vertical_alignment="center"):
         st.pills(
             "Show",
@@ -58,7 +58,7 @@ def _set_layers(layers: list[str]) -> None:
 
 
 def _zoom(start: float, end: float | None) -> None:
-    state.change("display", replace(state.analysis().display, start=start, horizon=end))
+    state.change("display", replace(state.analysis().view.display, start=start, horizon=end))
 
 
 def _settings(study: Study) -> None:
@@ -94,8 +94,6 @@ def _settings(study: Study) -> None:
             format_func=names.__getitem__,
             max_selections=2 * MOST_DRAWN,
             placeholder="All" if len(names) <= MOST_DRAWN else f"The leading {MOST_DRAWN}",
-            **state.bind(
-                "display.picked", [g for g in study.analysis.display.picked if g in names]
-            ),
+            **state.bind("display.picked", [g for g in study.view.display.picked if g in names]),
         )
         st.toggle("A small chart for each group", **state.bind("display.small_multiples"))

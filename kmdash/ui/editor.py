@@ -13,23 +13,23 @@ from kmdash.ui import sources, state
 
 def collect_edits() -> None:
     """Take in what was typed. This runs first on every page, and twice does no harm."""
-    page: EditorPage | None = state.session().view.get("editor")
+    page: EditorPage | None = state.session().screen.get("editor")
     if page is not None and page.key in st.session_state:
         _set_edits(page.edits_after(st.session_state[page.key]))
 
 
 def close() -> None:
     """The next editor starts from the edits so far. The browser forgets a hidden grid."""
-    state.session().view.pop("editor", None)
+    state.session().screen.pop("editor", None)
 
 
 def editor(study: Study) -> None:
-    view, table = state.session().view, study.table
-    page: EditorPage | None = view.get("editor")
+    screen, table = state.session().screen, study.table
+    page: EditorPage | None = screen.get("editor")
     if page is None or page.key not in st.session_state:
         last_page = max(0, len(table) - 1) // rows_a_page(table)
-        view["page"] = min(view.get("page", 0), last_page)
-        page = view["editor"] = EditorPage.of(table, study.analysis.edits, view["page"])
+        screen["page"] = min(screen.get("page", 0), last_page)
+        page = screen["editor"] = EditorPage.of(table, study.data.edits, screen["page"])
 
     # Text columns: typed ones would turn a pasted 1,5 into 15.
     column = st.column_config.TextColumn
@@ -51,20 +51,20 @@ def editor(study: Study) -> None:
 
 
 def _actions(study: Study) -> None:
-    table, view = study.table, state.session().view
+    table, screen = study.table, state.session().screen
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if name := next_period_name(table):
             st.button("Add a period", icon=":material/add:", on_click=_add_column, args=(name,))
         sources.download_edited("Download")
-        with st.popover("Reset", icon=":material/undo:", disabled=not study.analysis.is_edited):
+        with st.popover("Reset", icon=":material/undo:", disabled=not study.data.is_edited):
             st.button("Discard all my edits", type="primary", on_click=_reopen, args=(Edits(),))
     size = rows_a_page(table)
-    if len(table) <= size and not view["page"]:
+    if len(table) <= size and not screen["page"]:
         return
 
     def go_to(page: int) -> None:
         collect_edits()
-        view["page"] = page
+        screen["page"] = page
         close()
 
     def find(row: int | None) -> None:
@@ -72,11 +72,11 @@ def _actions(study: Study) -> None:
             go_to(int(np.searchsorted(table.row_numbers, row)) // size)
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        pages = max(-(-len(table) // size), view["page"] + 1)
+        pages = max(-(-len(table) // size), screen["page"] + 1)
         st.pagination(
             pages,
             max_visible_pages=5,
-            **state.control("editor page", view["page"] + 1, lambda n: go_to(n - 1)),
+            **state.control("editor page", screen["page"] + 1, lambda n: go_to(n - 1)),
         )
         st.number_input(
             "Go to row",
@@ -91,7 +91,7 @@ def _actions(study: Study) -> None:
 
 def _add_column(name: str) -> None:
     collect_edits()
-    edits = state.analysis().edits
+    edits = state.analysis().data.edits
     _reopen(replace(edits, columns=tuple(dict.fromkeys([*edits.columns, name]))))
 
 
@@ -101,7 +101,7 @@ def _reopen(edits: Edits) -> None:
 
 
 def _set_edits(edits: Edits) -> None:
-    if edits == state.analysis().edits:
+    if edits == state.analysis().data.edits:
         return
     # From the first edit on, a slip of the finger must not change which columns are read.
     state.change("choices", state.study().reading.pinned())

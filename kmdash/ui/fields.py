@@ -52,7 +52,7 @@ def numbers(
     least: float = -LARGEST_SETTING,
 ) -> None:
     """A typed list of numbers. What cannot be read stays there to be corrected."""
-    view = state.session().view
+    screen = state.session().screen
 
     def parse(text: str) -> None:
         try:
@@ -62,14 +62,14 @@ def numbers(
             if re.search(r"\d,0\d\d\b", text):  # 1,000: one number, or two?
                 raise ValueError(text)
         except ValueError:
-            view[key] = text
+            screen[key] = text
         else:
-            view.pop(key, None)
+            screen.pop(key, None)
             apply(tuple(values))
 
-    shown = view.get(key, ", ".join(f"{value:.12g}" for value in current))
+    shown = screen.get(key, ", ".join(f"{value:.12g}" for value in current))
     st.text_input(label, **state.control(key, shown, parse))
-    if key in view:
+    if key in screen:
         sign = " of 0 or more" * (least == 0)
         show.problem(f"Type up to {MOST_NUMBERS} numbers{sign} between commas, like 3, 6.5, 1200.")
 

@@ -1,4 +1,4 @@
-"""The top of a results page, and its presenting view."""
+"""The top of a results page, and its presenting screen."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,7 +24,7 @@ def ready_study() -> Study:
     study = state.study()
     if study.reading.lifetimes is None:
         state.session().presenting = False
-        show.heading(study.analysis.source.name, 1)
+        show.heading(study.data.source.name, 1)
         reading.obstacle(study)
         st.page_link(
             DATA_PAGE,
@@ -37,7 +37,7 @@ def ready_study() -> Study:
 
 
 def open_page(title: str, story: Callable[[Study], Finding] | None = None) -> None:
-    """The title, with the filters in view. While `story` is presented, the page ends here."""
+    """The title, with the filters in screen. While `story` is presented, the page ends here."""
     study, session = state.study(), state.session()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.title(title) + markup.chips(source_text(study), caveats(study)))

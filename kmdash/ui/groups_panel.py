@@ -94,14 +94,16 @@ def _columns(lifetimes: Lifetimes) -> list[str]:
 
 
 def _filter_controls(study: Study) -> None:
-    """A filter that has a column but no values yet lives in the view, and filters nothing."""
-    lifetimes, view = study.lifetimes, state.session().view
-    rules = {rule.column: rule for rule in study.analysis.filters}
-    opened = list(dict.fromkeys([*view.get("filters", []), *rules]))
+    """A filter that has a column but no values yet is only on screen, and filters nothing."""
+    lifetimes, screen = study.lifetimes, state.session().screen
+    rules = {rule.column: rule for rule in study.view.filters}
+    opened = list(dict.fromkeys([*screen.get("filters", []), *rules]))
 
     def choose(names: list[str]) -> None:
-        view["filters"] = names
-        state.change("filters", tuple(r for r in state.analysis().filters if r.column in names))
+        screen["filters"] = names
+        state.change(
+            "filters", tuple(r for r in state.analysis().view.filters if r.column in names)
+        )
 
     st.multiselect(
         "Filter on",
@@ -146,7 +148,7 @@ def _value_filter(study: Study, rule: Filter) -> None:
 def _range_filter(rule: Filter, is_date: bool) -> None:
     def put(end: str, value: Any) -> None:
         value = float((value - _EPOCH).days) if isinstance(value, date) else value
-        current = next((r for r in state.analysis().filters if r.column == rule.column), rule)
+        current = next((r for r in state.analysis().view.filters if r.column == rule.column), rule)
         _put_filter(replace(current, **{end: value}))
 
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
@@ -162,8 +164,8 @@ def _range_filter(rule: Filter, is_date: bool) -> None:
 
 
 def _put_filter(rule: Filter) -> None:
-    rules = {other.column: other for other in state.analysis().filters} | {rule.column: rule}
-    state.session().view["filters"] = list(
-        dict.fromkeys([*state.session().view.get("filters", []), *rules])
+    rules = {other.column: other for other in state.analysis().view.filters} | {rule.column: rule}
+    state.session().screen["filters"] = list(
+        dict.fromkeys([*state.session().screen.get("filters", []), *rules])
     )
     state.change("filters", tuple(r for r in rules.values() if r != Filter(r.column)))

@@ -26,18 +26,18 @@ def open_lesson(title: str, source: str, *marks: str) -> None:
 
 def chosen_study() -> Study:
     """The example, unless the user asked for their own data and it has a curve."""
-    view = state.session().view
-    if view.get("lesson data") == OWN and not _obstacle():
+    screen = state.session().screen
+    if screen.get("lesson data") == OWN and not _obstacle():
         return state.study()
-    if "lesson example" not in view:
-        view["lesson example"] = Study(sample(EXAMPLE))
-    example: Study = view["lesson example"]
+    if "lesson example" not in screen:
+        screen["lesson example"] = Study(sample(EXAMPLE))
+    example: Study = screen["lesson example"]
     return example
 
 
 def about_data(study: Study) -> list[str]:
-    """The data's name, then what must stay in view."""
-    if study.memo is state.session().memo:
+    """The data's name, then what must stay in screen."""
+    if study.shared is state.session().memo:
         return [f"{source_text(study)}, everyone together", *caveats(study)]
     return [f"{EXAMPLE}, a made-up example", *filter(None, [_obstacle()])]
 
@@ -55,13 +55,13 @@ def data_control() -> None:
             [EXAMPLE, OWN],
             required=True,
             label_visibility="collapsed",
-            **state.view("lesson data", EXAMPLE),
+            **state.on_screen("lesson data", EXAMPLE),
         )
 
 
 def _key(control: str, study: Study) -> str:
     """Each set of data keeps its own place in a lesson."""
-    return f"lesson {control} {study.analysis.source.token}"
+    return f"lesson {control} {study.data.source.token}"
 
 
 def young_cohorts(study: Study) -> None:
@@ -72,7 +72,7 @@ def young_cohorts(study: Study) -> None:
             show.plain(capitalised(f"{study.words.unit or 'time'} to ask about")),
             times,
             format_func=lambda time: number(time, 6),
-            **state.view(_key("time", study), time, times),
+            **state.on_screen(_key("time", study), time, times),
         )
     story = shortcuts.shortcuts_story(study, time)
     text.html(markup.paragraph(story.verdict, "verdict"))
@@ -98,11 +98,11 @@ def product_of_ratios(study: Study) -> None:
 
 
 def _step_control(key: str, last: int) -> int:
-    view = state.session().view
-    view[key] = now = min(int(view.get(key, 1)), last)
+    screen = state.session().screen
+    screen[key] = now = min(int(screen.get(key, 1)), last)
 
     def move(by: int) -> Callable[[], None]:
-        return lambda: view.update({key: max(1, view[key] + by)})
+        return lambda: screen.update({key: max(1, screen[key] + by)})
 
     with st.container(horizontal=True, vertical_alignment="center", key="stepper"):
         st.button("Back", icon=":material/arrow_back:", disabled=now == 1, on_click=move(-1))
@@ -120,26 +120,26 @@ def _step_control(key: str, last: int) -> int:
                 last,
                 format="Step %d",
                 label_visibility="collapsed",
-                **state.view(key, 1),
+                **state.on_screen(key, 1),
             )
     return now
 
 
 def shape_or_no_shape() -> None:
-    view = state.session().view
-    seed = view.get("lesson draw", 1)
+    screen = state.session().screen
+    seed = screen.get("lesson draw", 1)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         size = st.select_slider(
             "Simulated customers in the sample",
             simulation.SIZES,
             format_func="{:,}".format,
-            **state.view("lesson size", 100),
+            **state.on_screen("lesson size", 100),
         )
         st.button(
             "Draw again",
             type="primary",
             icon=":material/casino:",
-            on_click=lambda: view.update({"lesson draw": seed + 1}),
+            on_click=lambda: screen.update({"lesson draw": seed + 1}),
         )
     draw = simulation.draw(size, seed)
     st.html(markup.paragraph(shapes.verdict(draw), "verdict"))

@@ -31,7 +31,7 @@ def _life_table(study: Study) -> None:
         places,
         format_func=lambda n: lines[n].name,
         width=320,
-        **state.view("life table", places[-1], places),
+        **state.on_screen("life table", places[-1], places),
     )
     frame = study.memo(life_table, lines[place])
     pages = -(-len(frame) // ROWS_A_PAGE)

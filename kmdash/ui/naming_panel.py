@@ -38,7 +38,7 @@ def _group_row(study: Study, place: int, line: ShownGroup) -> None:
         order = [other.label for other in study.lines if other is not line]
         order.insert(order.index(study.drawn[place - 1].label), line.label)
         keys = list(map(study.key_of, order))
-        others = [key for key in study.analysis.naming.order if key not in keys]
+        others = [key for key in study.data.naming.order if key not in keys]
         state.change("naming.order", (*keys, *others))
 
     label = show.plain(line.label)
@@ -58,7 +58,7 @@ def _group_row(study: Study, place: int, line: ShownGroup) -> None:
 
 
 def _moments(study: Study) -> None:
-    moments = study.analysis.display.moments
+    moments = study.view.display.moments
     for place, (time, text) in enumerate(moments):
         st.button(
             show.plain(f"{text} ({study.words.moment(time)})"),

@@ -42,9 +42,7 @@ def ranking_section(study: Study, after_grouping: Callable[[], None]) -> None:
                     thumbnail(entry.curves) + markup.notes([column_finding(entry, study.words)])
                 )
 
-    put_back = [
-        name for name in study.analysis.comparing.put_back if name in study.lifetimes.columns
-    ]
+    put_back = [name for name in study.view.comparing.put_back if name in study.lifetimes.columns]
     if found.set_aside or put_back:
         show.heading("Set aside", 2)
         show.notes(*(f"{name}: {reason}" for name, reason in found.set_aside.items()))

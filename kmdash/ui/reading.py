@@ -63,12 +63,12 @@ def rows_section(study: Study) -> None:
 
 def choose(field: str, value: Any) -> None:
     analysis = state.analysis()
-    file_choices = Choices(**{name: getattr(analysis.choices, name) for name in FILE_FIELDS})
+    file_choices = Choices(**{name: getattr(analysis.data.choices, name) for name in FILE_FIELDS})
     if field in FILE_FIELDS:
         # Another sheet or separator is another table, to which the old edits do not belong.
         choices = replace(file_choices, **{field: value})
         choices = replace(choices, table=None) if field == "sheet" else choices
-        sources.want(partial(replace, analysis, choices=choices, edits=Edits()))
+        sources.want(lambda: analysis.set("choices", choices).set("edits", Edits()))
     elif field == "shape":
         state.change("choices", replace(file_choices, shape=value))
     else:
@@ -94,13 +94,13 @@ def _ask(question: Question, study: Study) -> None:
             options = study.reading.options
             option = next((option for option in options if option.field == question.field), None)
             if option and not question.answers:
-                view, key = state.session().view, f"answer {question.text}"
-                draft = view.get(key, question.suggested)
-                _option_field(option, "answer", draft, partial(view.__setitem__, key))
+                screen, key = state.session().screen, f"answer {question.text}"
+                draft = screen.get(key, question.suggested)
+                _option_field(option, "answer", draft, partial(screen.__setitem__, key))
                 st.button(
                     "Continue",
                     type="primary",
-                    on_click=lambda: choose(question.field, view.get(key, question.suggested)),
+                    on_click=lambda: choose(question.field, screen.get(key, question.suggested)),
                 )
 
 

@@ -69,8 +69,8 @@ def save_card(study: Study) -> None:
         show.text(saved.NOTICE)
         show.download(
             "Save analysis",
-            lambda: saved.dump(saved.settled(study)),
-            study.analysis.source.name.rsplit(".", 1)[0] + saved.SUFFIX,
+            lambda: saved.dump(study.settled),
+            study.data.source.name.rsplit(".", 1)[0] + saved.SUFFIX,
             mime="application/octet-stream",
             icon=":material/save:",
             on_click=state.session().mark_saved,
@@ -91,11 +91,11 @@ def code_section(study: Study) -> None:
     with show.fold("Reproduce the numbers in Python", ":material/code:") as fold:
         if not fold.open:
             return
-        code, source = snippet(study), study.analysis.source
+        code, source = snippet(study), study.data.source
         st.code(
             code, language="python", height=420 if len(code) > 4000 else "content", wrap_lines=True
         )
-        if study.analysis.edits.cells:
+        if study.data.edits.cells:
             show.notes("The script contains the cells that you typed.")
         with st.container(horizontal=True):
             show.download("Python script", code.encode, "reproduce.py", mime="text/x-python")

@@ -110,13 +110,15 @@ def download_edited(label: str) -> None:
 
 
 def _from_file(source: Source) -> Analysis:
-    return saved.load(source.data) if saved.is_saved(source) else Analysis(source)
+    return saved.load(source.data) if saved.is_saved(source) else Analysis.of(source)
 
 
 @st.dialog("Discard your edits?", on_dismiss=lambda: state.session().decline())
 def _discard_dialog() -> None:
     session = state.session()
-    show.text(f"Your edits to “{session.analysis.source.name}” have not been downloaded or saved.")
+    show.text(
+        f"Your edits to “{session.analysis.data.source.name}” have not been downloaded or saved."
+    )
     with st.container(horizontal=True):
         if st.button("Keep my edits", type="primary"):
             session.decline()
@@ -132,7 +134,7 @@ def _paste_dialog() -> None:
     with st.form("paste", border=False):
         text = st.text_area("Copy the cells with their headings, and paste them here.", height=260)
         if st.form_submit_button("Use this data", type="primary") and text.strip():
-            want(partial(Analysis, Source("Pasted data", text.encode(errors="replace"))))
+            want(partial(Analysis.of, Source("Pasted data", text.encode(errors="replace"))))
             st.rerun()
 
 

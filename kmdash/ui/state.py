@@ -24,12 +24,12 @@ class Session:
     refusal: str = ""
     """Why the last file was not opened."""
     presenting: bool = False
-    view: dict[str, Any] = field(default_factory=dict)
-    """Open tabs and the like, which are no part of the analysis and go when the data does."""
+    screen: dict[str, Any] = field(default_factory=dict)
+    """Open lessons and the like, which are no part of the analysis and go when the data does."""
 
     @property
     def has_unsaved_edits(self) -> bool:
-        edits = self.analysis.edits
+        edits = self.analysis.data.edits
         typed_or_deleted = bool(edits.cells or edits.deleted)
         return typed_or_deleted and edits != self.saved_edits
 
@@ -42,13 +42,13 @@ class Session:
     def accept(self) -> None:
         if self.proposed:
             (self.analysis, self.memo), self.proposed = self.proposed, None
-            self.saved_edits, self.refusal, self.view = self.analysis.edits, "", {}
+            self.saved_edits, self.refusal, self.screen = self.analysis.data.edits, "", {}
 
     def decline(self) -> None:
         self.proposed = None
 
     def mark_saved(self) -> None:
-        self.saved_edits = self.analysis.edits
+        self.saved_edits = self.analysis.data.edits
 
 
 def session() -> Session:
@@ -89,9 +89,9 @@ def bind(path: str, shown: Any = ...) -> dict[str, Any]:
     )
 
 
-def view(key: str, default: Any, options: list[Any] | None = None) -> dict[str, Any]:
-    """Arguments that tie a widget to a part of the view, kept across pages."""
-    value = session().view.get(key, default)
+def on_screen(key: str, default: Any, options: list[Any] | None = None) -> dict[str, Any]:
+    """Arguments that tie a widget to what is on screen, kept across pages."""
+    value = session().screen.get(key, default)
     if options is not None and value not in options:
         value = default
-    return control(key, value, lambda new: session().view.update({key: new}))
+    return control(key, value, lambda new: session().screen.update({key: new}))

@@ -6,7 +6,7 @@ from kmdash.results.study import Study
 
 def study_of(text, **settings):
     """Settings are paths with __ for the dot: display__level=0.9."""
-    analysis = Analysis(Source("data.csv", text.encode()))
+    analysis = Analysis.of(Source("data.csv", text.encode()))
     for path, value in settings.items():
         analysis = analysis.set(path.replace("__", "."), value)
     return Study(analysis)

@@ -53,7 +53,7 @@ def visit_every_page(analysis):
     for page in ("data", "forecast", "compare"):
         checked(app.switch_page(SITE / "pages" / f"{page}.py").run())
     for question in QUESTIONS:
-        app.session_state["session"].view["question"] = question
+        app.session_state["session"].screen["question"] = question
         checked(app.run())
     assert analysis_in(app) == analysis
 
@@ -82,7 +82,7 @@ def test_a_file_that_cannot_be_read_leaves_the_work_untouched():
     app = opened(sample("TV show"))
     app.sidebar.file_uploader[0].set_value(("empty.csv", b"", "text/csv")).run()
     assert "unchanged" in app.error[0].value
-    assert analysis_in(app).source.name == "TV show"
+    assert analysis_in(app).data.source.name == "TV show"
 
 
 def test_filters_and_groups_hold_on_every_page():
@@ -93,8 +93,8 @@ def test_filters_and_groups_hold_on_every_page():
     for page in ("data", "compare", "forecast", "share"):
         checked(app.switch_page(SITE / "pages" / f"{page}.py").run())
         assert any("Only: plan is Annual" in element.proto.body for element in app.get("html"))
-    assert analysis_in(app).filters == (Filter("plan", ("Annual",)),)
-    assert analysis_in(app).splits == (Split("plan"), Split("channel"))
+    assert analysis_in(app).view.filters == (Filter("plan", ("Annual",)),)
+    assert analysis_in(app).view.splits == (Split("plan"), Split("channel"))
 
 
 def test_a_filter_that_leaves_nobody_can_be_removed():
@@ -107,4 +107,4 @@ def test_a_filter_that_leaves_nobody_can_be_removed():
 def test_changing_the_unit_of_dates_keeps_the_horizon_the_same_moment():
     app = opened(sample("Start and end dates (synthetic)").set("display.horizon", 12.0))
     app.selectbox("unit").select("day").run()
-    assert analysis_in(app).display.horizon == 365.25
+    assert analysis_in(app).view.display.horizon == 365.25

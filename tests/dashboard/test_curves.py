@@ -115,7 +115,7 @@ def test_a_thinned_curve_stays_within_half_a_pixel(window):
 def test_a_display_setting_touches_no_row_and_refits_nothing():
     before = tv_show()
     after = Study(
-        before.analysis.set("display.level", 0.99).set("display.flipped", True), before.memo
+        before.analysis.set("display.level", 0.99).set("display.flipped", True), before.shared
     )
     assert after.everyone.group.fit("exponential") is before.everyone.group.fit("exponential")
     assert (after.reading, after.groups) == (before.reading, before.groups)

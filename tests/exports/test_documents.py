@@ -59,7 +59,7 @@ def test_any_data_gives_every_export(name):
     study = study_named(name)
     for text_of in TEXT_OF.values():
         text = text_of(study)
-        assert study.analysis.source.name in text
+        assert study.data.source.name in text
         assert "nan" not in text.split()
 
 

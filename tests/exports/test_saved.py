@@ -2,7 +2,6 @@ import io
 import json
 import random
 import zipfile
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,7 +11,16 @@ from kmcore.grouping import Filter, Split
 from kmcore.inputs import Choices, Edits
 from kmdash.analysis import saved
 from kmdash.analysis.samples import SAMPLES, sample
-from kmdash.analysis.settings import Analysis, Comparing, Display, Forecasting, Naming, Source
+from kmdash.analysis.settings import (
+    Analysis,
+    Comparing,
+    Data,
+    Display,
+    Forecasting,
+    Naming,
+    Source,
+    View,
+)
 from kmdash.paths import SITE
 from kmdash.results.study import Study
 from tests.dashboard.studies import study_of
@@ -20,7 +28,7 @@ from tests.dashboard.test_app import checked, opened
 from tests.exports.examples import customers
 
 VERSION_1_FILE = Path(__file__).with_name("version_1.kmdash")
-VERSION_1 = Analysis(
+DATA = Data(
     Source("synthetic customers.csv", customers().encode(), "Synthetic data."),
     Choices(delimiter=",", shape="durations", duration="months", event="churned", left=("1",)),
     Edits(
@@ -32,8 +40,6 @@ VERSION_1 = Analysis(
         deleted=(102,),
         columns=("note",),
     ),
-    (Filter("region", ("E", "W", "N")), Filter("months", low=1.0, high=12.0)),
-    (Split("plan"),),
     whole_periods=True,
     naming=Naming(
         "Plus keeps them",
@@ -45,6 +51,10 @@ VERSION_1 = Analysis(
         {"plan: Plus": "#112233"},
         ("plan: Plus", "plan: Basic"),
     ),
+)
+VIEW = View(
+    filters=(Filter("region", ("E", "W", "N")), Filter("months", low=1.0, high=12.0)),
+    splits=(Split("plan"),),
     display=Display(
         ("bands", "fits"),
         True,
@@ -60,12 +70,13 @@ VERSION_1 = Analysis(
     comparing=Comparing("Plus", 3.0, "region", ("customer id",), "2024-01-01"),
     forecasting=Forecasting("Plus", "exponential", 12.0, 3.0, 9.5, None, 2.0, 6.0, 0.05, 4),
 )
+VERSION_1 = Analysis(DATA, (VIEW,))
 
 
 def same(first, second):
     """A source's token is new each time it is opened."""
-    token = replace(first.source, token=second.source.token)
-    return replace(first, source=token) == second and first.source.data == second.source.data
+    one, other = first.data.source, second.data.source
+    return first.set("source.token", other.token) == second and one.data == other.data
 
 
 def rewritten(change, analysis=VERSION_1):
@@ -75,14 +86,16 @@ def rewritten(change, analysis=VERSION_1):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr("analysis.json", json.dumps(content))
-        archive.writestr("data", analysis.source.data)
+        archive.writestr("data", analysis.data.source.data)
     return file.getvalue()
 
 
 def with_setting(path, value, analysis=VERSION_1):
     def change(content):
         *parts, name = path.split(".")
-        (content["analysis"][parts[0]] if parts else content["analysis"])[name] = value
+        data, view = content["analysis"]["data"], content["analysis"]["views"][0]
+        owner = data if path.partition(".")[0] in data else view
+        (owner[parts[0]] if parts else owner)[name] = value
 
     return rewritten(change, analysis)
 
@@ -103,6 +116,22 @@ def test_round_trip(analysis):
     assert saved.is_saved(Source("renamed.zip", file))
 
 
+def test_several_views_are_saved_and_share_the_data_without_evicting_each_other():
+    analysis = Analysis(DATA, (VIEW, View("compare", "rates", splits=(Split("region"),))), 1)
+    assert same(saved.load(saved.dump(analysis)), analysis)
+    study = Study(analysis)
+    by_plan, by_region = study.showing(0).groups, study.showing(1).groups
+    assert [group.label for group in by_region] == ["E", "N", "W"]
+    assert by_plan.lifetimes is by_region.lifetimes
+    assert study.showing(0).groups is by_plan
+    assert study.having("display.level", 0.8).showing(0).words.level == 0.9
+
+
+def test_an_open_view_that_is_not_there_is_damage():
+    with pytest.raises(DataError, match="damaged"):
+        saved.load(rewritten(lambda content: content["analysis"].update(current=1)))
+
+
 def test_says_that_it_contains_the_data():
     with zipfile.ZipFile(io.BytesIO(saved.dump(VERSION_1))) as archive:
         assert "contains the data" in json.loads(archive.read("analysis.json"))["notice"]
@@ -110,13 +139,13 @@ def test_says_that_it_contains_the_data():
 
 def test_dates_in_the_future_fix_the_as_of_date():
     past = "start date,end date\n2024-01-01,2024-03-01\n2024-02-01,\n"
-    assert saved.settled(study_of(past)).choices.as_of is None
-    assert saved.settled(study_of(past + "2024-02-01,2090-01-01\n")).choices.as_of == "2024-03-01"
+    assert study_of(past).settled.data.choices.as_of is None
+    assert study_of(past + "2024-02-01,2090-01-01\n").settled.data.choices.as_of == "2024-03-01"
 
 
 def test_a_newer_file_says_so():
     with pytest.raises(DataError, match="newer release"):
-        saved.load(rewritten(lambda content: content.update(version=2, analysis=None)))
+        saved.load(rewritten(lambda content: content.update(version=3, analysis=None)))
 
 
 def test_damage_is_refused_or_changes_nothing():

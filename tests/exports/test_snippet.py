@@ -14,7 +14,7 @@ from tests.exports.examples import EVERY_KIND, HOSTILE, customers, study_named
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     def run_snippet(study):
-        source = study.analysis.source
+        source = study.data.source
         (tmp_path / data_file_name(source)).write_bytes(source.data)
         (tmp_path / "reproduce.py").write_text(snippet(study), encoding="utf-8")
         monkeypatch.chdir(tmp_path)

@@ -20,7 +20,10 @@ def tv_show(**settings):
 
 
 def study_of(text, **settings):
-    return Study(Analysis(Source("data.csv", text.encode()), **settings))
+    analysis = Analysis.of(Source("data.csv", text.encode()))
+    for name, value in settings.items():
+        analysis = analysis.set(name, value)
+    return Study(analysis)
 
 
 def written_out(walk, index):

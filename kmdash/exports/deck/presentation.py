@@ -25,7 +25,7 @@ _Row = list[list[Text]]
 
 def deck(study: Study) -> bytes:
     # One chart of the drawn groups reads better on a slide than dozens of panels do.
-    held = contents(Study(study.analysis.set("display.small_multiples", False), study.memo))
+    held = contents(study.having("display.small_multiples", False))
     maker = _Deck(byline(study))
     maker.cover(held.stories[0])
     for story in held.stories:

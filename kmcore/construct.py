@@ -1,6 +1,6 @@
 """Counts from plain Python values, checked once so that later stages can trust them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,16 +9,25 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from kmcore.arrays import Bools, Floats, Ints, Times
-from kmcore.counts import TIE_TOLERANCE, Counts, count_rows, rows_by_code
+from kmcore.checks import LARGEST_NUMBER as LARGEST_NUMBER
+from kmcore.checks import (
+    as_amounts,
+    as_durations,
+    as_events,
+    as_floats,
+    refuse,
+    require_length,
+    shown,
+)
+from kmcore.counting import count_rows, rows_by_code
+from kmcore.counts import TIE_TOLERANCE, Counts
 from kmcore.errors import DataError
+from kmcore.immutable import Immutable
 from kmcore.labels import MISSING, natural_key
-
-LARGEST_NUMBER = 1e15
-"""No time or count is larger. Beyond it floats stop counting one by one."""
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class Rows(Immutable):
     """Valid rows, ready to be counted."""
 
     duration: Times
@@ -54,7 +63,29 @@ def from_durations(
     entry: ArrayLike | None = None,
     count: ArrayLike | None = None,
 ) -> Counts:
-    """Count people by how long each was followed, and whether they left (true or 1) then."""
+    """Count people by how long each was followed, and whether they left then.
+
+    Parameters
+    ----------
+    duration
+        How long each person was followed, 0 or more.
+    event
+        True or 1 if the person left then, and false or 0 if they were still there (censored).
+    entry
+        The time after which each person was first seen. By default, everyone is seen from 0.
+    count
+        How many people each row stands for. By default, one.
+
+    Returns
+    -------
+    The counts at each distinct time.
+
+    Examples
+    --------
+    >>> counts = from_durations([3, 5, 5, 8], [1, 1, 0, 0])
+    >>> counts.time.tolist(), counts.at_risk.tolist(), counts.events.tolist()
+    ([3.0, 5.0, 8.0], [4.0, 3.0, 1.0], [1.0, 1.0, 0.0])
+    """
     return _checked_rows(duration, event, entry, count).counts()
 
 
@@ -65,13 +96,37 @@ def by_group(
     entry: ArrayLike | None = None,
     count: ArrayLike | None = None,
 ) -> dict[Any, Counts]:
-    """Counts for each label in `group`, in natural order. Missing labels form a group too."""
+    """Count the people of each group apart.
+
+    Parameters
+    ----------
+    group
+        Each row's label. Rows without one form the group "(missing)".
+    duration
+        How long each person was followed, 0 or more.
+    event
+        True or 1 if the person left then, and false or 0 if they were still there (censored).
+    entry
+        The time after which each person was first seen. By default, everyone is seen from 0.
+    count
+        How many people each row stands for. By default, one.
+
+    Returns
+    -------
+    Each label's counts, in natural order (2 before 10).
+
+    Examples
+    --------
+    >>> groups = by_group(["plus", "basic", "plus"], [3, 5, 8], [1, 1, 0])
+    >>> {label: counts.people for label, counts in groups.items()}
+    {'basic': 1.0, 'plus': 2.0}
+    """
     rows = _checked_rows(duration, event, entry, count)
     try:
         codes, distinct = pd.Series(group, copy=False).factorize()
     except (TypeError, ValueError):
         raise DataError("group must be one flat list of labels, one for each row.") from None
-    _require_length("group", len(codes), len(rows.duration))
+    require_length("group", len(codes), len(rows.duration))
     labels = distinct.tolist()
     if codes.min() < 0:
         labels += [] if MISSING in labels else [MISSING]
@@ -83,9 +138,23 @@ def by_group(
 
 
 def from_cohorts(cohorts: Iterable[ArrayLike]) -> Counts:
-    """Pool cohorts, each a list of how many were still there at period 0, 1, 2, ...
+    """Pool the cohorts of a retention table.
 
-    A list may end in None or NaN for the periods that its cohort has not reached.
+    Parameters
+    ----------
+    cohorts
+        For each cohort, how many were still there at period 0, 1, 2, ... A list may end in None or
+        NaN for the periods that its cohort has not reached.
+
+    Returns
+    -------
+    The counts of all cohorts together, in whole periods.
+
+    Examples
+    --------
+    >>> counts = from_cohorts([[1000, 900, 800], [500, 400]])
+    >>> counts.at_risk.tolist(), counts.events.tolist()
+    ([1500.0, 900.0], [200.0, 100.0])
     """
     if isinstance(cohorts, pd.DataFrame):
         cohorts = cohorts.to_numpy()
@@ -104,17 +173,17 @@ def from_cohorts(cohorts: Iterable[ArrayLike]) -> Counts:
 def cohort_rows(still_there: Floats) -> tuple[Rows, Ints]:
     """A valid table (a cohort a row, NaN once not reached) as rows, and each one's cohort."""
     lost = still_there[:, :-1] - still_there[:, 1:]
-    leaver_cohort, period_before = np.nonzero(lost > 0)
+    event_cohort, period_before = np.nonzero(lost > 0)
     reached = ~np.isnan(still_there)
     is_newest = reached & ~np.pad(reached[:, 1:], ((0, 0), (0, 1)))[:, : reached.shape[1]]
-    stayer_cohort, newest = np.nonzero(is_newest & (still_there > 0))
+    censored_cohort, newest = np.nonzero(is_newest & (still_there > 0))
     rows = Rows(
         np.concatenate([period_before + 1, newest]).astype(float),
         np.repeat([True, False], [len(period_before), len(newest)]),
         None,
-        np.concatenate([lost[leaver_cohort, period_before], still_there[stayer_cohort, newest]]),
+        np.concatenate([lost[event_cohort, period_before], still_there[censored_cohort, newest]]),
     )
-    return rows, np.concatenate([leaver_cohort, stayer_cohort])
+    return rows, np.concatenate([event_cohort, censored_cohort])
 
 
 def enters_too_late(entry: Floats, duration: Times) -> Bools:
@@ -125,18 +194,18 @@ def enters_too_late(entry: Floats, duration: Times) -> Bools:
 def _checked_rows(
     duration: ArrayLike, event: ArrayLike, entry: ArrayLike | None, count: ArrayLike | None
 ) -> Rows:
-    durations = _durations(duration)
+    durations = as_durations(duration)
     rows = Rows(
         durations,
-        _events(event),
-        None if entry is None else _amounts("entry", entry),
-        None if count is None else _amounts("count", count),
+        as_events(event),
+        None if entry is None else as_amounts("entry", entry),
+        None if count is None else as_amounts("count", count),
     )
     for name, values in vars(rows).items():
         if values is not None:
-            _require_length(name, len(values), len(durations))
+            require_length(name, len(values), len(durations))
     if (entries := rows.entry) is not None:
-        _refuse(
+        refuse(
             enters_too_late(entries, durations),
             lambda row: (
                 f"Row {row + 1} enters at {entries[row]:g}, which is not before its end at "
@@ -144,7 +213,7 @@ def _checked_rows(
             ),
         )
     if (counts := rows.count) is not None:
-        _refuse(
+        refuse(
             counts != np.floor(counts),
             lambda row: f"count in row {row + 1} is {counts[row]:g}. Give whole numbers of people.",
         )
@@ -154,16 +223,16 @@ def _checked_rows(
 
 
 def _checked_cohort(number: int, row: ArrayLike) -> Floats:
-    cells = _floats(f"Cohort {number}", row)
+    cells = as_floats(f"Cohort {number}", row)
     cells = cells[: np.flatnonzero(~np.isnan(cells)).max(initial=-1) + 1]
-    _refuse(
+    refuse(
         ~((cells >= 0) & (cells <= LARGEST_NUMBER) & (cells == np.floor(cells))),
         lambda period: (
-            f"Cohort {number} has {_shown(cells[period])} at period {period}. "
+            f"Cohort {number} has {shown(cells[period])} at period {period}. "
             "Give the whole number of people still there."
         ),
     )
-    _refuse(
+    refuse(
         np.diff(cells) > 0,
         lambda period: (
             f"Cohort {number} rises from {cells[period]:g} to {cells[period + 1]:g} at "
@@ -171,86 +240,3 @@ def _checked_cohort(number: int, row: ArrayLike) -> Floats:
         ),
     )
     return cells
-
-
-def _events(event: ArrayLike) -> Bools:
-    codes = _flat("event", event)
-    if codes.dtype == bool:
-        return codes
-    if codes.dtype == np.int64 and _largest_bits(codes) <= 1:
-        return codes.astype(bool)
-    remedy = "Use 1 or true for left, and 0 or false for still there."
-    if codes.dtype.kind not in "iuf":
-        codes = _floats("event", codes, remedy)
-    left: Bools = codes == 1
-    _refuse(codes != left, lambda row: f"event in row {row + 1} is {_shown(codes[row])}. {remedy}")
-    return left
-
-
-def _durations(duration: ArrayLike) -> Times:
-    """Valid integers stay as they are, since they are counted and need not become floats."""
-    times = _flat("duration", duration)
-    if times.dtype == np.int64 and _largest_bits(times) <= LARGEST_NUMBER:
-        return times
-    return _amounts("duration", times)
-
-
-def _largest_bits(values: np.ndarray[Any, Any]) -> int:
-    """One pass checks both ends of a range: read as unsigned, what is negative or NaN is huge."""
-    return int(values.view(np.uint64).max(initial=0))
-
-
-def _amounts(name: str, values: ArrayLike) -> Floats:
-    amounts = _floats(name, values)
-    if _largest_bits(amounts) > _largest_bits(np.array([LARGEST_NUMBER])):
-        _refuse(
-            ~((amounts >= 0) & (amounts <= LARGEST_NUMBER)),
-            lambda row: (
-                f"{name} in row {row + 1} is {_shown(amounts[row])}. "
-                f"Give a number from 0 to {LARGEST_NUMBER:g}, or leave the row out."
-            ),
-        )
-    return amounts
-
-
-def _floats(name: str, values: ArrayLike, remedy: str = "Give plain numbers.") -> Floats:
-    array = _flat(name, values)
-    if array.dtype.kind in "biuf":
-        return array.astype(float, copy=False)
-    if array.dtype.kind not in "OUS":
-        raise DataError(f"{name} holds values of type {array.dtype}. {remedy}")
-    cells = pd.Series(array, dtype=object)
-    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
-    _refuse(
-        np.isnan(numbers) & cells.notna().to_numpy(),
-        lambda row: f"{name} has '{array[row]}' in place {row + 1}. {remedy}",
-    )
-    return numbers
-
-
-def _flat(name: str, values: ArrayLike) -> np.ndarray[Any, Any]:
-    problem = DataError(f"{name} must be one flat list of values.")
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        raise problem from None
-    if array.ndim != 1:
-        raise problem
-    return array
-
-
-def _require_length(name: str, length: int, rows: int) -> None:
-    if length != rows:
-        raise DataError(f"{name} has {length} values but duration has {rows}. Give one a row.")
-
-
-def _refuse(bad: Bools, message: Callable[[int], str]) -> None:
-    if bad.any():
-        others = int(bad.sum()) - 1
-        raise DataError(
-            message(int(bad.argmax())) + (f" ({others:,} more like it.)" * (others > 0))
-        )
-
-
-def _shown(number: float) -> str:
-    return "missing" if np.isnan(number) else f"{number:g}"

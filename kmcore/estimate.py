@@ -4,6 +4,7 @@ import math
 from statistics import NormalDist
 from typing import NamedTuple
 
+from kmcore.arrays import Floats
 from kmcore.errors import DataError
 
 
@@ -26,8 +27,16 @@ class Estimate(NamedTuple):
 UNKNOWN = Estimate(math.nan)
 
 
+class Band(NamedTuple):
+    """Values with pointwise intervals. What is not known is NaN."""
+
+    value: Floats
+    lower: Floats
+    upper: Floats
+
+
 def z_score(level: float) -> float:
-    """How many standard errors reach to either end of an interval at this level."""
+    """Half the width of a normal interval at this level, in standard errors."""
     if not 0 < level < 1:
         raise DataError(
             f"The confidence level is {level}. Give a share between 0 and 1, like 0.95."
@@ -36,5 +45,5 @@ def z_score(level: float) -> float:
 
 
 def normal_interval(value: float, std_err: float, level: float) -> Estimate:
-    reach = z_score(level) * std_err
-    return Estimate(float(value), float(value - reach), float(value + reach))
+    margin = z_score(level) * std_err
+    return Estimate(float(value), float(value - margin), float(value + margin))

@@ -9,11 +9,12 @@ from kmcore.arrays import Dates, Floats, Ints, Times
 from kmcore.construct import Rows
 from kmcore.counts import Counts
 from kmcore.errors import DataError
+from kmcore.immutable import Immutable
 from kmcore.units import DAYS_IN, MONTHS_IN, months_after
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class Column(Immutable):
     """A column of the file, encoded: row i holds `labels[codes[i]]`."""
 
     codes: Ints
@@ -28,7 +29,7 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Lifetimes:
+class Lifetimes(Immutable):
     rows: Rows
     columns: Mapping[str, Column] = field(default_factory=dict)
     """What people can be filtered and grouped by. A reader may encode each on first use."""

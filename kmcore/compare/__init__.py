@@ -1,8 +1,8 @@
 """Who stays longer, by how much, and how sure that is."""
 
 from kmcore.compare.cox import hazard_ratios, stratified_hazard_ratios
-from kmcore.compare.differences import Band, gap_over_time, retention_difference, time_gained
-from kmcore.compare.horizon import default_horizon, enough_at_risk, needed_at_risk, round_times
+from kmcore.compare.differences import gap_over_time, retention_difference, time_gained
+from kmcore.compare.horizon import default_horizon, round_times
 from kmcore.compare.logrank import (
     MAX_PAIRWISE_GROUPS,
     Pair,
@@ -16,6 +16,8 @@ from kmcore.compare.ranking import RankedColumn, Ranking, rank_columns, records_
 from kmcore.compare.rates import ChurnRates, churn_rates, rate_edges
 from kmcore.compare.significance import ChiSquare
 from kmcore.compare.strata import stratify
+from kmcore.estimate import Band
+from kmcore.follow_up import enough_at_risk, needed_at_risk
 
 __all__ = [
     "MAX_PAIRWISE_GROUPS",

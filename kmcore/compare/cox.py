@@ -7,14 +7,14 @@ import numpy as np
 
 from kmcore.arrays import Bools, Floats
 from kmcore.compare.efron import Stratum
-from kmcore.compare.risk_sets import GroupKey, covariance_from, labels_of, reachable
+from kmcore.compare.risk_sets import GroupKey, covariance_from, labels_of, linked_sets
 from kmcore.counts import TIE_TOLERANCE, Counts
 from kmcore.errors import DataError
 from kmcore.estimate import UNKNOWN, Estimate, z_score
 
 _MAX_STEPS = 200
 _SETTLED = 1e-7
-_STILL_FRESH = 0.05
+_REFRESH_AFTER = 0.05
 """The information is costly, and steers well until the log ratios have moved this far."""
 
 Placed = tuple[list[int], Stratum]
@@ -24,14 +24,56 @@ Placed = tuple[list[int], Stratum]
 def hazard_ratios(
     groups: Mapping[GroupKey, Counts], reference: GroupKey, level: float = 0.95
 ) -> dict[GroupKey, Estimate]:
-    """How many times as fast as `reference` each other group leaves. NaN where not finite."""
+    """How many times as fast as the reference each other group leaves, by one Cox model.
+
+    Parameters
+    ----------
+    groups
+        Each group's counts, by label.
+    reference
+        The label of the group that the others are compared with.
+    level
+        The confidence level of the intervals, between 0 and 1.
+
+    Returns
+    -------
+    For each other group, the hazard ratio and its interval. It is NaN where it is not finite.
+
+    Examples
+    --------
+    >>> from kmcore import by_group
+    >>> groups = by_group(["a", "b", "a", "b"], [1, 2, 3, 4], [1, 1, 1, 1])
+    >>> round(hazard_ratios(groups, reference="b")["a"].value, 3)
+    2.562
+    """
     return stratified_hazard_ratios([groups], reference, level)
 
 
 def stratified_hazard_ratios(
     strata: Iterable[Mapping[GroupKey, Counts]], reference: GroupKey, level: float = 0.95
 ) -> dict[GroupKey, Estimate]:
-    """The same, comparing people only within a stratum. A stratum may lack some groups."""
+    """Hazard ratios that compare people only with others of their own stratum.
+
+    Parameters
+    ----------
+    strata
+        For each stratum, its groups' counts by label. A stratum may lack some groups.
+    reference
+        The label of the group that the others are compared with.
+    level
+        The confidence level of the intervals, between 0 and 1.
+
+    Returns
+    -------
+    For each other group, the hazard ratio and its interval. It is NaN where it is not finite.
+
+    Examples
+    --------
+    >>> from kmcore import by_group
+    >>> groups = by_group(["a", "b", "a", "b"], [1, 2, 3, 4], [1, 1, 1, 1])
+    >>> round(stratified_hazard_ratios([groups, groups], reference="b")["a"].value, 3)
+    2.562
+    """
     z, strata = z_score(level), list(strata)
     labels = labels_of(strata)
     if reference not in labels:
@@ -47,8 +89,8 @@ def stratified_hazard_ratios(
         if len(kept) > 1:
             placed.append((list(kept), Stratum(list(kept.values()))))
     log_ratios, covariance = fit_log_ratios(placed, len(place_of))
-    reach = z * np.sqrt(np.diag(covariance))
-    bounds = np.exp([log_ratios, log_ratios - reach, log_ratios + reach]).T.tolist()
+    margin = z * np.sqrt(np.diag(covariance))
+    bounds = np.exp([log_ratios, log_ratios - margin, log_ratios + margin]).T.tolist()
     return estimates | {label: Estimate(*row) for label, row in zip(others, bounds, strict=True)}
 
 
@@ -65,22 +107,23 @@ def finite_against(
     links = np.zeros((len(place_of), len(place_of)), bool)
     for groups in filter(None, strata):
         places = [place_of[label] for label in groups]
-        links[np.ix_(places, places)] |= _left_in_presence_of(list(groups.values()))
-    finite = reachable(links, place_of[reference]) & reachable(links.T, place_of[reference])
+        links[np.ix_(places, places)] |= _event_while_at_risk(list(groups.values()))
+    sets = linked_sets(links)
+    finite = sets == sets[place_of[reference]]
     return [label for label, place in place_of.items() if finite[place] and label != reference]
 
 
 def fit_log_ratios(strata: Sequence[Placed], size: int) -> tuple[Floats, Floats]:
     """Newton's method for the log ratios to group 0, known to be finite, and their covariance."""
-    left = np.zeros(size)
+    observed = np.zeros(size)
     for places, stratum in strata:
-        rows = stratum.leavers
-        left[places] += np.bincount(stratum.group[rows], stratum.leaving[rows], stratum.size)
-    log_ratios = np.log(left / _terms(strata, np.zeros(size), False)[0])
+        rows = stratum.event_rows
+        observed[places] += np.bincount(stratum.group[rows], stratum.net_exits[rows], stratum.size)
+    log_ratios = np.log(observed / _terms(strata, np.zeros(size), False)[0])
     covariance: Floats = np.empty(0)
     moved = distance = math.inf
     for _ in range(_MAX_STEPS):
-        refresh = moved > _STILL_FRESH or distance < 10 * _SETTLED
+        refresh = moved > _REFRESH_AFTER or distance < 10 * _SETTLED
         expected, overlap = _terms(strata, log_ratios, refresh)
         if refresh:
             try:
@@ -88,7 +131,7 @@ def fit_log_ratios(strata: Sequence[Placed], size: int) -> tuple[Floats, Floats]
             except np.linalg.LinAlgError:
                 break
             moved = 0
-        step = np.append(0, covariance @ (left - expected)[1:])
+        step = np.append(0, covariance @ (observed - expected)[1:])
         distance = float(np.ptp(step))
         # Shortened so, a step cannot lower the likelihood, which therefore is never computed.
         log_ratios += step * math.log1p(distance) / distance if distance > 1 else step
@@ -116,7 +159,7 @@ def _terms(
     return expected, overlap
 
 
-def _left_in_presence_of(groups: Sequence[Counts]) -> Bools:
+def _event_while_at_risk(groups: Sequence[Counts]) -> Bools:
     """Whether someone of the row's group left while the column's group had someone at risk."""
     stretches = [_stretches_at_risk(part) for part in groups]
     owner = np.repeat(np.arange(len(groups)), [len(own) for own in stretches])

@@ -1,4 +1,4 @@
-"""Round times, and whether enough people are still at risk to say anything at them."""
+"""Round times, and the one at which groups are compared by default."""
 
 import math
 from collections.abc import Mapping
@@ -7,11 +7,8 @@ from typing import Any
 import numpy as np
 
 from kmcore.counts import TIE_TOLERANCE, Counts
+from kmcore.follow_up import enough_at_risk
 
-HANDFUL = 5
-"""Fewer people than this never carry a figure."""
-
-_PLENTY = 30
 _FEW_PERIODS = 7
 _WITHIN_A_YEAR = {
     "day": ([1, 7, 14, 30, 60, 90, 180], 365),
@@ -22,7 +19,24 @@ _WITHIN_A_YEAR = {
 
 
 def round_times(last_time: float, unit: str | None = None) -> list[float]:
-    """Round times up to `last_time`, ascending. They are whole, unless even 1 is too late."""
+    """The times that a person would name, up to `last_time`.
+
+    Parameters
+    ----------
+    last_time
+        The end of the follow-up.
+    unit
+        The unit of time, such as "day" or "month", if it is known.
+
+    Returns
+    -------
+    Ascending times. They are whole, unless the follow-up is shorter than 1.
+
+    Examples
+    --------
+    >>> round_times(30, "month")
+    [1.0, 3.0, 6.0, 12.0, 24.0]
+    """
     if last_time < 1:
         return fine_times(last_time)
     if last_time < _FEW_PERIODS:
@@ -40,23 +54,27 @@ def fine_times(last_time: float) -> list[float]:
     return _one_two_five(min(last_time, 1) / 100, min(last_time, 0.5)) if last_time > 0 else []
 
 
-def needed_at_risk(counts: Counts) -> float:
-    """How many must be at risk for a figure: the square root of the group, from 5 to 30."""
-    return min(max(math.sqrt(counts.people), HANDFUL), _PLENTY)
-
-
-def enough_at_risk(counts: Counts, time: float) -> bool:
-    """Whether the curve at `time` rests on more than a handful of people."""
-    needed = needed_at_risk(counts)
-    at_risk = float(counts.at_risk_at(time))
-    ended_at_zero = time >= counts.last_time and counts.events[-1] == counts.at_risk[-1]
-    if not counts.sizes_known:
-        return bool(at_risk > 0 or ended_at_zero)
-    return bool(at_risk >= needed or (ended_at_zero and _last_few_left(counts, needed)))
-
-
 def default_horizon(groups: Mapping[Any, Counts], unit: str | None = None) -> float:
-    """The latest round time with enough at risk in every group that is not too new for it."""
+    """The latest round time with enough at risk in every group that is not too new for it.
+
+    Parameters
+    ----------
+    groups
+        Each group's counts, by label.
+    unit
+        The unit of time, such as "day" or "month", if it is known.
+
+    Returns
+    -------
+    A time at which to compare the groups.
+
+    Examples
+    --------
+    >>> from kmcore import by_group
+    >>> groups = by_group(["a", "b"], [30, 40], [0, 0], count=[100, 100])
+    >>> default_horizon(groups, "month")
+    24.0
+    """
     parts = list(groups.values())
     last_time = max(part.last_time for part in parts)
     times = round_times(last_time, unit)
@@ -75,16 +93,6 @@ def default_horizon(groups: Mapping[Any, Counts], unit: str | None = None) -> fl
         established = reach >= max(reach.max() / 5, np.sort(reach)[-2:][0])
     usable = enough[established].sum(axis=0)
     return times[int(np.flatnonzero(usable == usable.max())[-1])]
-
-
-def _last_few_left(counts: Counts, needed: float) -> bool:
-    """A curve also drops to 0 when one straggler leaves after the rest were censored."""
-    tail = np.s_[-2 * _PLENTY :]
-    well_followed = np.flatnonzero(counts.at_risk[tail] >= needed)
-    if not len(well_followed):
-        return False
-    since = np.s_[well_followed[-1] :]
-    return bool(counts.events[tail][since].sum() >= 4 * counts.censored[tail][since].sum())
 
 
 def _one_two_five(low: float, high: float) -> list[float]:

@@ -21,6 +21,8 @@ _LOOKS = 100
 
 
 class Proportionality(NamedTuple):
+    """How the hazard ratio of two groups changes over time."""
+
     crossing_time: float
     """When the lead changes hands; NaN unless each curve is clearly ahead at some time."""
     p_value: float
@@ -39,6 +41,26 @@ class Proportionality(NamedTuple):
 
 
 def proportionality(first: Counts, second: Counts) -> Proportionality:
+    """Check whether one hazard ratio describes two groups throughout.
+
+    Parameters
+    ----------
+    first
+        One group's counts.
+    second
+        The counts of the group that it is compared with.
+
+    Returns
+    -------
+    When the curves cross, if they do, and the size and p-value of the ratio's drift.
+
+    Examples
+    --------
+    >>> from kmcore import from_cohorts
+    >>> found = proportionality(from_cohorts([[100, 60, 55]]), from_cohorts([[100, 90, 20]]))
+    >>> found.crosses, found.crossing_time
+    (True, 2.0)
+    """
     has_ratio = finite_against([{0: second, 1: first}], 0)
     p_value, drift = _drift_test(Stratum([second, first])) if has_ratio else (math.nan, math.nan)
     curves = (kaplan_meier(counts, _STRICT_LEVEL) for counts in (first, second))
@@ -52,15 +74,15 @@ def _drift_test(stratum: Stratum) -> tuple[float, float]:
     except DataError:  # A ratio too extreme to estimate has no drift to test.
         return math.nan, math.nan
     sums = stratum.tie_sums(np.array([1, ratio]))
-    own = stratum.leaving * stratum.group
-    at_risk, own_at_risk = stratum.at_risk(stratum.leaving), stratum.at_risk(own)
-    own_left = stratum.among_leavers(own)
-    other_at_risk, other_left = at_risk - own_at_risk, stratum.events - own_left
-    excess = own_left - ratio * (own_at_risk * sums.inverse - own_left * sums.gone)
+    own = stratum.net_exits * stratum.group
+    at_risk, own_at_risk = stratum.at_risk(stratum.net_exits), stratum.at_risk(own)
+    own_events = stratum.among_events(own)
+    other_at_risk, other_events = at_risk - own_at_risk, stratum.events - own_events
+    excess = own_events - ratio * (own_at_risk * sums.inverse - own_events * sums.gone)
     information = ratio * (
         own_at_risk * other_at_risk * sums.square
-        - (own_at_risk * other_left + own_left * other_at_risk) * sums.gone_square
-        + own_left * other_left * sums.both_gone_square
+        - (own_at_risk * other_events + own_events * other_at_risk) * sums.gone_square
+        + own_events * other_events * sums.both_gone_square
     )
     clock = 1 - np.append(1, np.cumprod(1 - stratum.events / at_risk)[:-1])
     if np.ptp(clock[information > 0]) == 0:

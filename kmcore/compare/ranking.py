@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from kmcore.arrays import Bools, Floats
-from kmcore.compare.horizon import HANDFUL
 from kmcore.compare.logrank import log_rank
 from kmcore.compare.screening import IDENTIFIER, Screen
 from kmcore.compare.significance import ChiSquare, holm
 from kmcore.counts import Counts
 from kmcore.curve import kaplan_meier
 from kmcore.errors import DataError
+from kmcore.follow_up import HANDFUL
 from kmcore.grouping import Filter, Split, natural_split, passing, split_rows
+from kmcore.immutable import read_only
 from kmcore.lifetimes import Lifetimes
 
 MADE_THE_OUTCOME = "The time stayed, or who left, was read from it."
@@ -30,6 +31,8 @@ SampledCurves = dict[str, tuple[Floats, Floats]]
 
 
 class RankedColumn(NamedTuple):
+    """A column, how it was split into groups, and the log-rank test of those groups."""
+
     column: str
     split: Split
     test: ChiSquare
@@ -40,6 +43,8 @@ class RankedColumn(NamedTuple):
 
 
 class Ranking(NamedTuple):
+    """Every column of a file, either ranked or set aside."""
+
     ranked: list[RankedColumn]
     """Strongest first."""
     set_aside: dict[str, str]
@@ -52,9 +57,31 @@ def rank_columns(
     include: Collection[str] = (),
     progress: Callable[[float, str], object] | None = None,
 ) -> Ranking:
-    """Test every usable column, and those in `include` too, if they can form groups at all.
+    """Rank the columns by the log-rank test of the groups that each one makes.
 
-    `progress` is told the share done and the column that is next.
+    Parameters
+    ----------
+    lifetimes
+        The people and their columns, from `kmcore.inputs.read`.
+    filters
+        Only those who pass them all are counted.
+    include
+        Columns to test even if they would be set aside, provided that they can form groups.
+    progress
+        Called before each column, with the share done and that column's name.
+
+    Returns
+    -------
+    The ranked columns, strongest first, and the reason for each that was set aside.
+
+    Examples
+    --------
+    >>> from kmcore.inputs import load_table, read
+    >>> text = b"months,churned,plan\\n1,1,a\\n2,1,b\\n3,1,a\\n4,1,b\\n"
+    >>> lifetimes = read(load_table(text, "people.csv")).lifetimes
+    >>> best = rank_columns(lifetimes).ranked[0]
+    >>> best.column, round(best.test.statistic, 3)
+    ('plan', 0.615)
     """
     kept = passing(lifetimes, filters)
     screen = Screen(lifetimes, kept)
@@ -65,7 +92,7 @@ def rank_columns(
         if progress:
             progress(done / len(lifetimes.columns), name)
         trusted = name in include or name == lifetimes.cohort_column
-        reason = None if trusted else _objection(lifetimes, name, screen)
+        reason = None if trusted else _reason_to_set_aside(lifetimes, name, screen)
         result = reason or _try_column(lifetimes, name, kept, name in include)
         if isinstance(result, str):
             set_aside[name] = result
@@ -73,23 +100,43 @@ def rank_columns(
             tried.append(result)
     adjusted = holm([entry.test for entry in tried])
     ranked = [entry._replace(adjusted_p=p) for entry, p in zip(tried, adjusted, strict=True)]
-    return Ranking(sorted(ranked, key=lambda entry: -entry.strength), set_aside)
+    return read_only(Ranking(sorted(ranked, key=lambda entry: -entry.strength), set_aside))
 
 
 def records_outcome(lifetimes: Lifetimes, name: str) -> bool:
-    """Whether a column tells who left or how long they stayed, so that a split by it is rigged."""
+    """Whether a column tells who left or how long they stayed.
+
+    Parameters
+    ----------
+    lifetimes
+        The people and their columns, from `kmcore.inputs.read`.
+    name
+        The column's name.
+
+    Returns
+    -------
+    True if groups or filters made from the column would differ by construction.
+
+    Examples
+    --------
+    >>> from kmcore.inputs import load_table, read
+    >>> text = b"months,churned,plan\\n1,1,a\\n2,1,b\\n3,1,a\\n4,1,b\\n"
+    >>> lifetimes = read(load_table(text, "people.csv")).lifetimes
+    >>> records_outcome(lifetimes, "churned"), records_outcome(lifetimes, "plan")
+    (True, False)
+    """
     if name == lifetimes.cohort_column:
         return False
-    reason = _objection(lifetimes, name, Screen(lifetimes, passing(lifetimes, ())))
+    reason = _reason_to_set_aside(lifetimes, name, Screen(lifetimes, passing(lifetimes, ())))
     return reason not in (None, IDENTIFIER)
 
 
-def _objection(lifetimes: Lifetimes, name: str, screen: Screen) -> str | None:
+def _reason_to_set_aside(lifetimes: Lifetimes, name: str, screen: Screen) -> str | None:
     if name == lifetimes.id_column:
         return IDENTIFIER
     if name in lifetimes.outcome_columns:
         return MADE_THE_OUTCOME
-    return screen.objection(name, lifetimes.columns[name])
+    return screen.reason_to_set_aside(name, lifetimes.columns[name])
 
 
 def _try_column(lifetimes: Lifetimes, name: str, kept: Bools, wanted: bool) -> RankedColumn | str:

@@ -13,6 +13,7 @@ from kmcore.compare.horizon import fine_times, round_times
 from kmcore.counts import TIE_TOLERANCE, Counts
 from kmcore.curve import kaplan_meier
 from kmcore.errors import DataError
+from kmcore.immutable import read_only
 
 _MAX_PERIODS = 24
 
@@ -29,7 +30,26 @@ class ChurnRates(NamedTuple):
 
 
 def rate_edges(last_time: float, whole_numbers: bool, unit: str | None = None) -> list[float]:
-    """From 0 until `last_time` is covered, in at most 24 periods of one round length."""
+    """Divide the follow-up into at most 24 periods of one round length.
+
+    Parameters
+    ----------
+    last_time
+        The end of the follow-up.
+    whole_numbers
+        Whether all times are whole, so that no period may be shorter than 1.
+    unit
+        The unit of time, such as "day" or "month", if it is known.
+
+    Returns
+    -------
+    The periods' edges for `churn_rates`, from 0 until `last_time` is covered.
+
+    Examples
+    --------
+    >>> rate_edges(3, whole_numbers=True)
+    [0.0, 1.0, 2.0, 3.0]
+    """
     lengths = ([] if whole_numbers else fine_times(last_time)) + round_times(
         max(last_time, 1), unit
     )
@@ -42,8 +62,27 @@ def churn_rates(counts: Counts, edges: ArrayLike, level: float = 0.95) -> ChurnR
     """Of those there just after each edge, the share who had left by the next.
 
     A period that starts at 0 includes those who left at 0.
+
+    Parameters
+    ----------
+    counts
+        The people of one group.
+    edges
+        At least two ascending times, from 0 or more.
+    level
+        The confidence level of the intervals, between 0 and 1.
+
+    Returns
+    -------
+    For each period its start, end, number at risk, rate and interval.
+
+    Examples
+    --------
+    >>> from kmcore import from_cohorts
+    >>> churn_rates(from_cohorts([[100, 80, 40]]), [0, 1, 2]).rate.round(2).tolist()
+    [0.2, 0.5]
     """
-    times = np.asarray(edges, float)
+    times = np.array(edges, float)
     if times.ndim != 1 or len(times) < 2 or times[0] < 0 or not (np.diff(times) > 0).all():
         raise DataError("Give at least two period edges, rising from 0 or more, like [0, 30, 60].")
     steps = np.searchsorted(counts.time, times * (1 + TIE_TOLERANCE), side="right")
@@ -55,9 +94,9 @@ def churn_rates(counts: Counts, edges: ArrayLike, level: float = 0.95) -> ChurnR
             curve = kaplan_meier(_within(counts, first, following), level)
             stayed[:, [period]] = retention_band(curve, times[period + 1])
     rate, upper, lower = 1 - stayed
-    if not counts.sizes_known:
-        at_risk[:] = np.nan
-    return ChurnRates(times[:-1], times[1:], at_risk, rate, lower, upper)
+    return read_only(
+        ChurnRates(times[:-1], times[1:], counts.if_sized(at_risk), rate, lower, upper)
+    )
 
 
 def _within(counts: Counts, first: int, following: int) -> Counts:
@@ -69,4 +108,4 @@ def _within(counts: Counts, first: int, following: int) -> Counts:
     )
     if anyone_goes_on:
         entered[-1], events[-1], censored[-1] = 0, 0, counts.at_risk[following]
-    return Counts(counts.time[steps], entered, events, censored, sizes_known=counts.sizes_known)
+    return counts.with_steps(counts.time[steps], entered, events, censored)

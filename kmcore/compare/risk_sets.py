@@ -24,7 +24,7 @@ class Timeline(NamedTuple):
     time: Floats
     is_new_time: Bools
     events: Floats
-    leaving: Floats
+    net_exits: Floats
     """Events and censored, less entered. Summed from the end, this is the number at risk."""
 
 
@@ -35,11 +35,11 @@ def timeline(groups: Sequence[Counts]) -> Timeline:
     codes = np.arange(len(groups), dtype=np.min_scalar_type(-len(groups)))
     group = np.repeat(codes, [len(part.time) for part in groups]).take(order)
     events = np.concatenate([part.events for part in groups]).take(order)
-    leaving = np.concatenate(
+    net_exits = np.concatenate(
         [part.censored - part.entered if part.has_late_entry else part.censored for part in groups]
     ).take(order)
-    leaving += events
-    return Timeline(group, time, starts_new_time(time), events, leaving)
+    net_exits += events
+    return Timeline(group, time, starts_new_time(time), events, net_exits)
 
 
 def labels_of(strata: Iterable[Mapping[GroupKey, Counts]]) -> dict[GroupKey, int]:
@@ -47,11 +47,10 @@ def labels_of(strata: Iterable[Mapping[GroupKey, Counts]]) -> dict[GroupKey, int
     places: dict[GroupKey, int] = {}
     for groups in strata:
         for label, counts in groups.items():
-            if not counts.sizes_known:
-                raise DataError(
-                    "The table gives shares but not how many people each cohort had, so a "
-                    "difference cannot be told from chance. Give the cohorts' sizes."
-                )
+            counts.require_sizes(
+                "The table gives shares but not how many people each cohort had, so a "
+                "difference cannot be told from chance. Give the cohorts' sizes."
+            )
             places.setdefault(label, len(places))
     if len(places) < 2:
         raise DataError("A comparison needs at least two groups. Choose a column to group by.")
@@ -62,11 +61,11 @@ def sum_from_end(values: Floats) -> Floats:
     return np.cumsum(values[::-1], axis=0)[::-1]
 
 
-def overlaps(group: Ints, leaving: Floats, weighted: Floats, size: int) -> Floats:
+def overlaps(group: Ints, net_exits: Floats, weighted: Floats, size: int) -> Floats:
     """For each two different groups, the sum over time of weight * at risk * at risk.
 
     Two people share the weight accumulated until the first of them goes. `weighted` is that
-    amount times `leaving`, so the sum is one over pairs of rows: weighted[i] * leaving[j], i < j.
+    amount times `net_exits`, so the sum is of weighted[i] * net_exits[j] over the rows i < j.
     Pairs within a short block are listed, and pairs across blocks are one product of the blocks'
     totals. No table of groups by times is ever built.
     """
@@ -76,7 +75,7 @@ def overlaps(group: Ints, leaving: Floats, weighted: Floats, size: int) -> Float
     for start in reversed(range(0, len(group), chunk)):
         rows = np.s_[start : start + chunk]
         codes = _blocks(group[rows], width, np.intp)
-        firsts, seconds = (_blocks(part[rows], width, float) for part in (weighted, leaving))
+        firsts, seconds = (_blocks(part[rows], width, float) for part in (weighted, net_exits))
         for row in range(1, width):
             pairs = codes[:row] * size + codes[row]
             np.add.at(sums.ravel(), pairs.ravel(), (firsts[:row] * seconds[row]).ravel())
@@ -99,14 +98,13 @@ def covariance_from(overlap: Floats) -> Floats:
     return covariance
 
 
-def reachable(links: Bools, start: int) -> Bools:
-    """The groups that a chain of links leads to from `start`, itself included."""
-    seen = np.zeros(len(links), bool)
-    newest = np.arange(len(links)) == start
-    while newest.any():
-        seen |= newest
-        newest = links[newest].any(axis=0) & ~seen
-    return seen
+def linked_sets(links: Bools) -> Ints:
+    """A number for each group, shared by those that chains of links join in both directions."""
+    if (links | np.eye(len(links), dtype=bool)).all():  # As is usual; it spares loading scipy.
+        return np.zeros(len(links), np.intp)
+    from scipy.sparse.csgraph import connected_components
+
+    return np.asarray(connected_components(links.astype(float), connection="strong")[1])
 
 
 def _blocks(values: NDArray[Any], width: int, dtype: type) -> NDArray[Any]:

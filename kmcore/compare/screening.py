@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kmcore.arrays import Bools, Floats, Ints
-from kmcore.compare.horizon import HANDFUL
+from kmcore.follow_up import HANDFUL
 from kmcore.grouping import FEW_VALUES
 from kmcore.lifetimes import Column, Lifetimes
 
@@ -28,11 +28,11 @@ class Screen:
 
     def __init__(self, lifetimes: Lifetimes, kept: Bools) -> None:
         self.rows = _sample_people(kept, lifetimes.rows.count)
-        self.left = lifetimes.rows.event[self.rows]
+        self.event = lifetimes.rows.event[self.rows]
         self.duration = np.asarray(lifetimes.rows.duration[self.rows], float)
         self.duration_rank = _ranks(self.duration)
 
-    def objection(self, name: str, column: Column) -> str | None:
+    def reason_to_set_aside(self, name: str, column: Column) -> str | None:
         """Why the column should not be ranked, if there is a reason."""
         if _is_identifier(name, column):
             return IDENTIFIER
@@ -54,20 +54,22 @@ class Screen:
         return None
 
     def _restates_outcome(self, name: str, classes: Ints, missing: Bools) -> bool:
-        if min(self.left.sum(), (~self.left).sum()) < HANDFUL:
+        if min(self.event.sum(), (~self.event).sum()) < HANDFUL:
             return False
         enough = 0.4 if _OUTCOME_NAME.search(name) else 0.8
-        if _explained(self.left, classes) >= enough:
+        if _explained(self.event, classes) >= enough:
             return True
         # A reason for leaving may be filled in for only some leavers, but never for the others.
-        unlike_stayers = classes != np.bincount(classes[~self.left]).argmax()
-        has_reasons = len(np.unique(classes[unlike_stayers])) > 1
-        marks = [missing, ~missing, *([unlike_stayers] if has_reasons else [])]
-        return any(self._marks_only_leavers(mark) for mark in marks)
+        unlike_censored = classes != np.bincount(classes[~self.event]).argmax()
+        has_reasons = len(np.unique(classes[unlike_censored])) > 1
+        subsets = [missing, ~missing, *([unlike_censored] if has_reasons else [])]
+        return any(self._holds_only_events(subset) for subset in subsets)
 
-    def _marks_only_leavers(self, mark: Bools) -> bool:
-        stayers_expected = mark.sum() * (1 - self.left.mean())
-        return bool(stayers_expected >= 10 and (mark & ~self.left).sum() <= stayers_expected / 50)
+    def _holds_only_events(self, subset: Bools) -> bool:
+        censored_expected = subset.sum() * (1 - self.event.mean())
+        return bool(
+            censored_expected >= 10 and (subset & ~self.event).sum() <= censored_expected / 50
+        )
 
     def _is_cut_from_duration(self, classes: Ints) -> bool:
         """Bands such as "0-12 months": no two of them overlap in time."""
@@ -82,7 +84,7 @@ class Screen:
         # A cause of leaving sorts the leavers' times at most; a running total sorts everyone's.
         agreements = [
             _correlation(ranks[part], self.duration_rank[part])
-            for part in (known & self.left, known & ~self.left)
+            for part in (known & self.event, known & ~self.event)
             if part.sum() >= _FEWEST_TO_JUDGE / 2 and np.ptp(self.duration[part]) > 0
         ]
         agreement = min(agreements, default=0)

@@ -11,7 +11,31 @@ _MAX_CELLS = 10_000
 
 
 def stratify(lifetimes: Lifetimes, grouping: Grouping, split: Split) -> list[dict[str, Counts]]:
-    """For each stratum of `split`, the counts of the groups that have someone in it."""
+    """Divide each group by another column, for the stratified tests and hazard ratios.
+
+    Parameters
+    ----------
+    lifetimes
+        The people and their columns, from `kmcore.inputs.read`.
+    grouping
+        The groups to compare.
+    split
+        The column to adjust for, and how to cut it into strata.
+
+    Returns
+    -------
+    For each stratum, the counts of the groups that have someone in it.
+
+    Examples
+    --------
+    >>> from kmcore.grouping import group_rows
+    >>> from kmcore.inputs import load_table, read
+    >>> text = b"months,churned,plan,area\\n1,1,a,N\\n2,1,b,N\\n3,0,a,S\\n"
+    >>> lifetimes = read(load_table(text, "people.csv")).lifetimes
+    >>> plans = group_rows(lifetimes, [Split("plan")])
+    >>> [list(groups) for groups in stratify(lifetimes, plans, Split("area"))]
+    [['a', 'b'], ['a']]
+    """
     kept, width = grouping.codes >= 0, len(grouping.labels)
     layers = split_rows(lifetimes, split, kept)
     cells = width * len(layers.labels)

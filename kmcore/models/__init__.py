@@ -1,6 +1,7 @@
 """Parametric models of a curve: fitted, tested against what happened, and projected."""
 
-from kmcore.models.agreement import fits_badly, largest_gap, observed_until, residuals
+from kmcore.follow_up import observed_until
+from kmcore.models.agreement import fits_badly, largest_gap, residuals
 from kmcore.models.backtesting import BackTest, back_test, default_cut, truncated
 from kmcore.models.definitions import MODELS
 from kmcore.models.fitted_models import Projection

@@ -1,31 +1,16 @@
 """How far a fit lies from the Kaplan-Meier curve, where enough people are at risk to tell."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kmcore.arrays import Floats, Ints
-from kmcore.counts import Counts
 from kmcore.curve import Curve
+from kmcore.follow_up import needed_for_models, observed_until
 from kmcore.models.fitting import Fit
 
 _BEYOND_NOISE = 3.0  # Standard errors. More than the usual two, since the worst time is picked.
 _LEVELS = 2000
 _RESIDUALS = 300
-
-
-def enough_people(counts: Counts) -> float:
-    """A fiftieth of the most who were ever at risk, from 10 to 100; half of a tiny group."""
-    if not counts.sizes_known:
-        return math.ulp(0)  # Shares do not tell, so any will do.
-    most = float(counts.at_risk.max())
-    return min(max(most / 50, 10), 100, most / 2)
-
-
-def observed_until(counts: Counts) -> float:
-    """The last time with enough people at risk."""
-    return float(counts.time[::-1][(counts.at_risk >= enough_people(counts))[::-1].argmax()])
 
 
 def gap_that_matters(curve: Curve) -> float:
@@ -41,16 +26,56 @@ def fitted_share(fit: Fit, curve: Curve, times: ArrayLike) -> Floats:
 
 
 def largest_gap(fit: Fit, curve: Curve) -> tuple[float, float]:
-    """The largest distance between fit and curve, as a share, and when it occurs."""
+    """The largest distance between a fit and the curve, where enough are at risk.
+
+    Parameters
+    ----------
+    fit
+        A model fitted to the curve's counts.
+    curve
+        A group's Kaplan-Meier curve.
+
+    Returns
+    -------
+    The distance as a share, and the time at which it occurs.
+
+    Examples
+    --------
+    >>> from kmcore import fit, from_cohorts, kaplan_meier
+    >>> counts = from_cohorts([[100, 50, 40]])  # The exponential gives 60% and 36%.
+    >>> gap, time = largest_gap(fit(counts, "exponential"), kaplan_meier(counts))
+    >>> round(gap, 2), time
+    (0.1, 1.0)
+    """
     steps, gaps = _gaps(fit, curve)
     return float(gaps.max()), float(curve.time[steps[gaps.argmax()]])
 
 
 def fits_badly(fit: Fit, curve: Curve) -> bool:
-    """Whether at some time the gap both matters and is more than chance would give."""
+    """Whether at some time the gap both matters and is more than chance would give.
+
+    Parameters
+    ----------
+    fit
+        A model fitted to the curve's counts.
+    curve
+        A group's Kaplan-Meier curve.
+
+    Returns
+    -------
+    True if a gap is over both `gap_that_matters` and three standard errors.
+
+    Examples
+    --------
+    >>> from kmcore import fit, from_cohorts, kaplan_meier
+    >>> counts = from_cohorts([[1000, 500, 400]])  # The exponential gives 60% and 36%.
+    >>> fits_badly(fit(counts, "exponential"), kaplan_meier(counts))
+    True
+    """
     steps, gaps = _gaps(fit, curve)
     observed, fitted = curve.survival[steps], fitted_share(fit, curve, curve.time[steps])
-    greenwood = np.where(observed > 0, curve.greenwood[steps], 0)
+    # Shares are judged with the same weights that they were fitted with.
+    greenwood = np.where(observed > 0, curve.counts.product_limit.greenwood[steps], 0)
     # Greenwood's variance is 0 before anyone has left and once all have; the fit's is not.
     variance = np.maximum(
         observed**2 * greenwood, fitted * (1 - fitted) / curve.counts.at_risk.max()
@@ -60,7 +85,27 @@ def fits_badly(fit: Fit, curve: Curve) -> bool:
 
 
 def residuals(fit: Fit, curve: Curve) -> tuple[Floats, Floats]:
-    """Observed times, and the observed minus the fitted share at each."""
+    """How far the curve lies above a fit, where enough are at risk.
+
+    Parameters
+    ----------
+    fit
+        A model fitted to the curve's counts.
+    curve
+        A group's Kaplan-Meier curve.
+
+    Returns
+    -------
+    Up to 300 observed times, and the observed minus the fitted share at each.
+
+    Examples
+    --------
+    >>> from kmcore import fit, from_cohorts, kaplan_meier
+    >>> counts = from_cohorts([[100, 50, 40]])  # The exponential gives 60% and 36%.
+    >>> time, gap = residuals(fit(counts, "exponential"), kaplan_meier(counts))
+    >>> time.tolist(), gap.round(2).tolist()
+    ([1.0, 2.0], [-0.1, 0.04])
+    """
     end = _end(curve)
     steps: Ints = np.arange(min(end, _RESIDUALS))
     if end > _RESIDUALS:
@@ -68,7 +113,7 @@ def residuals(fit: Fit, curve: Curve) -> tuple[Floats, Floats]:
         steps = np.union1d(
             np.searchsorted(curve.time, evenly), _steps_by_fall(curve, end, _RESIDUALS // 2)
         )
-    steps = _well_attended(curve, steps)
+    steps = _with_enough_at_risk(curve, steps)
     time = curve.time[steps]
     return time, curve.survival[steps] - fitted_share(fit, curve, time)
 
@@ -81,7 +126,7 @@ def _gaps(fit: Fit, curve: Curve) -> tuple[Ints, Floats]:
         steps = np.unique(np.concatenate([falls, np.maximum(falls - 1, 0), [end - 1]]))
     else:
         steps = np.arange(end)
-    steps = _well_attended(curve, steps)
+    steps = _with_enough_at_risk(curve, steps)
     time = curve.time[steps]
     fitted = fitted_share(fit, curve, time)
     gaps = np.abs(curve.survival[steps] - fitted)
@@ -103,5 +148,5 @@ def _steps_by_fall(curve: Curve, end: int, levels: int) -> Ints:
     return end - np.searchsorted(rising, np.linspace(rising[0], rising[-1], levels), side="right")
 
 
-def _well_attended(curve: Curve, steps: Ints) -> Ints:
-    return steps[curve.counts.at_risk[steps] >= enough_people(curve.counts)]
+def _with_enough_at_risk(curve: Curve, steps: Ints) -> Ints:
+    return steps[curve.counts.at_risk[steps] >= needed_for_models(curve.counts)]

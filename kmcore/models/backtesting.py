@@ -1,7 +1,7 @@
 """Hide what came after a cut, fit on the rest, and see how far each model misses."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,9 @@ from kmcore.counts import TIE_TOLERANCE, Counts
 from kmcore.curve import Curve, kaplan_meier
 from kmcore.display import number
 from kmcore.errors import DataError
-from kmcore.models.agreement import fitted_share, observed_until
+from kmcore.follow_up import observed_until
+from kmcore.immutable import Immutable
+from kmcore.models.agreement import fitted_share
 from kmcore.models.fitted_models import FittedModels, fit_models
 from kmcore.models.fitting import Fit
 
@@ -20,7 +22,9 @@ DEFAULT_SHARE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class BackTest:
+class BackTest(Immutable):
+    """The models as fitted at a cut, beside what happened afterwards."""
+
     cut: float
     before: FittedModels
     """All that could be known at the cut."""
@@ -45,6 +49,27 @@ class BackTest:
 
 
 def back_test(counts: Counts, cut: float) -> BackTest:
+    """Fit the models to what was known at a cut, and see how far each misses what followed.
+
+    Parameters
+    ----------
+    counts
+        The people of one group.
+    cut
+        The time after which everything is hidden.
+
+    Returns
+    -------
+    The fits and their misses at `observed_until`. It is a `DataError` if the cut is not before that
+    time, or leaves too little to fit.
+
+    Examples
+    --------
+    >>> from kmcore import from_cohorts
+    >>> test = back_test(from_cohorts([[100, 50, 40]]), cut=1)
+    >>> test.actual, round(test.misses["exponential"], 2)  # It expects 25%.
+    (0.4, -0.15)
+    """
     time = observed_until(counts)
     if not 0 < cut < time or (counts.whole_periods and cut < 1):
         if time <= counts.whole_periods:
@@ -68,7 +93,23 @@ def misses_at(time: float, fits: dict[str, Fit], curve: Curve) -> dict[str, floa
 
 
 def default_cut(counts: Counts) -> float:
-    """A bit past half of the follow-up, and whole where the times are."""
+    """Where to cut the follow-up for a back-test.
+
+    Parameters
+    ----------
+    counts
+        The people of one group.
+
+    Returns
+    -------
+    60% of `observed_until`, rounded down if the times are whole.
+
+    Examples
+    --------
+    >>> from kmcore import from_durations
+    >>> default_cut(from_durations([4, 12], [1, 0], count=[50, 50]))
+    7.0
+    """
     cut = cut_near(counts, DEFAULT_SHARE * observed_until(counts))
     return float(math.floor(cut)) if cut >= 1 and counts.has_whole_times else cut
 
@@ -82,14 +123,33 @@ def cut_near(counts: Counts, time: float) -> float:
 
 
 def truncated(counts: Counts, cut: float) -> Counts:
-    """The counts as they were known at `cut`: whoever was still there is censored then."""
+    """The counts as they were known at `cut`.
+
+    Parameters
+    ----------
+    counts
+        The people of one group.
+    cut
+        The time after which everything is hidden.
+
+    Returns
+    -------
+    Counts in which whoever was still there at the cut is censored then.
+
+    Examples
+    --------
+    >>> from kmcore import from_cohorts
+    >>> known = truncated(from_cohorts([[100, 80, 40]]), cut=1)
+    >>> known.events.tolist(), known.censored.tolist()
+    ([20.0], [80.0])
+    """
     if not cut >= 0:
         raise DataError(f"The cut is at {cut:g}. Give a time of 0 or more.")
     if cut >= counts.last_time:
         return counts
     cut = math.floor(cut) if counts.whole_periods else cut
     step = int(np.searchsorted(counts.time, cut * (1 - TIE_TOLERANCE)))
-    leaving = counts.events[step] if counts.time[step] <= cut * (1 + TIE_TOLERANCE) else 0.0
+    events = counts.events[step] if counts.time[step] <= cut * (1 + TIE_TOLERANCE) else 0.0
     at_risk = counts.at_risk[step]
     if not step and not at_risk:
         raise DataError(f"Nobody had entered by time {number(cut)}.")
@@ -98,10 +158,9 @@ def truncated(counts: Counts, cut: float) -> Counts:
         return np.append(column[:step], last) if at_risk else column[:step]
 
     time = ending(counts.time, cut)
-    return replace(
-        counts,
+    return counts.with_steps(
         time=time,
         entered=ending(counts.entered, 0) if counts.has_late_entry else counts.entered[: len(time)],
-        events=ending(counts.events, leaving),
-        censored=ending(counts.censored, at_risk - leaving),
+        events=ending(counts.events, events),
+        censored=ending(counts.censored, at_risk - events),
     )

@@ -9,14 +9,9 @@ from numpy.typing import ArrayLike
 from kmcore.arrays import Bools, Floats
 from kmcore.counts import TIE_TOLERANCE
 from kmcore.curve import Curve
+from kmcore.estimate import Band
 from kmcore.models.fitting import Fit
-from kmcore.models.intervals import joint_reach, log_log_limits
-
-
-class Band(NamedTuple):
-    value: Floats
-    lower: Floats
-    upper: Floats
+from kmcore.models.intervals import joint_margin, log_log_limits
 
 
 class Staying(NamedTuple):
@@ -57,8 +52,10 @@ def joined(curve: Curve, until: float, fit: Fit, staying: Staying, level: float)
     end_std_err = curve.points(until).std_err[0] / end.value
     together = correlation(fit.errors(until), end_std_err, staying.errors)
     with np.errstate(all="ignore"):
-        down = joint_reach(np.log(end.value / np.float64(end.lower)), staying.log - lower, together)
-        up = joint_reach(np.log(end.upper / end.value), upper - staying.log, together)
+        down = joint_margin(
+            np.log(end.value / np.float64(end.lower)), staying.log - lower, together
+        )
+        up = joint_margin(np.log(end.upper / end.value), upper - staying.log, together)
         # Where the share is too small for a float, the two logs cancel to noise.
         highest = np.where(
             value > 0, value * np.exp(np.minimum(up, 700)), end.upper * np.exp(upper)

@@ -108,7 +108,7 @@ def _plateau_survival(theta: Floats, time: Floats) -> Floats:
 
 def _plateau_meaning(parameters: Mapping[str, float], start: float) -> str:
     share = percent(start * parameters["never_leave"])
-    return f"{'about ' * share[0].isdigit()}{share} never leave"
+    return f"about {share} never leave" if share[0].isdigit() else f"{share} never leave"
 
 
 def _stirling_remainder(x: Floats) -> Floats:

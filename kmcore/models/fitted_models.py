@@ -1,6 +1,7 @@
-"""Every model fitted to one curve, and which of them the data leaves standing."""
+"""Every model fitted to one curve, and which of them are plausible."""
 
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,9 @@ from kmcore.arrays import Floats
 from kmcore.counts import Counts
 from kmcore.curve import Curve, kaplan_meier
 from kmcore.errors import DataError
-from kmcore.models.agreement import gap_that_matters, largest_gap, observed_until
+from kmcore.follow_up import observed_until
+from kmcore.immutable import Immutable, read_only
+from kmcore.models.agreement import gap_that_matters, largest_gap
 from kmcore.models.continuation import continued
 from kmcore.models.definitions import MODELS
 from kmcore.models.fitting import Fit, fit, fit_all
@@ -33,7 +36,9 @@ class Projection(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class FittedModels:
+class FittedModels(Immutable):
+    """The models' fits by name, and the reason for each model that has none."""
+
     curve: Curve
     observed_until: float
     """The last time with enough people at risk. Models take over from the curve there."""
@@ -49,40 +54,79 @@ class FittedModels:
         On a large file AIC alone would leave one model, though none of them is the truth.
         """
         tolerable = max(gap_that_matters(self.curve), 2 * min(self.gaps.values()))
-        return [
+        names = [
             name
             for name in self.fits
             if self.delta_aics[name] <= _DECISIVE_AIC or self.gaps[name] <= tolerable
         ]
+        return read_only(names)
 
     @cached_property
     def rivals(self) -> list[Fit]:
         """What the range spans: the plausible models, and churn staying as it was at the end.
 
-        Every model answers to the whole curve, so an early cliff can bend all their tails alike.
+        Every model is fitted to the whole curve, so an early cliff can bend all their tails alike.
         """
         fits = [self.fits[name] for name in self.plausible]
         latest = _since(self.curve.counts, (1 - _LATEST_SHARE) * self.observed_until)
-        try:
-            return [*fits, fit(latest, "exponential")]
-        except DataError:
-            return fits
+        with suppress(DataError):  # Nobody may have left lately.
+            fits.append(fit(latest, "exponential"))
+        return read_only(fits)
 
     def fit_of(self, name: str) -> Fit:
+        """One model's fit.
+
+        Parameters
+        ----------
+        name
+            The model's name, a key of `MODELS`.
+
+        Returns
+        -------
+        The fit. If the model has none, a `DataError` says why.
+
+        Examples
+        --------
+        >>> from kmcore import from_cohorts, models
+        >>> found = models.forecast(from_cohorts([[800, 400, 200, 100]]))
+        >>> found.fit_of("exponential").title
+        'Exponential'
+        """
         if name not in self.fits:
             unknown = f"There is no model '{name}'. Choose one of: {', '.join(self.fits)}."
             raise DataError(self.failures.get(name, unknown))
         return self.fits[name]
 
     def projection(self, name: str, times: ArrayLike, level: float = 0.95) -> Projection:
-        """The curve itself up to `observed_until`, and the model's churn from there on."""
+        """The curve itself up to `observed_until`, and the model's churn from there on.
+
+        Parameters
+        ----------
+        name
+            The model's name, a key of `MODELS`.
+        times
+            One time or several, in the counts' unit.
+        level
+            The confidence level of the intervals, between 0 and 1.
+
+        Returns
+        -------
+        The share at each time, the chosen model's band, and the range across plausible models.
+
+        Examples
+        --------
+        >>> from kmcore import from_cohorts, models
+        >>> found = models.forecast(from_cohorts([[800, 400, 200, 100]]))
+        >>> found.projection("exponential", [3, 4]).value.round(4).tolist()
+        [0.125, 0.0625]
+        """
         chosen = self.fit_of(name)
         bands = {
             each: continued(self.curve, self.observed_until, each, times, level)
             for each in {chosen, *self.rivals}
         }
         lines = np.concatenate([np.array(band) for band in bands.values()])
-        return Projection(*bands[chosen], np.fmin.reduce(lines), np.fmax.reduce(lines))
+        return read_only(Projection(*bands[chosen], np.fmin.reduce(lines), np.fmax.reduce(lines)))
 
 
 def fit_models(counts: Counts) -> FittedModels:
@@ -106,8 +150,7 @@ def _since(counts: Counts, time: float) -> Counts:
     step = int(np.searchsorted(counts.time, time, side="right"))
     if not 0 < step < len(counts.time):
         return counts
-    return replace(
-        counts,
+    return counts.with_steps(
         time=counts.time[step - 1 :],
         entered=np.append(counts.at_risk[step], counts.entered[step:]),
         events=np.append(0.0, counts.events[step:]),

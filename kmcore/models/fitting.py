@@ -10,14 +10,18 @@ from numpy.typing import ArrayLike
 from kmcore.arrays import Floats
 from kmcore.counts import Counts
 from kmcore.errors import DataError
+from kmcore.immutable import Immutable
 from kmcore.models.definitions import MODELS, Model
 from kmcore.models.intervals import log_log_limits
 from kmcore.models.likelihood import Likelihood
 from kmcore.models.optimiser import STEP, maximise
 
+_LOG_LONGEST_TIME = 700.0
+"""About the most that a float can hold."""
+
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(Immutable):
     """A first drop at time 0, and a model of those who outlast it."""
 
     name: str
@@ -29,8 +33,7 @@ class Fit:
     start: float
     """The share still there just after time 0."""
     start_variance: float
-    """Of the log of that share."""
-    sizes_known: bool
+    """Of the log of that share. It is NaN for shares of unknown size, and so is every band."""
 
     @property
     def model(self) -> Model:
@@ -58,32 +61,84 @@ class Fit:
     @overload
     def survival(self, times: ArrayLike) -> Floats: ...
     def survival(self, times: ArrayLike) -> Floats | float:
-        """The share still there just after each time."""
+        """The share still there just after each time.
+
+        Parameters
+        ----------
+        times
+            One time or several, in the counts' unit.
+
+        Returns
+        -------
+        A number for one time, and an array for several.
+
+        Examples
+        --------
+        >>> from kmcore import from_cohorts
+        >>> model = fit(from_cohorts([[800, 400, 200, 100]]), "exponential")
+        >>> model.survival([1, 4]).round(4).tolist()
+        [0.5, 0.0625]
+        """
         time = np.asarray(times, float)
         with np.errstate(under="ignore"):
             share = np.where(time < 0, 1.0, self.start * np.exp(self.log_staying(time)))
         return share if time.ndim else float(share)
 
     def band(self, times: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
-        """The confidence interval of `survival` at each time, if the model is right."""
+        """The confidence interval of `survival` at each time, if the model is right.
+
+        Parameters
+        ----------
+        times
+            One time or several, in the counts' unit.
+        level
+            The confidence level of the intervals, between 0 and 1.
+
+        Returns
+        -------
+        The lower and the upper bounds. They are NaN for shares of unknown size.
+
+        Examples
+        --------
+        >>> from kmcore import from_durations
+        >>> model = fit(from_durations([1], [1], count=[100]), "exponential")
+        >>> [round(float(bound), 3) for bound in model.band(1)]
+        [0.296, 0.44]
+        """
         time = np.asarray(times, float)
         variance = self.start_variance + np.square(self.errors(time)).sum(axis=0)
         log_share = np.where(time < 0, 0.0, math.log(self.start) + self.log_staying(time))
         lower, upper = np.exp(log_log_limits(log_share, np.sqrt(variance), level))
-        return (lower, upper) if self.sizes_known else (lower * np.nan, upper * np.nan)
+        return lower, upper
 
     def median(self) -> float:
-        """When the fitted curve gets down to a half; NaN if it never does."""
+        """When the fitted curve gets down to a half.
+
+        Returns
+        -------
+        The time, or NaN if it never does.
+
+        Examples
+        --------
+        >>> from kmcore import from_cohorts
+        >>> model = fit(from_cohorts([[800, 400, 200, 100]]), "exponential")
+        >>> round(model.median(), 6)
+        1.0
+        """
         if self.start <= 0.5:
             return 0.0
-        low, high = -700.0, 700.0  # The log of every time that a float can hold.
-        if self.survival(math.exp(high)) > 0.5:
+        if self.name == "exponential":  # The first page shows this one, and scipy is slow to load.
+            return math.log(2 * self.start) / self.parameters["rate"]
+        from scipy.optimize import brentq
+
+        def above_half(log_time: float) -> float:
+            return self.survival(math.exp(log_time)) - 0.5
+
+        if above_half(_LOG_LONGEST_TIME) > 0:
             return math.nan
-        for _ in range(8):
-            grid = np.linspace(low, high, 129)
-            step = np.clip((self.survival(np.exp(grid)) > 0.5).sum(), 1, 128)
-            low, high = grid[step - 1], grid[step]
-        return math.exp(high)
+        if above_half(-_LOG_LONGEST_TIME) <= 0:
+            return 0.0
+        return math.exp(brentq(above_half, -_LOG_LONGEST_TIME, _LOG_LONGEST_TIME, xtol=1e-14))
 
     def log_staying(self, times: ArrayLike) -> Floats:
         """The log of the share still there, among those who outlast time 0."""
@@ -109,7 +164,26 @@ class Fit:
 
 
 def fit(counts: Counts, name: str) -> Fit:
-    """The best fit of one of `MODELS`, or a DataError that says why there is none."""
+    """Fit one of `MODELS` by maximum likelihood.
+
+    Parameters
+    ----------
+    counts
+        The people of one group.
+    name
+        The model's name, a key of `MODELS`.
+
+    Returns
+    -------
+    The best fit. If there is none, a `DataError` says why.
+
+    Examples
+    --------
+    >>> from kmcore import from_durations
+    >>> model = fit(from_durations([2, 3, 5], [1, 1, 0]), "exponential")
+    >>> round(model.parameters["rate"], 3)  # Two left in ten units of time.
+    0.2
+    """
     return _fit(Likelihood(counts), name)
 
 
@@ -138,7 +212,7 @@ def _fit(likelihood: Likelihood, name: str) -> Fit:
                 "stay at 0. Leave out the rows that end at 0."
             )
         start, start_variance = 1 - dropped / at_risk, dropped / (at_risk * (at_risk - dropped))
-    return Fit(name, *best, start, start_variance, counts.sizes_known)
+    return Fit(name, *best, start, float(counts.if_sized(np.array(start_variance))))
 
 
 def _require_fittable(likelihood: Likelihood, name: str) -> None:
@@ -150,10 +224,10 @@ def _require_fittable(likelihood: Likelihood, name: str) -> None:
             f"{model.title} is only for whole periods: a cohort table, or whole-number "
             "durations that are declared to be periods."
         )
-    if not likelihood.leavers:
+    if not likelihood.events:
         when = " after time 0" if counts.left else " yet"
         raise DataError(f"Nobody has left{when}, so there is no churn to fit a model to.")
-    if counts.whole_periods and likelihood.leavers >= likelihood.exposure:
+    if counts.whole_periods and likelihood.events >= likelihood.exposure:
         raise DataError("Everyone left in their first period, so there is no curve to fit.")
     periods = counts.periods and int(np.searchsorted(counts.periods, counts.last_time))
     if counts.whole_periods and (periods or counts.last_time) < model.size:
@@ -165,8 +239,8 @@ def _require_fittable(likelihood: Likelihood, name: str) -> None:
 def _is_cliff(likelihood: Likelihood, model: Model) -> bool:
     """Whether a sheer drop explains the data, so that every steeper curve fits better."""
     counts = likelihood.counts
-    time, has_leavers = counts.time[likelihood.first :], counts.events[likelihood.first :] > 0
-    first, last = time[has_leavers.argmax()], time[::-1][has_leavers[::-1].argmax()]
+    time, has_events = counts.time[likelihood.first :], counts.events[likelihood.first :] > 0
+    first, last = time[has_events.argmax()], time[::-1][has_events[::-1].argmax()]
     if last - first > counts.whole_periods:  # A drop on a period's edge can be seen in both.
         return False
     nobody_outlasts = last == counts.last_time and (first == last or not counts.censored[-1])
@@ -175,30 +249,30 @@ def _is_cliff(likelihood: Likelihood, model: Model) -> bool:
 
 def _constant_rate(likelihood: Likelihood) -> tuple[float, Floats, Floats, float]:
     """The exponential, in closed form. Over whole periods it is the geometric distribution."""
-    leavers, exposure = likelihood.leavers, likelihood.exposure
-    rate = leavers / exposure
+    events, exposure = likelihood.events, likelihood.exposure
+    rate = events / exposure
     if likelihood.counts.whole_periods:
         chance, rate = rate, -math.log1p(-rate)
-        height = leavers * math.log(chance) - rate * (exposure - leavers)
-        variance = chance / ((exposure - leavers) * rate**2)
+        height = events * math.log(chance) - rate * (exposure - events)
+        variance = chance / ((exposure - events) * rate**2)
     else:
-        height, variance = leavers * (math.log(rate) - 1), 1 / leavers
+        height, variance = events * (math.log(rate) - 1), 1 / events
     return height, np.array([math.log(rate)]), np.array([[variance]]), 1.0
 
 
 def _search(likelihood: Likelihood, name: str) -> tuple[float, Floats, Floats, float]:
-    model, leavers = MODELS[name], likelihood.leavers
+    model, events = MODELS[name], likelihood.events
     unit = likelihood.unit_for(model)
     peak = maximise(
-        lambda theta: likelihood.log(model, theta, unit) / leavers,
-        model.start(math.log(unit * leavers / likelihood.exposure)),
+        lambda theta: likelihood.log(model, theta, unit) / events,
+        model.start(math.log(unit * events / likelihood.exposure)),
     )
     least, most = model.log_shapes
     if peak is None or not all(least < shape < most for shape in peak.theta[1:2]):
         raise _no_fit(model, model.unsupported)
     height = peak.height - (0 if likelihood.counts.whole_periods else math.log(unit))
-    covariance = np.linalg.inv(peak.curvature * leavers).astype(float)
-    return height * leavers, peak.theta, covariance, unit
+    covariance = np.linalg.inv(peak.curvature * events).astype(float)
+    return height * events, peak.theta, covariance, unit
 
 
 def _no_fit(model: Model, reason: str) -> DataError:

@@ -20,6 +20,8 @@ _SMALLEST_LEAD = 0.005
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
+    """A fitted model, with what it is ranked by."""
+
     fit: Fit
     delta_aic: float
     largest_gap: float
@@ -30,6 +32,8 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class Forecast(FittedModels):
+    """The fitted models in order of merit, the back-tests' cuts, and why the first is first."""
+
     ranked: list[Candidate]
     """Best first."""
     cuts: list[float]
@@ -41,7 +45,27 @@ class Forecast(FittedModels):
 
 
 def forecast(counts: Counts) -> Forecast:
-    """Plausible models come first, by back-test miss; AIC decides where that is too close."""
+    """Fit every model, and rank them by how well they would have forecast.
+
+    Plausible models come first, in order of their back-test miss. AIC decides where that is too
+    close.
+
+    Parameters
+    ----------
+    counts
+        The people of one group.
+
+    Returns
+    -------
+    The fits, their ranking and the recommended model. It is a `DataError` if no model can be
+    fitted.
+
+    Examples
+    --------
+    >>> from kmcore import from_cohorts
+    >>> forecast(from_cohorts([[800, 400, 200, 100]])).recommended  # Half leave each period.
+    'exponential'
+    """
     models = fit_models(counts)
     trials = _trials(models)
     candidates = [
@@ -67,8 +91,8 @@ def forecast(counts: Counts) -> Forecast:
     reason = _reason(ranked, len(trials))
     if fits_badly(ranked[0].fit, models.curve):
         reason += " Even so it strays from the observed curve, so take the forecast as rough."
-    known = {part.name: getattr(models, part.name) for part in fields(models)}
-    return Forecast(**known, ranked=ranked, cuts=list(trials), reason=reason)
+    inherited = {field.name: getattr(models, field.name) for field in fields(models)}
+    return Forecast(**inherited, ranked=ranked, cuts=list(trials), reason=reason)
 
 
 def _trials(models: FittedModels) -> dict[float, dict[str, float]]:
@@ -100,7 +124,8 @@ def _reason(ranked: list[Candidate], tests: int) -> str:
             "test it on what came later."
         )
     points = f"{100 * best.back_test_miss:.1f} points"
-    record = f"it missed by {points}{' on average' * (tests > 1)} in {counted(tests, 'back-test')}"
+    miss = f"{points} on average" if tests > 1 else points
+    record = f"it missed by {miss} in {counted(tests, 'back-test')}"
     if not rivals:
         return f"{title} follows the observed curve far better than any other model, and {record}."
     if all(best.back_test_miss <= rival.back_test_miss for rival in rivals):

@@ -21,8 +21,8 @@ class Weighted(NamedTuple):
 
 
 class Terms(NamedTuple):
-    leavers: Weighted
-    stayers: Weighted
+    events: Weighted
+    censored: Weighted
     """The censored, less the late entrants, whose time before entry is taken as given."""
 
 
@@ -38,7 +38,7 @@ class Likelihood:
         return int(self.counts.time[0] == 0)
 
     @cached_property
-    def leavers(self) -> float:
+    def events(self) -> float:
         return float(self.counts.events[self.first :].sum())
 
     @cached_property
@@ -52,8 +52,8 @@ class Likelihood:
     @cached_property
     def terms(self) -> Terms:
         counts, rows = self.counts, np.s_[self.first :]
-        stayers = counts.censored - counts.entered if counts.has_late_entry else counts.censored
-        columns = [counts.events[rows], stayers[rows]]
+        censored = counts.censored - counts.entered if counts.has_late_entry else counts.censored
+        columns = [counts.events[rows], censored[rows]]
         # Where periods are skipped, a leaver's chance is not smooth in time.
         time, weights = (
             (counts.time[rows], columns)
@@ -64,21 +64,21 @@ class Likelihood:
 
     def unit_for(self, model: Model) -> float:
         """A typical leaver's time. Measured in it, data in any unit gives the same search."""
-        time, weight = self.terms.leavers
-        return 1.0 if model.discrete else float(np.exp(np.log(time) @ weight / self.leavers))
+        time, weight = self.terms.events
+        return 1.0 if model.discrete else float(np.exp(np.log(time) @ weight / self.events))
 
     def log(self, model: Model, theta: Floats, unit: float) -> Floats:
         """The log-likelihood of each parameter set, with densities taken per `unit`."""
-        leavers, stayers = self.terms
+        events, censored = self.terms
         if periods := self.counts.periods:
-            look_before = np.take(periods, np.searchsorted(periods, leavers.time) - 1)
-            leaving = _log_chance_between(model, theta, look_before / unit, leavers.time / unit)
+            look_before = np.take(periods, np.searchsorted(periods, events.time) - 1)
+            log_events = _log_chance_between(model, theta, look_before / unit, events.time / unit)
         elif self.counts.whole_periods and not model.discrete:
-            leaving = _log_chance_in_period(model, theta, leavers.time, unit)
+            log_events = _log_chance_in_period(model, theta, events.time, unit)
         else:
-            leaving = model.log_density(theta, leavers.time / unit)
-        staying = model.log_survival(theta, stayers.time / unit)
-        return leaving @ leavers.weight + staying @ stayers.weight
+            log_events = model.log_density(theta, events.time / unit)
+        log_censored = model.log_survival(theta, censored.time / unit)
+        return log_events @ events.weight + log_censored @ censored.weight
 
 
 def _log_chance_between(model: Model, theta: Floats, start: Floats, end: Floats) -> Floats:

@@ -8,6 +8,7 @@ from kmcore.arrays import Floats
 from kmcore.counts import Counts
 from kmcore.errors import DataError
 from kmcore.estimate import Estimate, z_score
+from kmcore.immutable import Immutable
 from kmcore.models.condensing import condensed
 from kmcore.models.fitting import Fit
 from kmcore.models.intervals import log_log_limits
@@ -17,7 +18,7 @@ MAX_PERIODS = 1000
 
 
 @dataclass(frozen=True)
-class ExpectedLeavers:
+class ExpectedLeavers(Immutable):
     """Intervals are for the numbers that will be seen: the fit's uncertainty, and chance."""
 
     active: float
@@ -28,12 +29,37 @@ class ExpectedLeavers:
 def expected_leavers(
     fit: Fit, active: Counts, *, period: float = 1.0, periods: int, level: float = 0.95
 ) -> ExpectedLeavers:
-    """The censored in `active` go on from their present ages, for `periods` of length `period`."""
+    """How many of those who are still there will leave, going on from their present ages.
+
+    Parameters
+    ----------
+    fit
+        The model of their churn.
+    active
+        Counts whose censored people are those still there.
+    period
+        The length of one period, in the counts' unit.
+    periods
+        How many periods to look ahead, from 1 to 1,000.
+    level
+        The confidence level of the intervals, between 0 and 1.
+
+    Returns
+    -------
+    The number active now, and how many of them leave in each period and in all.
+
+    Examples
+    --------
+    >>> from kmcore import fit, from_cohorts
+    >>> counts = from_cohorts([[800, 400, 200, 100]])
+    >>> coming = expected_leavers(fit(counts, "exponential"), counts, periods=2)
+    >>> coming.active, [round(each.value) for each in coming.by_period]
+    (100.0, [50, 25])
+    """
     require_positive("period", period)
     if not 1 <= periods <= MAX_PERIODS or periods % 1:
         raise DataError(f"Give a whole number of periods from 1 to {MAX_PERIODS:,}, not {periods}.")
-    if not active.sizes_known:
-        raise DataError("The table holds shares, not people. Give cohort sizes to count leavers.")
+    active.require_sizes("The table holds shares, not people. Give cohort sizes to count leavers.")
     age, people = _ages(active)
     time = age + period * np.arange(periods + 1)[:, None]
     log, errors = fit.log_staying(time), fit.errors(time)
@@ -58,11 +84,11 @@ def _estimates(chances: Floats, errors: Floats, people: Floats, level: float) ->
     """One for each row of `chances`, which has each age's chance of leaving."""
     everyone = round(people.sum())
     expected = np.clip(chances @ people, 0, everyone)
-    luck = z_score(level) * np.sqrt(np.maximum((chances * (1 - chances)) @ people, 0))
+    chance_margin = z_score(level) * np.sqrt(np.maximum((chances * (1 - chances)) @ people, 0))
     with np.errstate(all="ignore"):
         std_err = np.linalg.norm(errors, axis=0) / expected
         limits = log_log_limits(np.log(expected / everyone), std_err, level)
-        down, up = np.hypot(np.nan_to_num(everyone * np.exp(limits)) - expected, luck)
+        down, up = np.hypot(np.nan_to_num(everyone * np.exp(limits)) - expected, chance_margin)
     lower, upper = np.clip(np.round([expected - down, expected + up]), 0, everyone)
     rows = np.column_stack([expected, np.minimum(lower, expected), np.maximum(upper, expected)])
     return [Estimate(*row) for row in rows.tolist()]

@@ -15,7 +15,7 @@ from kmcore.estimate import Estimate, normal_interval, z_score
 from kmcore.models.continuation import Staying, correlation, is_after, joined, staying_on
 from kmcore.models.fitted_models import FittedModels
 from kmcore.models.fitting import Fit
-from kmcore.models.intervals import joint_reach
+from kmcore.models.intervals import joint_margin
 from kmcore.models.likelihood import Weighted
 from kmcore.models.schedules import later_payments, stay
 
@@ -23,6 +23,8 @@ _STRIPS = 256
 
 
 class Parts(NamedTuple):
+    """How much of a total was observed, and how much is projected."""
+
     observed: Estimate
     """From the Kaplan-Meier curve."""
     projected: Estimate
@@ -66,9 +68,38 @@ def lifetime_value(
     horizon: float,
     level: float = 0.95,
 ) -> Value:
-    """`revenue` is paid at time 0 by all, then every `period` by those still there just after.
+    """How long a new person stays up to a horizon, and what their payments are worth today.
 
-    `period` and `horizon` are in the counts' unit; `discount_rate` is yearly, 0.1 for 10%.
+    Parameters
+    ----------
+    forecast
+        The result of `forecast`.
+    name
+        The model that takes over where the curve ends.
+    revenue
+        Paid by everyone at time 0, and then every `period` by those still there just after.
+    period
+        The time between payments, in the counts' unit.
+    periods_per_year
+        How many payments fall in a year.
+    discount_rate
+        The yearly rate, 0.1 for 10%.
+    horizon
+        The time at which counting stops, in the counts' unit.
+    level
+        The confidence level of the intervals, between 0 and 1.
+
+    Returns
+    -------
+    The lifetime and the value, each with its observed and its projected part.
+
+    Examples
+    --------
+    >>> from kmcore import from_cohorts, models
+    >>> found = models.forecast(from_cohorts([[800, 400, 200, 100]]))
+    >>> terms = dict(periods_per_year=1, discount_rate=0, horizon=3)
+    >>> lifetime_value(found, "exponential", revenue=100, **terms).value.value  # 100 + 50 + 25
+    175.0
     """
     require_positive("payment period", period)
     require_positive("number of payments a year", periods_per_year)
@@ -87,9 +118,33 @@ def lifetime_value(
 
 
 def value_gap(value: Value, reference_value: Value, level: float = 0.95) -> Estimate:
-    """How much more a person is worth than one of a separate, reference group."""
+    """How much more a person is worth than one of a separate, reference group.
+
+    Parameters
+    ----------
+    value
+        One group's result from `lifetime_value`.
+    reference_value
+        The result for the group to compare with.
+    level
+        The confidence level of the intervals, between 0 and 1.
+
+    Returns
+    -------
+    The difference in value, and its interval.
+
+    Examples
+    --------
+    >>> from kmcore import from_cohorts, models
+    >>> found = models.forecast(from_cohorts([[800, 400, 200, 100]]))
+    >>> terms = dict(periods_per_year=1, discount_rate=0, horizon=3)
+    >>> plus = lifetime_value(found, "exponential", revenue=100, **terms)
+    >>> basic = lifetime_value(found, "exponential", revenue=60, **terms)
+    >>> value_gap(plus, basic).value  # 175 - 105
+    70.0
+    """
     (down, up), (reference_down, reference_up) = (
-        _reaches(each.value) * z_score(level) / z_score(each.level)
+        _margins(each.value) * z_score(level) / z_score(each.level)
         for each in (value, reference_value)
     )
     gap = value.value.value - reference_value.value.value
@@ -115,12 +170,9 @@ def _payments_made(models: FittedModels, payments: Weighted) -> _Sum:
     time, weight = payments.time[order], payments.weight[order]
     later = is_after(time, models.observed_until)
     past = Weighted(time[~later], weight[~later])
-    paid, greenwood = _read(models.curve, past)
-    added_variance = np.maximum(np.diff(greenwood, prepend=0.0), 0)
-    variance = np.cumsum(paid[::-1])[::-1] ** 2 @ added_variance
-    std_err = math.sqrt(float(variance)) if models.curve.counts.sizes_known else math.nan
+    paid, std_err = models.curve.total(*_read(models.curve, past))
     future = Weighted(time[later], weight[later])
-    return _Sum(1 + paid.sum(), std_err, past, future, 1 + weight.sum())
+    return _Sum(1 + paid, std_err, past, future, 1 + weight.sum())
 
 
 def _read(curve: Curve, past: Weighted) -> tuple[Floats, Floats]:
@@ -162,7 +214,7 @@ def _with_model(
     band = joined(curve, until, fit, on_average, level)
     projected = Estimate(*(float(line[0] * future.weight.sum()) for line in band))
     together = _correlation_of_parts(models, fit, amount, errors)
-    down, up = joint_reach(_reaches(observed), _reaches(projected), together)
+    down, up = joint_margin(_margins(observed), _margins(projected), together)
     total = observed.value + projected.value
     return Estimate(total, total - down, total + up), projected
 
@@ -177,9 +229,9 @@ def _correlation_of_parts(models: FittedModels, fit: Fit, amount: _Sum, errors: 
     end, model = math.sqrt(end_variance), float(np.linalg.norm(errors))
     with_end = added @ greenwood / amount.std_err
     with_model = model * correlation(fit.errors(amount.past.time) @ added, amount.std_err, errors)
-    spread = joint_reach(end, model, correlation(fit.errors(until), end, errors))
+    spread = joint_margin(end, model, correlation(fit.errors(until), end, errors))
     return float(np.clip((with_end + with_model) / spread, -1, 1)) if spread else 0.0
 
 
-def _reaches(estimate: Estimate) -> Floats:
+def _margins(estimate: Estimate) -> Floats:
     return np.array([estimate.value - estimate.lower, estimate.upper - estimate.value])

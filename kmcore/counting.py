@@ -1,0 +1,88 @@
+"""Reduce rows of people to counts at each distinct time."""
+
+import numpy as np
+
+from kmcore.arrays import Bools, Floats, Ints, Times, pieces
+from kmcore.counts import Counts, pool, starts_new_time
+from kmcore.immutable import read_only
+
+
+def count_rows(duration: Times, event: Bools, entry: Floats | None, count: Floats | None) -> Counts:
+    """Count rows that are known to be valid, at least one of them with someone in it."""
+    time, events, censored = read_only(_tally(duration, event, count))
+    no_entries: Floats = np.ndarray(time.shape, float, bytes(8), strides=(0,))  # One shared zero.
+    counts = Counts(time, no_entries, events, censored)
+    if entry is None:
+        return counts
+    late = entry > 0 if count is None else (entry > 0) & (count > 0)
+    if not late.any():
+        return counts
+    time, entered, nobody = read_only(
+        _tally(entry[late], np.ones(late.sum(), bool), None if count is None else count[late])
+    )
+    return pool([counts, Counts(time, entered, nobody, nobody)])
+
+
+def _tally(time: Times, flag: Bools, weight: Floats | None) -> tuple[Floats, Floats, Floats]:
+    """Distinct times, with the weight of the flagged rows and of the others at each."""
+    if (sums := _whole_number_sums(time, flag, weight)) is not None:
+        others, flagged = sums.reshape(-1, 2).T
+        used = np.flatnonzero(others + flagged)
+        return used.astype(float), flagged[used], others[used]
+    return _sorted_tally(np.asarray(time, float), flag, weight)
+
+
+def _sorted_tally(
+    time: Floats, flag: Bools, weight: Floats | None
+) -> tuple[Floats, Floats, Floats]:
+    if weight is None:
+        # Non-negative floats sort as their bits do. The sign bit's place is free to carry the
+        # flag along, and a plain sort is several times faster than an argsort.
+        key = time.view(np.uint64) << np.uint64(1)
+        key |= flag
+        key.sort()
+        flagged = np.bitwise_and(key, 1, out=np.empty(len(key)), casting="unsafe")
+        key >>= np.uint64(1)
+        time, others = key.view(float), 1 - flagged
+    else:
+        order = np.flatnonzero(weight)
+        order = order[np.argsort(time[order])]
+        time, weight = time[order], weight[order]
+        flagged = weight * flag[order]
+        others = weight - flagged
+    is_new = starts_new_time(time)
+    if is_new.all():
+        return time, flagged, others
+    repeats = np.flatnonzero(~is_new)
+    step_of_repeat = repeats - np.arange(1, len(repeats) + 1)
+
+    def merged(column: Floats) -> Floats:
+        firsts = column[is_new]
+        np.add.at(firsts, step_of_repeat, column[repeats])
+        return firsts
+
+    return time[is_new], merged(flagged), merged(others)
+
+
+def _whole_number_sums(time: Times, flag: Bools, weight: Floats | None) -> Floats | None:
+    """The weight in slot 2 * time + flag, if times are whole and a slot for each beats sorting."""
+    if (time[:64] % 1).any() or (last := time.max()) > 2 * len(time) + 10_000:
+        return None
+    sums = np.zeros(2 * int(last) + 2)
+    for rows in pieces(len(time)):
+        whole = time[rows].astype(np.intp, copy=False)
+        if time.dtype == float and (whole != time[rows]).any():
+            return None
+        slot = whole + whole
+        slot += flag[rows]
+        np.add.at(sums, slot, 1.0 if weight is None else weight[rows])
+    return sums
+
+
+def rows_by_code(codes: Ints, kinds: int) -> list[Ints]:
+    """For each code from 0 to kinds - 1, the rows that carry it. Negative codes are left out."""
+    # Small integers sort by radix.
+    small = codes.astype(np.min_scalar_type(-kinds - 1), copy=False)
+    order = np.argsort(small, kind="stable")
+    edges = np.searchsorted(small[order], np.arange(kinds, dtype=small.dtype))
+    return list(np.split(order, edges)[1:])

@@ -1,6 +1,7 @@
 """Colours. All are mid-tones, so a group looks the same in light, dark and print."""
 
 import re
+from collections.abc import Sequence
 
 # Any two, and the neutral, stay at least 13 CIELAB units apart under simulated protanopia,
 # deuteranopia and tritanopia.
@@ -18,6 +19,9 @@ GROUP_COLOURS = (
     "#E078B0",
     "#A04848",
 )
+# Models and milestones start away from the colours that the first few groups have.
+MODEL_COLOURS = tuple(GROUP_COLOURS[turn] for turn in (5, 4, 6, 7, 8, 10, 9, 11, 3))
+MILESTONE_COLOURS = tuple(GROUP_COLOURS[turn] for turn in (9, 5, 8, 6, 7))
 NEUTRAL = "#76818F"
 GRID = "rgba(128,138,152,0.18)"
 
@@ -29,3 +33,11 @@ def is_colour(text: str) -> bool:
 def faded(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
+
+
+def on_scale(scale: Sequence[str], share: float) -> str:
+    """The colour at `share` of the way along evenly spaced colours."""
+    place = share * (len(scale) - 1)
+    first = min(int(place), len(scale) - 2)
+    pairs = zip(*(bytes.fromhex(colour[1:]) for colour in scale[first : first + 2]), strict=True)
+    return "#" + bytes(round(a + (b - a) * (place - first)) for a, b in pairs).hex().upper()

@@ -1,1 +1,1 @@
-"""Plotly figures. They import no Streamlit, so the screen and every export draw alike."""
+"""Charts, each described once (chart.py) and drawn from that for the screen and for the deck."""

@@ -1,140 +1,142 @@
 """Figures of models: the projection, the back-test and the residuals."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from kmcore.models import MODELS, Fit, residuals
 from kmcore.models.agreement import fitted_share
 from kmdash.analysis.settings import Display
-from kmdash.figures import base
-from kmdash.figures.base import PlacedText, Trace
-from kmdash.figures.curves import Drawing, share_title
-from kmdash.palette import GROUP_COLOURS, NEUTRAL, faded
+from kmdash.figures.axes import Axis, extent, share_axis, share_title, time_axis
+from kmdash.figures.chart import Chart, Key, Panel
+from kmdash.figures.drawing import Drawing
+from kmdash.figures.hover import range_row, time_row
+from kmdash.figures.labels import at_end, end_labels
+from kmdash.figures.parts import (
+    Band,
+    Caption,
+    Hover,
+    Part,
+    PlacedText,
+    Rule,
+    Series,
+    Stretch,
+    Values,
+    any_known,
+)
+from kmdash.figures.roles import Role
+from kmdash.palette import MODEL_COLOURS, NEUTRAL
 from kmdash.results.forecasts import Forecasts, times_between
 from kmdash.results.study import ShownGroup
 from kmdash.wording import Wording
 
 _RANGE = "Range across plausible models"
-_MODEL_COLOURS = dict(zip(MODELS, [GROUP_COLOURS[n] for n in (5, 4, 6, 7, 8, 10)], strict=True))
+_HEIGHT = 370
 
 
-def projection_figure(forecasts: Forecasts) -> go.Figure:
+def projection_figure(forecasts: Forecasts) -> Chart:
+    """The curve and its fit, and then the projection among those of the other plausible models."""
     line, words, horizon = forecasts.focus, forecasts.study.words, forecasts.horizon
-    found, fit = forecasts.forecast(line), forecasts.fit(line)
-    seen, end = found.observed_until, max(horizon, found.observed_until)
+    found, fit, colour = forecasts.forecast(line), forecasts.fit(line), line.colour
+    seen = found.observed_until
     past = np.linspace(0, seen, 80)
-    observed = Drawing(line, Display(layers=()), words, 0.0, seen)
-    traces = [
-        base.line(
-            past,
-            fitted_share(fit, line.curve, past),
-            f"{line.name}: fit",
-            line.colour,
-            dash="dash",
-            width=1.4,
-        ),
-        *observed.steps(),
-        base.key(f"{line.name}, observed", line.colour),
+    parts: list[Part] = [
+        Series(Role.FIT, f"{line.name}: fit", past, fitted_share(fit, line.curve, past), colour),
+        *Drawing(line, Display(layers=()), words, 0.0, seen).steps(),
     ]
-    labels, marks = [], []
-    if horizon > seen:
-        time = times_between(seen, horizon, line.counts)
-        value, lower, upper, low, high = forecasts.projection(line, time)
-        traces += [
-            base.band(time, low, high, line.colour, 0.13),
-            base.band(time, lower, upper, line.colour, 0.2),
-        ]
-        for name in set(found.plausible) - {fit.name}:
-            share = found.projection(name, time).value
-            traces.append(base.line(time, share, MODELS[name].title, NEUTRAL, dash="dot", width=1))
-            labels.append(PlacedText(horizon, float(share[-1]), MODELS[name].title, NEUTRAL))
-        rows = [
-            f"{base.hover_time(words)}: %{{y:.1%}} projected",
-            "Range %{customdata[0]:.1%} to %{customdata[1]:.1%}",
-        ]
-        projected = base.line(time, value, f"{line.name}: projection", line.colour, dash="dash")
-        traces += [
-            projected | base.hover(fit.title, *rows, columns=[low, high]),
-            base.key("Projected", line.colour, dash="dash"),
-        ]
-        if line.counts.sizes_known:
-            traces.append(base.key(f"Its {words.interval}", faded(line.colour, 0.33), width=10))
-        traces.append(base.key(_RANGE, faded(line.colour, 0.13), width=10))
-        labels.append(PlacedText(horizon, float(value[-1]), fit.title, line.colour))
-        marks.append(base.shaded(seen, horizon, "Projection, not data"))
-    return _share_figure(traces, labels, line, words, end, marks, 370)
+    keys = [Key(Role.CURVE, f"{line.name}, observed", colour)]
+    if horizon <= seen:
+        return _share_chart(parts, [], keys, line, words, seen)
+
+    time = times_between(seen, horizon, line.counts)
+    value, lower, upper, low, high = forecasts.projection(line, time)
+    others = [
+        Series(
+            Role.OTHER_PROJECTION,
+            MODELS[name].title,
+            time,
+            found.projection(name, time).value,
+            NEUTRAL,
+        )
+        for name in found.plausible
+        if name != fit.name
+    ]
+    rows = [
+        time_row(words, time, Values(value, "share"), "projected"),
+        range_row("Range", low, high),
+    ]
+    name = f"{line.name}: projection"
+    projected = Series(Role.PROJECTION, name, time, value, colour, hover=Hover(fit.title, rows))
+    parts += [
+        Band(Role.MODEL_RANGE, time, low, high, colour),
+        Band(Role.PROJECTION_BAND, time, lower, upper, colour),
+        *others,
+        projected,
+        Stretch(Role.STRETCH, seen, horizon),
+        Caption(seen, "Projection, not data"),
+    ]
+    keys.append(Key(Role.PROJECTION, "Projected", colour))
+    if any_known(lower):
+        keys.append(Key(Role.PROJECTION_BAND, f"Its {words.interval}", colour))
+    keys.append(Key(Role.MODEL_RANGE, _RANGE, colour))
+    labels = [*map(at_end, others), at_end(projected, fit.title)]
+    return _share_chart(parts, labels, keys, line, words, horizon)
 
 
-def back_test_figure(forecasts: Forecasts) -> go.Figure:
+def back_test_figure(forecasts: Forecasts) -> Chart:
     """Each model as fitted up to the cut, drawn on against what then happened."""
     line, words = forecasts.focus, forecasts.study.words
     test = forecasts.back_test(line)
     time = test.times
-    traces = [base.band(time, test.low, test.high, NEUTRAL, 0.2)]
+    parts: list[Part] = [Band(Role.TESTED_RANGE, time, test.low, test.high, NEUTRAL)]
     labels = [PlacedText(test.time, test.actual, "What happened", line.colour)]
     for name, fit in test.fits.items():
-        share, colour = fitted_share(fit, line.curve, time), _MODEL_COLOURS[name]
-        trace = base.line(time, share, fit.title, colour, dash="dash", width=1.6)
-        traces.append(trace | base.hover(fit.title, f"{base.hover_time(words)}: %{{y:.1%}}"))
+        share, colour = fitted_share(fit, line.curve, time), model_colour(name)
+        hover = Hover(fit.title, [time_row(words, time, Values(share, "share"))])
+        parts.append(Series(Role.TESTED_FORECAST, fit.title, time, share, colour, hover=hover))
         miss = f"{100 * test.misses[name]:+z.1f}".replace("-", "−")
         labels.append(PlacedText(test.time, float(share[-1]), f"{miss} {fit.title}", colour))
-    traces += [
+    parts += [
         *Drawing(line, Display(layers=()), words, 0.0, test.time).steps(),
-        base.key(f"{line.name}, observed", line.colour),
-        base.key("Forecast at the cut, with its miss in points", dash="dash", width=1.6),
-        base.key(_RANGE, faded(NEUTRAL, 0.25), width=10),
+        Stretch(Role.STRETCH, test.cut, test.time),
+        Caption(test.cut, "Hidden from the models"),
     ]
-    hidden = base.shaded(test.cut, test.time, "Hidden from the models")
-    return _share_figure(traces, labels, line, words, test.time, [hidden], 370)
+    keys = [
+        Key(Role.CURVE, f"{line.name}, observed", line.colour),
+        Key(Role.TESTED_FORECAST, "Forecast at the cut, with its miss in points"),
+        Key(Role.TESTED_RANGE, _RANGE),
+    ]
+    return _share_chart(parts, labels, keys, line, words, test.time)
 
 
-def residuals_figure(line: ShownGroup, fits: Sequence[Fit], words: Wording) -> go.Figure:
-    traces, labels = [], []
+def residuals_figure(line: ShownGroup, fits: Sequence[Fit], words: Wording) -> Chart:
+    """How far the curve lies above or below each model, over time."""
+    lines = []
     for fit in fits:
         time, residual = residuals(fit, line.curve)
-        trace = base.line(time, 100 * residual, fit.title, _MODEL_COLOURS[fit.name], width=1.6)
-        traces.append(
-            trace | base.hover(fit.title, f"{base.hover_time(words)}: %{{y:+.1f}} points")
-        )
-        labels.append(
-            PlacedText(
-                float(time[-1]), 100 * float(residual[-1]), fit.title, _MODEL_COLOURS[fit.name]
-            )
-        )
-    end, (low, high) = labels[0].x or 1.0, base.extent(traces)
-    traces.append(base.end_labels(labels, end, (high - low) / 15, low, high))
-    return base.figure(
-        traces,
-        300,
-        xaxis=base.time_axis(words, 0, end, line.counts.whole_periods),
-        yaxis={
-            "title": "Observed less fitted, in points",
-            "range": [low, high],
-            "zeroline": True,
-            "zerolinecolor": NEUTRAL,
-        },
-        margin=base.label_margin(labels, t=10),
-    )
+        points, colour = 100 * residual, model_colour(fit.name)
+        hover = Hover(fit.title, [time_row(words, time, Values(points, "points"), "points")])
+        lines.append(Series(Role.RESIDUAL, fit.title, time, points, colour, hover=hover))
+    end, (low, high) = float(lines[0].x[-1]) or 1.0, extent(lines)
+    labels = end_labels([at_end(each) for each in lines], end, (high - low) / 15, low, high)
+    x = time_axis(words, 0, end, line.counts.whole_periods)
+    y = Axis("Observed less fitted, in points", low, high)
+    return Chart([Panel(x, y, [Rule(Role.ZERO, "y", 0), *lines, labels])], 300)
 
 
-def _share_figure(
-    traces: list[Trace],
+def model_colour(name: str) -> str:
+    return MODEL_COLOURS[list(MODELS).index(name) % len(MODEL_COLOURS)]
+
+
+def _share_chart(
+    parts: list[Part],
     labels: list[PlacedText],
+    keys: list[Key],
     line: ShownGroup,
     words: Wording,
     end: float,
-    marks: list[tuple[dict[str, Any], dict[str, Any]]],
-    height: int,
-) -> go.Figure:
+) -> Chart:
     end = end or 1.0
-    return base.figure(
-        [*traces, base.end_labels(labels, end, 15 / (height - 80), 0, 1)],
-        height,
-        xaxis=base.time_axis(words, 0, end, line.counts.whole_periods),
-        yaxis=base.share_axis(share_title(words)),
-        margin=base.label_margin(labels),
-        **base.marked(marks),
-    )
+    x = time_axis(words, 0, end, line.counts.whole_periods)
+    names = end_labels(labels, end, 15 / (_HEIGHT - 80), 0, 1)
+    return Chart([Panel(x, share_axis(share_title(words)), [*parts, names])], _HEIGHT, keys)

@@ -12,13 +12,13 @@ LEVELS = 800
 """No step passed over lies further from the line than this share of its whole fall: under half
 a pixel on a plot up to 400 pixels high."""
 TIME_SLOTS = 100
-MOST_MARKS = 40
+MOST_CENSORED = 40
 
 
 class DrawnSteps(NamedTuple):
     times: Floats
     """From the window's start to its end or the last observation."""
-    marks: Floats
+    censored: Floats
     """Times at which someone was censored."""
     faint_from: float
     """From here on few are at risk."""
@@ -45,11 +45,11 @@ def steps_to_draw(curve: Curve, start: float, end: float, levels: int = LEVELS) 
 
     times = np.unique(np.concatenate([[start, end], time]))
     steps = np.s_[np.searchsorted(counts.time, start) : last]
-    marks = counts.time[steps][counts.censored[steps] > 0]
-    if len(marks) > MOST_MARKS:
-        evenly = np.searchsorted(marks, np.linspace(start, end, MOST_MARKS))
-        marks = marks[np.unique(evenly.clip(max=len(marks) - 1))]
-    return DrawnSteps(times, marks, _faint_from(curve), thinned)
+    censored = counts.time[steps][counts.censored[steps] > 0]
+    if len(censored) > MOST_CENSORED:
+        evenly = np.searchsorted(censored, np.linspace(start, end, MOST_CENSORED))
+        censored = censored[np.unique(evenly.clip(max=len(censored) - 1))]
+    return DrawnSteps(times, censored, _faint_from(curve), thinned)
 
 
 def _faint_from(curve: Curve) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from html import escape
 
 from kmcore.arrays import Floats
-from kmdash.figures.base import shortened
+from kmdash.figures.text import shortened
 from kmdash.palette import GRID, GROUP_COLOURS
 
 _WIDTH, _HEIGHT = 200, 64

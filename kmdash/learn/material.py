@@ -1,13 +1,17 @@
 """What the lessons on a study's own numbers share: its cohorts and its pooled curve."""
 
-from kmcore import DataError
+from kmcore import Counts, DataError
 from kmcore.grouping import Split
 from kmdash.analysis.settings import Display
-from kmdash.figures.curves import Drawing
+from kmdash.figures.axes import time_axis
+from kmdash.figures.drawing import Drawing
+from kmdash.figures.screen.layout import Settings, axis_settings
+from kmdash.figures.screen.traces import literal
 from kmdash.palette import GROUP_COLOURS
 from kmdash.results.groups import Group, Groups
 from kmdash.results.memo import attempt
 from kmdash.results.study import Study
+from kmdash.wording import Wording
 
 KAPLAN_MEIER = "Kaplan-Meier"
 BLUE, ORANGE, GREEN, PINK, GOLD = GROUP_COLOURS[:5]
@@ -35,6 +39,11 @@ def _is_table_row(cohort: Group) -> bool:
     return not (counts.has_late_entry or leaves_at_zero or counts.censored[:-1].any())
 
 
+def head_count(counts: Counts) -> float | None:
+    """How many people there are; None where the data gives shares without sizes."""
+    return counts.people if counts.sizes_known else None
+
+
 def last_time(study: Study) -> float:
     """Where the time axis ends."""
     return study.everyone.counts.last_time or 1.0
@@ -42,3 +51,12 @@ def last_time(study: Study) -> float:
 
 def pooled_drawing(study: Study) -> Drawing:
     return Drawing(study.everyone, Display(layers=()), study.words, 0.0, last_time(study), _LEVELS)
+
+
+def pooled_time_axis(study: Study) -> Settings:
+    whole = study.everyone.counts.whole_periods
+    return axis_settings(time_axis(study.words, 0, last_time(study), whole))
+
+
+def hover_time(words: Wording) -> str:
+    return literal((words.unit or "time").capitalize()) + " %{x:,.6~r}"

@@ -1,13 +1,24 @@
 """Parametric against non-parametric: what a simulated draw shows, in sentences and pictures."""
 
+from dataclasses import replace
+
 import numpy as np
 import plotly.graph_objects as go
 
 from kmcore.display import listed
-from kmdash.figures import base
-from kmdash.figures.base import PlacedText
+from kmdash.figures.axes import Axis, range_around, share_axis
+from kmdash.figures.labels import end_labels, widest
+from kmdash.figures.parts import PlacedText
+from kmdash.figures.screen.layout import axis_settings, figure, margins
+from kmdash.figures.screen.parts import labels_trace
+from kmdash.figures.screen.traces import hover, line, texts
 from kmdash.findings.finding import KeyFigure
-from kmdash.learn.material import BLUE, GREEN, ORANGE, PINK
+from kmdash.learn.material import (
+    BLUE,
+    GREEN,
+    ORANGE,
+    PINK,
+)
 from kmdash.learn.simulation import (
     DOTS,
     EXPONENTIAL,
@@ -50,10 +61,8 @@ def verdict(draw: Draw) -> str:
     """Claims are made from the errors as they are printed, so that readers can check them."""
     errors = {method: round(draw.error(method), 1) for method in draw.lines}
     best = [_SPOKEN[method] for method, error in errors.items() if error == min(errors.values())]
-    sentences = [
-        f"In this sample of {draw.size:,}, {listed(best)} come{'s' * (len(best) == 1)} closest "
-        "to the truth."
-    ]
+    verb = "comes" if len(best) == 1 else "come"
+    sentences = [f"In this sample of {draw.size:,}, {listed(best)} {verb} closest to the truth."]
     dots = errors[DOTS]
     if dots >= _NOISY:
         sentences.append(f"The dots follow the luck of the draw, and are {dots:.1f} points off.")
@@ -78,19 +87,19 @@ def score(draw: Draw, method: str) -> KeyFigure:
 
 
 def method_figure(draw: Draw, method: str) -> go.Figure:
-    dots = base.line(MONTHS, draw.dots, "Sample", NEUTRAL)
+    dots = line(MONTHS, draw.dots, "Sample", NEUTRAL)
     dots |= {"mode": "markers", "marker": {"size": 5.5, "color": NEUTRAL}, "cliponaxis": False}
-    traces = [base.line(MONTHS, TRUTH, "Truth", faded(NEUTRAL, 0.36), width=7)]
+    traces = [line(MONTHS, TRUTH, "Truth", faded(NEUTRAL, 0.36), width=7)]
     if method in draw.lines:
-        line = base.line(MONTHS, draw.lines[method], method, COLOURS[method], width=2.4)
-        traces.append(line | base.hover(method, "Month %{x}: %{y:.1%}"))
-    traces.append(dots | base.hover("Sample", "Month %{x}: %{y:.1%}"))
-    traces.append(base.texts([PlacedText(-0.5, 0.07, "Thick grey: the truth", NEUTRAL)]))
-    return base.figure(
+        fitted = line(MONTHS, draw.lines[method], method, COLOURS[method], width=2.4)
+        traces.append(fitted | hover(method, "Month %{x}: %{y:.1%}"))
+    traces.append(dots | hover("Sample", "Month %{x}: %{y:.1%}"))
+    traces.append(texts([PlacedText(-0.5, 0.07, "Thick grey: the truth", NEUTRAL)]))
+    return figure(
         traces,
         235,
-        xaxis={"title": "Months since start", "range": [-0.5, 24.5], "dtick": 6, "showgrid": False},
-        yaxis=base.share_axis("") | {"dtick": 0.25, "title": None},
+        xaxis=axis_settings(Axis("Months since start", -0.5, 24.5, step=6, grid=False)),
+        yaxis=axis_settings(replace(share_axis(""), step=0.25)),
         margin={"l": 38, "r": 6, "t": 6, "b": 40},
         dragmode=False,
     )
@@ -111,27 +120,22 @@ def errors_figure(draw: Draw) -> go.Figure:
     place, row = np.log10(SIZES), "%{y:.1f} points off"
     for method, errors in usual_errors().items():
         colour = COLOURS[method]
-        traces.append(base.line(place, errors, method, colour) | base.hover(method, row))
+        traces.append(line(place, errors, method, colour) | hover(method, row))
         labels.append(PlacedText(place[-1] + 0.03, errors[-1], method, colour))
         if method in draw.lines:
             name = f"{method}: this sample"
-            ring = base.line([np.log10(draw.size)], [draw.error(method)], name, colour)
+            ring = line([np.log10(draw.size)], [draw.error(method)], name, colour)
             marker = {"symbol": "circle-open", "size": 11, "color": colour, "line": {"width": 2}}
-            traces.append(ring | base.hover(name, row) | {"mode": "markers", "marker": marker})
-    _, top = base.extent(traces)
-    traces.append(base.end_labels(labels, 1, top * 0.065, 0, top))
-    xaxis = {
-        "title": "Simulated customers",
-        "range": [place[0] - 0.08, place[-1] + 0.06],
-        "tickvals": place,
-        "ticktext": [f"{size:,}" for size in SIZES],
-        "showgrid": False,
-    }
-    return base.figure(
+            traces.append(ring | hover(name, row) | {"mode": "markers", "marker": marker})
+    _, top = range_around(trace["y"] for trace in traces)
+    traces.append(labels_trace(end_labels(labels, 1, top * 0.065, 0, top)))
+    sizes = {float(at): f"{size:,}" for at, size in zip(place, SIZES, strict=True)}
+    x = Axis("Simulated customers", place[0] - 0.08, place[-1] + 0.06, names=sizes, grid=False)
+    return figure(
         traces,
         320,
-        xaxis=xaxis,
-        yaxis={"title": "Points off the truth", "range": [-0.02 * top, top]},
-        margin=base.label_margin(labels, t=10),
+        xaxis=axis_settings(x),
+        yaxis=axis_settings(Axis("Points off the truth", -0.02 * top, top)),
+        margin=margins(widest(label.text for label in labels), t=10),
         dragmode=False,
     )

@@ -9,9 +9,9 @@ from kmcore import Counts, Curve, kaplan_meier
 from kmcore.arrays import Floats
 from kmcore.compare import default_horizon
 from kmcore.display import number, percent
-from kmdash.figures.base import time_ticks
+from kmdash.figures.axes import time_ticks
 from kmdash.findings.finding import Finding, KeyFigure
-from kmdash.learn.material import KAPLAN_MEIER
+from kmdash.learn.material import KAPLAN_MEIER, head_count
 from kmdash.results.study import Study
 
 DROPPED, GONE = "Dropped", "Counted as gone"
@@ -117,8 +117,10 @@ def _verdict(study: Study, time: float) -> str:
             f"{question} So early, nobody is too new to tell us. Move to a later "
             f"{words.unit or 'time'}, where some of their lines run out."
         )
-    share = percent(too_new / counts.people)
-    who = f"{number(too_new)} of the {number(counts.people)}" if counts.sizes_known else share
+    people = head_count(counts)
+    who = (
+        f"{number(too_new)} of the {number(people)}" if people else percent(too_new / counts.people)
+    )
     return (
         f"{question} For {who} we cannot say: they were {words.stayed} when last seen, before "
         f"{moment}. What we do with them can change the answer."

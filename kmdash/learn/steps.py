@@ -9,10 +9,20 @@ import plotly.graph_objects as go
 from kmcore import Counts, DataError
 from kmcore.arrays import Ints
 from kmcore.display import listed, number
-from kmdash.figures import base
-from kmdash.figures.base import PlacedText
-from kmdash.figures.curves import share_title
-from kmdash.learn.material import BLUE, KAPLAN_MEIER, last_time, pooled_drawing, table_cohorts
+from kmdash.figures.axes import share_axis, share_title
+from kmdash.figures.labels import widest
+from kmdash.figures.parts import PlacedText
+from kmdash.figures.screen.layout import axis_settings, figure, margins
+from kmdash.figures.screen.traces import hover, line, literal, texts
+from kmdash.learn.material import (
+    BLUE,
+    KAPLAN_MEIER,
+    head_count,
+    hover_time,
+    pooled_drawing,
+    pooled_time_axis,
+    table_cohorts,
+)
 from kmdash.palette import NEUTRAL, faded
 from kmdash.results.groups import Group
 from kmdash.results.study import Study
@@ -76,7 +86,7 @@ class Walk:
 
     def amount(self, people: float) -> str:
         """Where sizes are unknown, each cohort counts as 100."""
-        if not self.counts.sizes_known:
+        if head_count(self.counts) is None:
             per_hundred = people * 100 * (len(self.cohorts) or 1) / self.counts.people
             return f"{per_hundred:.1f}".removesuffix(".0")
         return f"{people:,.0f}" if people >= 10_000 else f"{people:.0f}"
@@ -149,7 +159,7 @@ def step_notes(walk: Walk) -> list[str]:
         )
     if counts.has_late_entry:
         notes.append(f"Some {words.people} came into view late, and join the count from then on.")
-    if not counts.sizes_known:
+    if head_count(counts) is None:
         whole = "each cohort counts" if walk.cohorts else "all together count"
         notes.append(f"The data gives shares without sizes, so {whole} as 100 {words.people}.")
     return notes + list(filter(None, [walk.study.everyone.curve.note]))
@@ -157,25 +167,25 @@ def step_notes(walk: Walk) -> list[str]:
 
 def growing_figure(walk: Walk, index: int) -> go.Figure:
     study, words, step = walk.study, walk.words, walk.step(index)
-    whole, end = pooled_drawing(study), last_time(study)
+    whole = pooled_drawing(study)
     earlier = whole.time < step.time
     time = [0, *whole.time[earlier], step.time]
-    grown = base.line(time, [1, *whole.share[earlier], step.after], "So far", BLUE, shape="hv")
-    row = f"{base.hover_time(words)}: %{{y:.2%}} {base.literal(words.stayed)}"
-    drop = base.line([step.time] * 2, [step.before, step.after], "This step", BLUE, width=5)
+    grown = line(time, [1, *whole.share[earlier], step.after], "So far", BLUE, shape="hv")
+    row = f"{hover_time(words)}: %{{y:.2%}} {literal(words.stayed)}"
+    drop = line([step.time] * 2, [step.before, step.after], "This step", BLUE, width=5)
     drop |= {"mode": "lines+markers", "marker": {"size": [0, 12], "opacity": 1}}
     label = PlacedText(step.time, step.after, step.percent(step.after), BLUE)
     traces = [
-        base.line(whole.time, whole.share, "To come", faded(NEUTRAL, 0.45), shape="hv", width=1.5),
-        grown | base.hover(KAPLAN_MEIER, row),
+        line(whole.time, whole.share, "To come", faded(NEUTRAL, 0.45), shape="hv", width=1.5),
+        grown | hover(KAPLAN_MEIER, row),
         drop | {"cliponaxis": False},
-        base.texts([label], "top right", bold=True),
+        texts([label], "top right", bold=True),
     ]
-    return base.figure(
+    return figure(
         traces,
         350,
-        xaxis=base.time_axis(words, 0, end, walk.counts.whole_periods),
-        yaxis=base.share_axis(share_title(words)),
-        margin=base.label_margin([label], t=20),
+        xaxis=pooled_time_axis(study),
+        yaxis=axis_settings(share_axis(share_title(words))),
+        margin=margins(widest([label.text]), t=20),
         dragmode=False,
     )

@@ -1,6 +1,6 @@
 """The pictures of the first lesson: people as timelines, and the three curves they give."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
@@ -8,9 +8,14 @@ import plotly.graph_objects as go
 from kmcore import Counts
 from kmcore.arrays import Bools, Floats
 from kmcore.counts import TIE_TOLERANCE
-from kmdash.figures import base
-from kmdash.figures.base import PlacedText, Trace
-from kmdash.figures.curves import share_title
+from kmdash.figures.axes import Axis, share_axis, share_title
+from kmdash.figures.labels import end_labels, widest
+from kmdash.figures.parts import PlacedText, Rule
+from kmdash.figures.roles import Role
+from kmdash.figures.screen.layout import axis_settings, figure, margins
+from kmdash.figures.screen.parts import labels_trace, rule_shape
+from kmdash.figures.screen.traces import Trace, hover, line, literal, texts
+from kmdash.figures.text import shortened
 from kmdash.learn.material import (
     BLUE,
     GOLD,
@@ -18,8 +23,11 @@ from kmdash.learn.material import (
     KAPLAN_MEIER,
     ORANGE,
     PINK,
+    head_count,
+    hover_time,
     last_time,
     pooled_drawing,
+    pooled_time_axis,
     table_cohorts,
 )
 from kmdash.learn.shortcuts import DROPPED, GONE, shortcuts_of
@@ -39,8 +47,8 @@ class Timelines(NamedTuple):
 
 def typical(counts: Counts, lines: int) -> Timelines:
     """People at even steps through everyone, from the shortest time followed to the longest."""
-    if counts.sizes_known:
-        lines = min(lines, round(counts.people))
+    if people := head_count(counts):
+        lines = min(lines, round(people))
     ended_by = np.cumsum(counts.events + counts.censored)
     rank = (np.arange(lines) + 0.5) * counts.people / lines
     step = np.searchsorted(ended_by, rank, side="right")
@@ -58,18 +66,15 @@ def timelines_figure(study: Study, time: float) -> go.Figure:
     ]
     traces = [_strokes(end[too_new], time, rows[too_new], GOLD, width=1.2, dash="dot")]
     for name, chosen, colour, symbol in kinds:
-        ends = base.line(end[chosen], rows[chosen], base.shortened(name), colour)
+        ends = line(end[chosen], rows[chosen], shortened(name), colour)
         ends |= {"mode": "markers", "marker": {"symbol": symbol, "size": 10, "color": colour}}
-        ends |= base.hover(name, base.hover_time(words)) | {"showlegend": True, "cliponaxis": False}
+        ends |= hover(name, hover_time(words)) | {"showlegend": True, "cliponaxis": False}
         traces += [_strokes(0, end[chosen], rows[chosen], faded(colour, 0.7)), ends]
-    traces.append(base.texts(headings))
-    whom = "All" if counts.sizes_known and len(end) == counts.people else "Typical"
-    yaxis = {
-        "title": f"{whom} {words.people}, a line each",
-        "range": [rows.max() + 0.8, -0.8],
-        "showticklabels": False,
-        "showgrid": False,
-    }
+    traces.append(texts(headings))
+    whom = "All" if len(end) == head_count(counts) else "Typical"
+    title = f"{whom} {words.people}, a line each"
+    yaxis = axis_settings(Axis(title, -0.8, rows.max() + 0.8, grid=False, downward=True))
+    yaxis["showticklabels"] = False
     return _figure(study, traces, time, yaxis=yaxis, margin={"l": 30, "r": 16, "t": 34, "b": 44})
 
 
@@ -83,7 +88,7 @@ def _stacked(study: Study) -> tuple[Floats, Timelines, list[PlacedText]]:
         part = group.memo(typical, group.counts, lines)
         if headed:
             headings.append(PlacedText(0, top, group.label, NEUTRAL))
-        rows.append(top + 1.2 * headed + np.arange(len(part.end))[::-1])
+        rows.append(top + (1.2 if headed else 0) + np.arange(len(part.end))[::-1])
         parts.append(part)
         top += len(part.end) + 1.8
     ends, left = (np.concatenate(columns) for columns in zip(*parts, strict=True))
@@ -94,7 +99,7 @@ def _strokes(
     start: Floats | float, end: Floats | float, rows: Floats, colour: str, **style: object
 ) -> Trace:
     x = np.column_stack(np.broadcast_arrays(start, end, rows * np.nan)).ravel()
-    return base.line(x, np.repeat(rows, 3), "timelines", colour, **style)
+    return line(x, np.repeat(rows, 3), "timelines", colour, **style)
 
 
 def shortcuts_figure(study: Study, time: float) -> go.Figure:
@@ -106,22 +111,21 @@ def shortcuts_figure(study: Study, time: float) -> go.Figure:
         (GONE, PINK, 1.8, shortcuts.gone(times)),
     ]
     traces, labels = [], []
-    row = f"{base.hover_time(words)}: %{{y:.1%}} {base.literal(words.stayed)}"
+    row = f"{hover_time(words)}: %{{y:.1%}} {literal(words.stayed)}"
     for name, colour, width, share in methods:
         if np.isnan(share).all():
             continue
-        steps = base.line([0, *times], [1, *share], name, colour, shape="hv", width=width)
-        point = base.line([time], share[times == time], f"{name}: chosen", colour)
+        steps = line([0, *times], [1, *share], name, colour, shape="hv", width=width)
+        point = line([time], share[times == time], f"{name}: chosen", colour)
         point |= {"mode": "markers", "marker": {"size": 10, "color": colour}, "cliponaxis": False}
-        traces += [steps | base.hover(name, row), point]
+        traces += [steps | hover(name, row), point]
         labels.append(PlacedText(last_time(study), float(share[-1]), name, colour))
-    traces.append(base.end_labels(labels, last_time(study), 0.06, 0, 1))
-    yaxis = base.share_axis(share_title(words))
-    return _figure(study, traces, time, yaxis=yaxis, margin=base.label_margin(labels))
+    traces.append(labels_trace(end_labels(labels, last_time(study), 0.06, 0, 1)))
+    yaxis = axis_settings(share_axis(share_title(words)))
+    margin = margins(widest(label.text for label in labels))
+    return _figure(study, traces, time, yaxis=yaxis, margin=margin)
 
 
-def _figure(study: Study, traces: list[Trace], time: float, **layout: object) -> go.Figure:
-    whole = study.everyone.counts.whole_periods
-    xaxis = base.time_axis(study.words, 0, last_time(study), whole)
-    rule, _ = base.moment(time, "")
-    return base.figure(traces, _HEIGHT, xaxis=xaxis, shapes=[rule], dragmode=False, **layout)
+def _figure(study: Study, traces: list[Trace], time: float, **layout: Any) -> go.Figure:
+    xaxis, rule = pooled_time_axis(study), rule_shape(Rule(Role.MOMENT, "x", time))
+    return figure(traces, _HEIGHT, xaxis=xaxis, shapes=[rule], dragmode=False, **layout)

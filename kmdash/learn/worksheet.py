@@ -82,10 +82,10 @@ def life_rows(walk: Walk, index: int) -> list[Row]:
         step, now, done = walk.step(place), place == index, place <= index
         cells = [
             Cell(walk.amount(walk.dropped_out_before(place))),
-            Cell(walk.amount(step.at_risk), "there" * now),
-            Cell(walk.amount(step.stayed), "stayed" * now),
-            Cell(step.percent(step.ratio) * done),
-            Cell(step.percent(step.after) * done, "result" * now),
+            Cell(walk.amount(step.at_risk), "there" if now else ""),
+            Cell(walk.amount(step.stayed), "stayed" if now else ""),
+            Cell(step.percent(step.ratio) if done else ""),
+            Cell(step.percent(step.after) if done else "", "result" if now else ""),
         ]
         rows.append(Row(walk.time_text(step.time), cells, "" if done else "young"))
     return rows

@@ -1,0 +1,88 @@
+"""What a part of a chart can stand for, and how each role looks wherever it is drawn."""
+
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+FONT_SIZE = 13
+
+
+class Role(Enum):
+    CURVE = auto()
+    FAINT_TAIL = auto()
+    BACKGROUND_CURVE = auto()
+    FIT = auto()
+    PROJECTION = auto()
+    OTHER_PROJECTION = auto()
+    TESTED_FORECAST = auto()
+    RESIDUAL = auto()
+
+    BAND = auto()
+    CROWDED_BAND = auto()
+    PROJECTION_BAND = auto()
+    MODEL_RANGE = auto()
+    TESTED_RANGE = auto()
+
+    CENSORED = auto()
+    ESTIMATE = auto()
+    TREND = auto()
+
+    REFERENCE = auto()
+    ZERO = auto()
+    MOMENT = auto()
+    STRETCH = auto()
+
+    END_LABEL = auto()
+    PANEL_TITLE = auto()
+    VALUE_LABEL = auto()
+    REMARK = auto()
+
+    HEAT = auto()
+
+
+class Look(NamedTuple):
+    """Lengths are in pixels on screen. The colour is the part's own."""
+
+    width: float = 0.0
+    """Of the line; 0 for none."""
+    dash: Literal["dash", "dot"] | None = None
+    opacity: float = 1.0
+    swatch_opacity: float = 0.0
+    """Of an area's sample in the legend, which is too small to show at the area's own."""
+    marker: Literal["dot", "tick"] | None = None
+    marker_size: float = 0.0
+    interval_width: float = 0.0
+    interval_opacity: float = 1.0
+    bold: bool = False
+    side: Literal["right", "top"] = "right"
+    """Where a text stands, seen from its point."""
+    scale: tuple[str, ...] = ()
+    """Evenly spaced colours for the shares from 0 to 1."""
+
+
+LOOKS = {
+    Role.CURVE: Look(width=2.5),
+    Role.FAINT_TAIL: Look(width=2.5, opacity=0.4),
+    Role.BACKGROUND_CURVE: Look(width=1, opacity=0.6),
+    Role.FIT: Look(width=1.4, dash="dash"),
+    Role.PROJECTION: Look(width=2.5, dash="dash"),
+    Role.OTHER_PROJECTION: Look(width=1, dash="dot"),
+    Role.TESTED_FORECAST: Look(width=1.6, dash="dash"),
+    Role.RESIDUAL: Look(width=1.6),
+    Role.BAND: Look(opacity=0.14, swatch_opacity=0.25),
+    Role.CROWDED_BAND: Look(opacity=0.07, swatch_opacity=0.25),
+    Role.PROJECTION_BAND: Look(opacity=0.2, swatch_opacity=0.33),
+    Role.MODEL_RANGE: Look(opacity=0.13, swatch_opacity=0.13),
+    Role.TESTED_RANGE: Look(opacity=0.2, swatch_opacity=0.25),
+    Role.CENSORED: Look(marker="tick", marker_size=7),
+    Role.ESTIMATE: Look(marker="dot", marker_size=10, interval_width=3),
+    Role.TREND: Look(width=2, marker="dot", marker_size=6, interval_width=2, interval_opacity=0.55),
+    Role.REFERENCE: Look(width=1.5),
+    Role.ZERO: Look(width=1),
+    Role.MOMENT: Look(width=1, dash="dot"),
+    Role.STRETCH: Look(opacity=0.1),
+    Role.END_LABEL: Look(bold=True),
+    Role.PANEL_TITLE: Look(bold=True),
+    Role.VALUE_LABEL: Look(bold=True, side="top"),
+    Role.REMARK: Look(),
+    Role.HEAT: Look(scale=("#EAF2FB", "#7FB0E6", "#174E8F")),
+}

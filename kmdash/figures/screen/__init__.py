@@ -1,0 +1,1 @@
+"""Charts drawn with plotly. It imports no Streamlit, so pages and exports draw alike."""

@@ -1,0 +1,120 @@
+"""A chart's description as a plotly figure."""
+
+import math
+from typing import assert_never
+
+import plotly.graph_objects as go
+
+from kmdash.figures.axes import Axis
+from kmdash.figures.chart import AT_RISK_TITLE, AtRisk, Chart
+from kmdash.figures.parts import (
+    Band,
+    Caption,
+    Cells,
+    Labels,
+    Part,
+    PlacedText,
+    Rule,
+    Series,
+    Stretch,
+    any_known,
+)
+from kmdash.figures.screen import parts
+from kmdash.figures.screen.layout import MARGINS, Settings, axis_settings, figure, margins
+from kmdash.figures.screen.traces import Trace, texts
+from kmdash.palette import NEUTRAL
+
+_DRAG_MODES: dict[str, Settings] = {
+    "zoom": {},
+    "refine": {"dragmode": "select", "selectdirection": "h"},
+    "nothing": {"dragmode": False},
+}
+_BARE_MARGIN, _ROW_HEIGHT, _AXIS_HEIGHT = 10, 18, 52
+
+
+def to_plotly(chart: Chart, projector: bool = False) -> go.Figure:
+    """For a projector, type is larger and lines are heavier."""
+    traces: list[Trace] = []
+    layout = {"shapes": [], "annotations": [], "margin": _margins(chart), **_DRAG_MODES[chart.drag]}
+    # The browser's own zoom would magnify thinned steps as if they were the real ones.
+    fixed = {"fixedrange": True} if chart.is_thinned else {}
+    for place, panel in enumerate(chart.panels):
+        x = str(place + 1) if place else ""
+        y = x if chart.grid_columns else ""
+        layout[f"xaxis{x}"] = axis_settings(panel.x) | fixed
+        layout.setdefault(f"yaxis{y}", axis_settings(panel.y) | fixed)
+        if chart.grid_columns:
+            layout[f"yaxis{y}"]["showticklabels"] = place % chart.grid_columns == 0
+        elif (count := len(chart.panels)) > 1:
+            domain = [place / count + 0.015, (place + 1) / count - 0.015]
+            layout[f"xaxis{x}"] |= {"domain": domain, "anchor": "y"}
+        axes = {"xaxis": f"x{x}", "yaxis": f"y{y}"} if place else {}
+        for part in panel.parts:
+            traces += [trace | axes for trace in _draw(part, layout, f"x{x}", f"y{y}")]
+    traces += map(parts.key_trace, chart.keys)
+    if columns := chart.grid_columns:
+        size = {"rows": math.ceil(len(chart.panels) / columns), "columns": columns}
+        layout["grid"] = size | {"pattern": "independent", "xgap": 0.1, "ygap": 0.22}
+    height = chart.height
+    if chart.at_risk:
+        traces += _at_risk_traces(chart.at_risk, chart.panels[0].x)
+        height = _make_room_for_rows(len(chart.at_risk.rows) + 1, layout, height)
+    return figure(traces, height, projector, **layout)
+
+
+def _draw(part: Part, layout: Settings, x: str, y: str) -> list[Trace]:
+    """The part's traces. What plotly keeps in the layout is added there."""
+    match part:
+        case Series():
+            return [parts.series_trace(part)]
+        case Band():
+            return [parts.band_trace(part)] if any_known(part.lower) else []
+        case Labels():
+            return [parts.labels_trace(part)] if part.texts else []
+        case Cells():
+            return [parts.cells_trace(part)]
+        case Rule():
+            layout["shapes"].append(parts.rule_shape(part, x, y))
+        case Stretch():
+            layout["shapes"].append(parts.stretch_shape(part, x, y))
+        case Caption():
+            layout["annotations"].append(parts.caption_annotation(part, x, y))
+        case _:
+            assert_never(part)
+    return []
+
+
+def _margins(chart: Chart) -> dict[str, int]:
+    if chart.panels[0].x.on_top:
+        return dict.fromkeys("lrb", _BARE_MARGIN) | {"t": MARGINS["b"]}
+    return margins(chart.names_width, t=MARGINS["t"] if chart.keys else _BARE_MARGIN)
+
+
+def _at_risk_traces(table: AtRisk, time: Axis) -> list[Trace]:
+    cells, names = [], []
+    for place, row in enumerate(table.rows, 1):
+        names.append(PlacedText(time.high, place, row.name, row.colour))
+        for tick, text in zip(table.times, row.texts(), strict=True):
+            cells.append(PlacedText(float(tick), place, text, row.colour))
+    traces = [
+        texts(cells, "middle center") | {"name": "at risk"},
+        texts(names, indent=8),  # Clear of the numbers under the last tick.
+        texts([PlacedText(time.low, 0, AT_RISK_TITLE, NEUTRAL)], bold=True, indent=0),
+    ]
+    return [trace | {"yaxis": "y2"} for trace in traces]
+
+
+def _make_room_for_rows(rows: int, layout: Settings, height: int) -> int:
+    """Adds a hidden axis for the rows under the time axis, and returns the figure's new height."""
+    margin, table = layout["margin"], rows * _ROW_HEIGHT
+    inner = height - margin["t"] - margin["b"] + _AXIS_HEIGHT + table
+    margin |= {"b": _BARE_MARGIN, "r": margin["r"] + 22}
+    layout["xaxis"]["anchor"] = "y"
+    layout["yaxis"]["domain"] = [(_AXIS_HEIGHT + table) / inner, 1]
+    layout["yaxis2"] = {
+        "domain": [0, table / inner],
+        "range": [rows - 0.5, -0.5],
+        "visible": False,
+        "fixedrange": True,
+    }
+    return int(inner + margin["t"] + margin["b"])

@@ -1,0 +1,24 @@
+"""How much room a text takes, and how a long name is cut."""
+
+import unicodedata
+
+LONGEST_LABEL = 34
+BOLD_WIDENING = 1.07
+
+
+def shortened(text: str, most: int = LONGEST_LABEL) -> str:
+    """Cut in the middle, since long names tend to differ at either end."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def text_width(text: str) -> float:
+    """An estimate, in units of the font's size, and rather too much than too little."""
+    return sum(map(_letter_width, text))
+
+
+def _letter_width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF" or letter in "MW%@…":
+        return 1.0
+    if letter in " .,:;'()fijlt":
+        return 0.3
+    return 0.76 if letter.isupper() or letter in "mw" else 0.57

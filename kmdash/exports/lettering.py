@@ -1,7 +1,8 @@
-"""Text on a fixed page: its colours, its width and where it wraps."""
+"""Text on a fixed page: its colours and where it wraps."""
 
 import re
-import unicodedata
+
+from kmdash.figures.text import text_width
 
 INK, SOFT_INK, ACCENT, RULE = "#1B2430", "#5F6B7A", "#1F6BBF", "#DCE2EA"
 
@@ -24,14 +25,3 @@ def wrapped(text: str, width: float) -> list[str]:
             lines[-1] += piece
             used += text_width(piece)
     return lines
-
-
-def text_width(text: str) -> float:
-    """In units of the font's size, and rather too much than too little."""
-
-    def of(char: str) -> float:
-        if unicodedata.east_asian_width(char) in "WF" or char in "MW%@…":
-            return 1.0
-        return 0.3 if char in " .,:;'()fijlt" else 0.76 if char.isupper() or char in "mw" else 0.57
-
-    return sum(map(of, text))

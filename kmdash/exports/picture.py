@@ -6,7 +6,9 @@ from plotly.io.json import to_json_plotly
 
 from kmdash.exports.contents import plot_height
 from kmdash.exports.lettering import INK, SOFT_INK, printable, wrapped
-from kmdash.figures.base import literal
+from kmdash.figures.screen.render import to_plotly
+from kmdash.figures.screen.traces import literal
+from kmdash.figures.text import BOLD_WIDENING
 from kmdash.findings.curves import curves_story
 from kmdash.findings.provenance import provenance
 from kmdash.results.study import Study
@@ -21,7 +23,7 @@ def picture(study: Study) -> str:
     """A plotly figure as JSON, for the browser to turn into PNG or SVG."""
     story = curves_story(study, plot_height(study, 400))
     assert story.chart is not None
-    figure = story.chart.to_dict()
+    figure = to_plotly(story.chart).to_dict()
     layout, about = figure["layout"], provenance(study)
     del about["Reading"]
     footnote = [*story.notes, *(f"{name}: {text.rstrip('.')}." for name, text in about.items())]
@@ -52,7 +54,7 @@ def picture(study: Study) -> str:
 
 def _block(text: str, size: int, colour: str, weight: int = 400) -> tuple[dict[str, Any], int]:
     """An annotation across the picture's width, and its height."""
-    lines = wrapped(text, (WIDTH - 2 * _EDGE) / size / (1.07 if weight > 400 else 1))
+    lines = wrapped(text, (WIDTH - 2 * _EDGE) / size / (BOLD_WIDENING if weight > 400 else 1))
     annotation = {
         "text": "<br>".join(map(literal, lines)),
         "font": {"size": size, "color": colour, "weight": weight},

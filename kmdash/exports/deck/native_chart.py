@@ -2,8 +2,9 @@
 
 import io
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 from pptx.chart.data import XyChartData
 from pptx.enum.chart import (
     XL_CHART_TYPE,
@@ -19,10 +20,12 @@ from pptx.util import Pt
 from xlsxwriter import Workbook
 
 from kmdash.exports.deck import slides
-from kmdash.exports.deck.slide_series import LABEL_SIZE, Series, as_typed
+from kmdash.exports.deck.slide_series import LABEL_SIZE, NativeSeries
 from kmdash.exports.deck.slides import Box, Text, rgb
-from kmdash.exports.lettering import RULE, SOFT_INK, text_width
+from kmdash.exports.lettering import RULE, SOFT_INK
 from kmdash.exports.sheets import write_cell
+from kmdash.figures.axes import Axis
+from kmdash.figures.text import text_width
 
 LEGEND_HEIGHT = 28
 _DASHES = {"dash": MSO_LINE.DASH, "dot": MSO_LINE.SQUARE_DOT}
@@ -34,21 +37,12 @@ _SIDES = {
 }
 
 
-class Scale(NamedTuple):
-    settings: dict[str, Any]
-    """Plotly's, for this axis."""
-    low: float
-    high: float
-    step: float | None
-    """None where the ticks are named."""
-
-    @property
-    def is_reversed(self) -> bool:
-        return bool(self.settings["range"][0] > self.settings["range"][1])
-
-
-def add_chart(slide: Any, frame: Box, plot: Box, series: list[Series], x: Scale, y: Scale) -> None:
+def add_chart(
+    slide: Any, frame: Box, plot: Box, series: list[NativeSeries], x: Axis, y: Axis
+) -> None:
     """`plot` is the part of `frame` that lies between the axes."""
+    if not series:  # A chart without any series has no axes either.
+        series = [NativeSeries("no data", np.array([np.nan]), np.array([np.nan]))]
     kind = XL_CHART_TYPE.XY_SCATTER_LINES_NO_MARKERS
     chart = slide.shapes.add_chart(kind, *frame.lengths, _ChartData(series)).chart
     chart.has_title = False
@@ -59,7 +53,7 @@ def add_chart(slide: Any, frame: Box, plot: Box, series: list[Series], x: Scale,
     _set_axis(chart.value_axis, y)
     chart.category_axis.format.line.color.rgb = rgb(RULE)
     chart.value_axis.format.line.fill.background()
-    if y.is_reversed:  # Keeps the other axis, and its title, at the foot.
+    if y.downward:  # Keeps the other axis, and its title, at the foot.
         chart.category_axis._element.xpath("c:crosses")[0].set("val", "max")
     _set_legend(chart, series, frame)
     _pin_plot_area(chart, frame, plot)
@@ -68,7 +62,7 @@ def add_chart(slide: Any, frame: Box, plot: Box, series: list[Series], x: Scale,
 class _ChartData(XyChartData):
     """The library's own workbook would make a formula of a series named =1+1."""
 
-    def __init__(self, series: list[Series]) -> None:
+    def __init__(self, series: list[NativeSeries]) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         for each in series:
             native = self.add_series(each.name)  # type: ignore[no-untyped-call]
@@ -92,7 +86,7 @@ class _ChartData(XyChartData):
         return file.getvalue()
 
 
-def _style(native: Any, series: Series) -> None:
+def _style(native: Any, series: NativeSeries) -> None:
     line = native.format.line
     if series.width:
         line.color.rgb, line.width = rgb(series.colour), Pt(series.width)
@@ -102,7 +96,7 @@ def _style(native: Any, series: Series) -> None:
     else:
         line.fill.background()
     if series.marker:
-        marker, is_dot = native.marker, series.marker == "circle"
+        marker, is_dot = native.marker, series.marker == "dot"
         marker.style = XL_MARKER_STYLE.CIRCLE if is_dot else XL_MARKER_STYLE.PLUS
         marker.size, marker.format.line.color.rgb = 8 if is_dot else 5, rgb(series.colour)
         marker.format.fill.background()
@@ -111,36 +105,35 @@ def _style(native: Any, series: Series) -> None:
             marker.format.fill.fore_color.rgb = rgb(series.colour)
     for place, text in enumerate(series.labels):
         label = native.points[place].data_label
-        gap = "\N{NO-BREAK SPACE}" * (series.side == "right")
+        gap = "\N{NO-BREAK SPACE}" if series.side == "right" else ""
         slides.write(label.text_frame, [text._replace(text=gap + text.text)])
         label.text_frame.word_wrap, label.position = False, _SIDES[series.side]
     for shown in native._element.xpath("c:dLbls/c:showVal"):
         shown.set("val", "0")
 
 
-def _set_axis(axis: Any, scale: Scale) -> None:
-    settings = scale.settings
+def _set_axis(axis: Any, scale: Axis) -> None:
     axis.minimum_scale, axis.maximum_scale, axis.major_unit = scale.low, scale.high, scale.step
-    axis.reverse_order, axis.major_tick_mark = scale.is_reversed, XL_TICK_MARK.NONE
+    axis.reverse_order, axis.major_tick_mark = scale.downward, XL_TICK_MARK.NONE
     axis._element.xpath("c:crosses")[0].set("val", "min")
-    if settings.get("type") == "log":
+    if scale.kind == "ratio":
         base = parse_xml(f'<c:logBase {nsdecls("c")} val="10"/>')
         axis._element.xpath("c:scaling")[0].insert(0, base)
-    axis.has_major_gridlines = bool(scale.step and settings.get("showgrid", True))
+    axis.has_major_gridlines = bool(scale.step and scale.grid)
     if axis.has_major_gridlines:
         axis.major_gridlines.format.line.color.rgb = rgb(RULE)
         axis.major_gridlines.format.line.width = Pt(0.5)
     if scale.step is None:
         # Blank labels keep the room that the named ticks need.
         axis.tick_labels.number_format = '" ";" ";" "'
-    elif settings.get("tickformat", "").endswith("%"):
+    elif scale.kind == "share":
         places = max(0, -math.floor(math.log10(100 * scale.step) + 1e-9))
         axis.tick_labels.number_format = f"{0:.{places}f}%"
-    if title := settings.get("title", {}).get("text"):
-        slides.write(axis.axis_title.text_frame, [Text(as_typed(title), LABEL_SIZE, SOFT_INK)])
+    if scale.title:
+        slides.write(axis.axis_title.text_frame, [Text(scale.title, LABEL_SIZE, SOFT_INK)])
 
 
-def _set_legend(chart: Any, series: list[Series], frame: Box) -> None:
+def _set_legend(chart: Any, series: list[NativeSeries], frame: Box) -> None:
     """Lines carry their names, so the legend explains only the kinds of mark."""
     chart.has_legend = any(each.in_legend for each in series)
     if chart.has_legend:

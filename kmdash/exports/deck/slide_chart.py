@@ -1,141 +1,125 @@
-"""A story's plotly figure as native, editable XY charts, with its at-risk table."""
+"""A chart's description as native, editable charts and tables on a slide."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from pptx.enum.text import PP_ALIGN
 
 from kmcore.arrays import Floats
 from kmcore.display import number
 from kmdash.exports.deck import slides
-from kmdash.exports.deck.native_chart import LEGEND_HEIGHT, Scale, add_chart
-from kmdash.exports.deck.slide_series import (
-    LABEL_SIZE,
-    Series,
-    as_typed,
-    labels_of,
-    marks_of,
-    series_of,
-)
+from kmdash.exports.deck.heat_table import add_heat_table
+from kmdash.exports.deck.native_chart import LEGEND_HEIGHT, add_chart
+from kmdash.exports.deck.slide_series import LABEL_SIZE, NativeSeries, key_series, series_of
 from kmdash.exports.deck.slides import Box, Text
-from kmdash.exports.lettering import SOFT_INK, text_width
-from kmdash.figures.base import Trace, time_ticks
+from kmdash.exports.lettering import SOFT_INK
+from kmdash.figures.axes import Axis, round_step
+from kmdash.figures.chart import AT_RISK_TITLE, AtRisk, Chart, Panel
+from kmdash.figures.labels import widest
+from kmdash.figures.parts import Band, Cells, Series
+from kmdash.figures.text import shortened
 from kmdash.findings.finding import TextTable
 
 MOST_RISK_ROWS = 6
 """An at-risk table of more groups would squash the chart, and is handed back instead."""
-_RISK_ROW, _AXIS, _WIDEST_COLUMN = 14, 42, 130
+_RISK_ROW, _AXIS, _WIDEST_COLUMN, _BETWEEN_PANELS = 14, 42, 130, 20
 
 
-def add_figure(slide: Any, box: Box, figure: go.Figure) -> TextTable | None:
-    """A chart for each panel. Returns the at-risk table if there is no room for it."""
-    traces, layout = (
-        [trace.to_plotly_json() for trace in figure.data],
-        figure.layout.to_plotly_json(),
-    )
-    risk = [trace for trace in traces if trace.get("yaxis") == "y2"]
-    rows = len(risk[1]["text"]) if risk else 0
+def add_figure(slide: Any, box: Box, chart: Chart) -> TextTable | None:
+    """A native chart for each panel. Returns the at-risk table if there is no room for it."""
+    if chart.grid_columns:
+        raise ValueError("A grid of panels is too small to read on a slide. Draw one chart.")
+    panels, at_risk = [_rounded(panel) for panel in chart.panels], chart.at_risk
+    first = panels[0]
+    match first.parts:
+        case [Cells() as cells]:
+            add_heat_table(slide, box, first, cells)
+            return None
+    rows = len(at_risk.rows) if at_risk else 0
     table_height = (rows + 1) * _RISK_ROW if 0 < rows <= MOST_RISK_ROWS else 0
-    names = [as_typed(text) for text in layout["yaxis"].get("ticktext", [])]
-    left = max([58, *(LABEL_SIZE * text_width(name) + 16 for name in names)])
-    right, height = 0.9 * layout["margin"]["r"] + 8, box.height - table_height
-    axes = sorted(f"x{name[5:]}" for name in layout if name.startswith("xaxis"))
-    width = (box.width - left - right) / len(axes)
-    for place, axis in enumerate(axes):
+    left = max(58, LABEL_SIZE * widest(first.y.names.values()) + 16)
+    right = LABEL_SIZE * chart.names_width + (44 if at_risk else 24)
+    width, height = (box.width - left - right) / len(panels), box.height - table_height
+    gap, after = (_BETWEEN_PANELS, 12) if len(panels) > 1 else (0, right)
+    for place, panel in enumerate(panels):
         plot = Box(
             box.left + left + place * width,
             box.top + LEGEND_HEIGHT,
-            width - 20 * (len(axes) > 1),
+            width - gap,
             height - LEGEND_HEIGHT - _AXIS,
         )
-        before, after = 8 if place else left, right if len(axes) == 1 else 12
+        before = 8 if place else left
         frame = Box(plot.left - before, box.top, before + plot.width + after, height)
-        own = [t for t in traces if t.get("xaxis", "x") == axis and t.get("yaxis") != "y2"]
-        x = _add_panel(slide, frame, plot, own, layout, axis)
-    if table_height:
-        _add_risk_table(
-            slide, plot._replace(top=box.top + height), right, x, _risk_table(risk, x), risk[0]
-        )
-    return _risk_table(risk, x) if risk and not table_height else None
+        series = [each for part in panel.parts for each in series_of(part, panel)]
+        series += _tick_names(panel, "x")
+        if not place:
+            series += [*_tick_names(panel, "y"), *map(key_series, chart.keys)]
+        add_chart(slide, frame, plot, series, panel.x, panel.y)
+    if at_risk and table_height:
+        _add_risk_table(slide, plot._replace(top=box.top + height), right, first.x, at_risk)
+    elif at_risk:
+        return _risk_table(at_risk, first.x)
+    return None
 
 
-def _add_panel(
-    slide: Any, frame: Box, plot: Box, traces: list[Trace], layout: dict[str, Any], axis: str
-) -> Scale:
-    series = [each for trace in traces for each in series_of(trace)]
-    x = _scale(layout[f"xaxis{axis[1:]}"], [each.x for each in series])
-    y = _scale(layout["yaxis"], [each.y for each in series])
-    series += marks_of(layout, axis, y.low, y.high)
-    if names := _tick_names(x):
-        ticks = np.array(list(names))
-        floor = np.full(len(ticks), y.high if y.is_reversed else y.low)
-        series.append(Series("ticks", ticks, floor, labels=[*names.values()], side="bottom"))
-    if axis == "x" and (names := _tick_names(y)):
-        ticks = np.array(list(names))
-        series.append(
-            Series("names", ticks * 0 + x.low, ticks, labels=[*names.values()], side="left")
-        )
-
-    add_chart(slide, frame, plot, series, x, y)
-    return x
+def _rounded(panel: Panel) -> Panel:
+    drawn = [(part.x, part.y) for part in panel.parts if isinstance(part, Series)]
+    drawn += [part.outline() for part in panel.parts if isinstance(part, Band)]
+    xs, ys = [x for x, _ in drawn], [y for _, y in drawn]
+    return replace(panel, x=_from_round_start(panel.x, xs), y=_from_round_start(panel.y, ys))
 
 
-def _scale(settings: dict[str, Any], values: list[Floats]) -> Scale:
-    low, high = sorted(map(float, settings["range"]))
-    if settings.get("type") == "log":
-        return Scale(settings, 10**low, 10**high, None)
-    if "ticktext" in settings:
-        return Scale(settings, low, high, None)
-    step = settings.get("dtick") or float(np.diff(time_ticks(low, high, None, False, 6))[0])
-    # A native axis counts its ticks from its minimum, so that must be round.
-    least = np.nanmin(np.concatenate([[low + 0.055 * (high - low)], *values]))
-    return Scale(settings, math.floor(max(low, least) / step + 1e-9) * step, high, step)
+def _from_round_start(axis: Axis, drawn: list[Floats]) -> Axis:
+    """A native axis counts its ticks from its minimum, so that must be round."""
+    if axis.names:
+        return axis
+    span = axis.high - axis.low
+    step = axis.step or round_step(span, 6)
+    # Room that is only padding must not cost a whole step.
+    least = np.nanmin(np.concatenate([[axis.low + 0.055 * span], *drawn]))
+    return replace(axis, low=math.floor(max(axis.low, least) / step + 1e-9) * step, step=step)
 
 
-def _tick_names(scale: Scale) -> dict[float, Text]:
-    pairs = zip(scale.settings.get("tickvals", []), scale.settings.get("ticktext", []), strict=True)
-    return {
-        float(tick): Text(as_typed(name), LABEL_SIZE, SOFT_INK)
-        for tick, name in pairs
-        if scale.low <= tick <= scale.high
-    }
+def _tick_names(panel: Panel, along: str) -> list[NativeSeries]:
+    """A native axis of numbers cannot show names, so they are labels of points on its edge."""
+    names = (panel.x if along == "x" else panel.y).named_ticks()
+    if not names:
+        return []
+    places = np.array(list(names), float)
+    labels = [Text(name, LABEL_SIZE, SOFT_INK) for name in names.values()]
+    if along == "x":
+        foot = np.full(len(places), panel.y.high if panel.y.downward else panel.y.low)
+        return [NativeSeries("ticks", places, foot, labels=labels, side="bottom")]
+    edge = np.full(len(places), panel.x.low)
+    return [NativeSeries("names", edge, places, labels=labels, side="left")]
 
 
-def _risk_table(traces: list[Trace], x: Scale) -> TextTable:
-    cells, names = traces[0], labels_of(traces[1])
-    ticks = len(cells["x"]) // len(names)
-    rows = [
-        [name.text, *cells["text"][row * ticks : (row + 1) * ticks]]
-        for row, name in enumerate(names)
-    ]
-    headings = [
-        as_typed(x.settings["title"]["text"]),
-        *(number(tick, 10) for tick in cells["x"][:ticks]),
-    ]
-    return TextTable("Number at risk", headings, rows, [name.colour for name in names])
+def _risk_table(at_risk: AtRisk, x: Axis) -> TextTable:
+    headings = [x.title, *(number(time, 10) for time in at_risk.times)]
+    rows = [[shortened(row.name), *row.texts()] for row in at_risk.rows]
+    return TextTable(AT_RISK_TITLE, headings, rows, [row.colour for row in at_risk.rows])
 
 
-def _add_risk_table(
-    slide: Any, under: Box, right: float, x: Scale, table: TextTable, cells: Trace
-) -> None:
+def _add_risk_table(slide: Any, under: Box, right: float, x: Axis, at_risk: AtRisk) -> None:
     """Each column is centred on its tick, and the names stand to the right, as on screen."""
-    per_unit, ticks = under.width / (x.high - x.low), len(table.headings) - 1
+    per_unit, ticks = under.width / (x.high - x.low), len(at_risk.times)
     spacing = (x.step or 0) * per_unit
     width = min(spacing, _WIDEST_COLUMN)
-    left = under.left + (cells["x"][0] - x.low) * per_unit - width / 2
-    heading = Text(table.title, 10, SOFT_INK, True)
+    left = under.left + (at_risk.times[0] - x.low) * per_unit - width / 2
+    heading = Text(AT_RISK_TITLE, 10, SOFT_INK, True)
     slides.add_text(slide, under._replace(height=_RISK_ROW), [heading])
-    widths, texts = [width] * ticks + [right], [[*numbers, name] for name, *numbers in table.rows]
+    widths = [width] * ticks + [right]
+    texts = [[*row.texts(), shortened(row.name)] for row in at_risk.rows]
     if spacing > width:  # Blank columns keep a few ticks from pushing the table off the slide.
         for place in range(ticks - 1, 0, -1):
             widths.insert(place, spacing - width)
-            for row in texts:
-                row.insert(place, "")
+            for cells in texts:
+                cells.insert(place, "")
     rows = [
-        [[Text(text, 10, colour)] for text in row]
-        for row, colour in zip(texts, table.colours, strict=True)
+        [[Text(text, 10, row.colour)] for text in cells]
+        for cells, row in zip(texts, at_risk.rows, strict=True)
     ]
     aligns = [PP_ALIGN.CENTER] * (len(widths) - 1) + [PP_ALIGN.LEFT]
     corner = (left, under.top + _RISK_ROW)

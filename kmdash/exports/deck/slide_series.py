@@ -1,26 +1,38 @@
-"""A plotly figure's traces and marks, as the plain series that a native chart can draw."""
+"""The parts of a chart, as the plain series that a native chart can draw."""
 
-import html
-import math
-import re
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
+from typing import assert_never
 
 import numpy as np
 
 from kmcore.arrays import Floats
 from kmdash.exports.deck.slides import Text
 from kmdash.exports.lettering import printable
-from kmdash.figures.base import Trace
+from kmdash.figures.chart import Key, Panel
+from kmdash.figures.parts import (
+    Band,
+    Caption,
+    Cells,
+    Labels,
+    Part,
+    Rule,
+    Series,
+    Stretch,
+    any_known,
+    stair_corners,
+)
+from kmdash.figures.roles import LOOKS, Role
+from kmdash.figures.text import shortened
 from kmdash.palette import NEUTRAL
 
 LABEL_SIZE = 11
 _POINTS_PER_PIXEL = 0.85
-_THIN = 0.75
+# A scatter chart cannot fill an area, so a band is drawn as its two edges, thin but darker.
+_EDGE_WIDTH, _EDGE_DARKENING = 0.75, 3
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class NativeSeries:
     """NaN breaks the line."""
 
     name: str
@@ -37,67 +49,90 @@ class Series:
     in_legend: bool = False
 
 
-def series_of(trace: Trace) -> list[Series]:
-    name, mode = as_typed(trace["name"]), trace["mode"]
-    x, y = np.asarray(trace["x"], float), np.asarray(trace["y"], float)
-    if not len(x):
+def series_of(part: Part, panel: Panel) -> list[NativeSeries]:
+    """`panel` has the axes as they are on the slide, which rules and captions reach across."""
+    match part:
+        case Series():
+            x, y = stair_corners(part.x, part.y) if part.steps else (part.x, part.y)
+            return [*_intervals(part), _styled(part.role, part.name, x, y, part.colour)]
+        case Band():
+            return [_edges(part)] if any_known(part.lower) else []
+        case Labels():
+            return [_labels(part)] if part.texts else []
+        case Rule():
+            return [_rule(part, panel)]
+        case Stretch():  # It cannot be shaded, so a rule shows where it begins.
+            return [_rule(Rule(Role.MOMENT, "x", part.start), panel)]
+        case Caption():
+            return [_caption(part, panel)]
+        case Cells():
+            raise ValueError("Cells are drawn as a table, and cannot share a panel.")
+        case _:
+            assert_never(part)
+
+
+def key_series(key: Key) -> NativeSeries:
+    """A series without points, which shows only in the legend."""
+    nowhere = np.array([np.nan])
+    if opacity := _EDGE_DARKENING * LOOKS[key.role].swatch_opacity:
+        name = printable(key.text)
+        return NativeSeries(
+            name, nowhere, nowhere, key.colour, opacity, _EDGE_WIDTH, in_legend=True
+        )
+    return _styled(key.role, key.text, nowhere, nowhere, key.colour, in_legend=True)
+
+
+def _styled(
+    role: Role, name: str, x: Floats, y: Floats, colour: str, in_legend: bool = False
+) -> NativeSeries:
+    look = LOOKS[role]
+    return NativeSeries(
+        printable(name),
+        x,
+        y,
+        colour,
+        look.opacity,
+        look.width * _POINTS_PER_PIXEL,
+        look.dash,
+        look.marker,
+        in_legend=in_legend,
+    )
+
+
+def _intervals(series: Series) -> list[NativeSeries]:
+    intervals, look = series.intervals, LOOKS[series.role]
+    if intervals is None or not any_known(intervals.lower):
         return []
-    if mode == "text":
-        side = "top" if trace["textposition"].startswith("top") else "right"
-        return [Series(name, x, y, labels=labels_of(trace), side=side)]
-    if mode == "none":
-        # A scatter chart cannot fill an area, so a band is drawn as its two edges.
-        colour, opacity = _paint(trace["fillcolor"])
-        x, y = (np.insert(part, len(part) // 2, np.nan) for part in (x, y))
-        return [Series("interval", x, y, colour, 3 * opacity, _THIN)]
-    style = trace["line"]
-    colour, opacity = _paint(style["color"])
-    if style.get("shape") == "hv":
-        x, y = np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1]
-    width = style["width"] * _POINTS_PER_PIXEL * ("lines" in mode)
-    if width > 5:  # The legend's sample of a band.
-        width, opacity = _THIN, min(1.0, 3 * opacity)
-    marker = trace.get("marker", {}).get("symbol", "circle") if "markers" in mode else None
-    series = Series(name, x, y, colour, opacity * trace.get("opacity", 1), width, style.get("dash"))
-    series = replace(series, marker=marker, in_legend=trace["showlegend"])
-    if bars := trace.get("error_y"):
-        ends = np.column_stack([y - bars["arrayminus"], y + bars["array"], y * np.nan]).ravel()
-        return [Series(f"{name}: interval", np.repeat(x, 3), ends, colour, 0.55, 1.25), series]
-    return [series]
+    ends = np.column_stack([intervals.lower, intervals.upper, intervals.lower * np.nan]).ravel()
+    x, y = (
+        (ends, np.repeat(series.y, 3)) if intervals.along == "x" else (np.repeat(series.x, 3), ends)
+    )
+    name, width = printable(f"{series.name}: interval"), look.interval_width * _POINTS_PER_PIXEL
+    return [NativeSeries(name, x, y, series.colour, look.interval_opacity, width)]
 
 
-def marks_of(layout: dict[str, Any], axis: str, low: float, high: float) -> list[Series]:
-    """Rules at moments and where a shaded stretch begins, with their captions."""
-    marks = []
-    for shape in layout.get("shapes", []):
-        if shape.get("xref", "x") == axis:
-            style = shape["line"] if shape["type"] == "line" else {"color": NEUTRAL, "dash": "dot"}
-            x, y = np.full(2, float(shape["x0"])), np.array([low, high])
-            marks.append(Series("rule", x, y, style["color"], width=1, dash=style.get("dash")))
-    for caption in layout.get("annotations", []):
-        drop = 0.04 - caption.get("yshift", 0) / 300
-        x, y = np.array([float(caption["x"])]), np.array([high - drop * (high - low)])
-        text = as_typed(caption["text"])
-        marks.append(Series(text or "moment", x, y, labels=[Text(text, LABEL_SIZE, NEUTRAL)]))
-    return marks
+def _edges(band: Band) -> NativeSeries:
+    x, y = (np.insert(values, len(values) // 2, np.nan) for values in band.outline())
+    opacity = _EDGE_DARKENING * LOOKS[band.role].opacity
+    return NativeSeries("interval", x, y, band.colour, opacity, _EDGE_WIDTH)
 
 
-def labels_of(trace: Trace) -> list[Text]:
-    font, texts = trace["textfont"], trace["text"]
-    size = min(LABEL_SIZE, max(8, math.floor(220 / len(texts))))
-    return [
-        Text(as_typed(text).lstrip("\N{NO-BREAK SPACE}"), size, colour, font["weight"] > 400)
-        for text, colour in zip(texts, font["color"], strict=True)
-    ]
+def _labels(labels: Labels) -> NativeSeries:
+    look, size = LOOKS[labels.role], min(LABEL_SIZE, max(8, 220 // len(labels.texts)))
+    x, y = np.array([(label.x, label.y) for label in labels.texts], float).T
+    texts = [Text(shortened(label.text), size, label.colour, look.bold) for label in labels.texts]
+    return NativeSeries("labels", x, y, labels=texts, side=look.side)
 
 
-def as_typed(text: str) -> str:
-    """Undoes `figures.base.literal`."""
-    return printable(html.unescape(text))
+def _rule(rule: Rule, panel: Panel) -> NativeSeries:
+    at = np.full(2, float(rule.at))
+    if rule.axis == "x":
+        return _styled(rule.role, "rule", at, np.array([panel.y.low, panel.y.high]), rule.colour)
+    return _styled(rule.role, "rule", np.array([panel.x.low, panel.x.high]), at, rule.colour)
 
 
-def _paint(colour: str) -> tuple[str, float]:
-    if colour.startswith("#"):
-        return colour, 1.0
-    *parts, opacity = re.findall(r"[\d.]+", colour)
-    return "#" + bytes(map(int, parts)).hex(), float(opacity)
+def _caption(caption: Caption, panel: Panel) -> NativeSeries:
+    away = (0.04 + 0.06 * caption.row) * (panel.y.high - panel.y.low)
+    y = panel.y.low + away if caption.at_foot else panel.y.high - away
+    name, text = printable(caption.text) or "moment", Text(caption.text, LABEL_SIZE, NEUTRAL)
+    return NativeSeries(name, np.array([caption.x], float), np.array([y]), labels=[text])

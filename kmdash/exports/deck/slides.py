@@ -12,6 +12,7 @@ from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
 from kmdash.exports.lettering import INK, RULE, printable, wrapped
+from kmdash.figures.text import BOLD_WIDENING
 
 WIDTH, HEIGHT, EDGE = 960, 540, 40
 LEADING = 1.2
@@ -44,7 +45,7 @@ class Text(NamedTuple):
     space_before: float = 0
 
     def height(self, width: float) -> float:
-        lines = wrapped(self.text, width / self.size / (1.07 if self.bold else 1))
+        lines = wrapped(self.text, width / self.size / (BOLD_WIDENING if self.bold else 1))
         return self.space_before + len(lines) * self.size * LEADING
 
 
@@ -91,7 +92,7 @@ def add_table(
     rows: Sequence[Sequence[Sequence[Text]]],
     aligns: Sequence[PP_ALIGN],
     ruled: bool = True,
-) -> None:
+) -> Any:
     """Each cell is a few paragraphs."""
     box = Box(*corner, sum(widths), sum(heights))
     table = slide.shapes.add_table(len(rows), len(widths), *box.lengths).table
@@ -102,13 +103,14 @@ def add_table(
         row.height = Pt(height)
         for cell, texts, align in zip(row.cells, cells, aligns, strict=True):
             cell.margin_top = cell.margin_bottom = 0
-            cell.margin_left = cell.margin_right = Pt(4 * ruled)
+            cell.margin_left = cell.margin_right = Pt(4 if ruled else 0)
             cell.vertical_anchor = MSO_ANCHOR.MIDDLE
             write(cell.text_frame, texts, align)
             if ruled:
                 fill = f'<a:solidFill><a:srgbClr val="{RULE[1:]}"/></a:solidFill>'
                 rule = f'<a:lnB {nsdecls("a")} w="9525">{fill}</a:lnB>'
                 cell._tc.get_or_add_tcPr().append(parse_xml(rule))
+    return table
 
 
 def write(frame: Any, texts: Sequence[Text], align: PP_ALIGN | None = None) -> None:

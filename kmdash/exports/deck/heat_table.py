@@ -1,0 +1,69 @@
+"""A heat map as a native table with coloured cells, sized to stay within its box."""
+
+import math
+from typing import Any
+
+from pptx.enum.text import PP_ALIGN
+
+from kmdash.exports.deck import slides
+from kmdash.exports.deck.slide_series import LABEL_SIZE
+from kmdash.exports.deck.slides import Box, Text
+from kmdash.exports.lettering import INK, SOFT_INK
+from kmdash.figures.chart import Panel
+from kmdash.figures.labels import widest
+from kmdash.figures.parts import Cells
+from kmdash.figures.roles import LOOKS
+from kmdash.figures.text import shortened, text_width
+from kmdash.palette import on_scale
+
+_TITLE, _HEADINGS, _TALLEST_ROW, _WIDEST_COLUMN = 18, 16, 30, 90
+_ROW_PER_SIZE = 1.3
+_SMALLEST_TYPE = 6
+_DARK_FROM = 0.72
+
+
+def add_heat_table(slide: Any, box: Box, panel: Panel, cells: Cells) -> None:
+    """Type shrinks with the cells. Where it would be too small to read, they only have a colour."""
+    names, times = list(panel.y.names.values()), list(panel.x.names.values())
+    slides.add_text(slide, box._replace(height=_TITLE), [Text(panel.x.title, LABEL_SIZE, SOFT_INK)])
+    if not names:
+        return
+    height = min(_TALLEST_ROW, (box.height - _TITLE - _HEADINGS) / len(names))
+    name_size = _size_within(LABEL_SIZE, height)
+    names_width = name_size * widest(names) + 10
+    width = min(_WIDEST_COLUMN, (box.width - names_width) / len(times))
+    size = _size_within(width / text_width("100%"), height)
+    numbered = cells.numbered and size >= _SMALLEST_TYPE
+
+    time_size = _size_within(0.75 * width / max(map(text_width, times)), _HEADINGS)
+    rows = [[[Text(time, time_size, SOFT_INK)] for time in ["", *times]]]
+    for name, texts, shares in zip(names, cells.texts(), cells.shares, strict=True):
+        row = [[Text(shortened(name), name_size, SOFT_INK)]]
+        for text, share in zip(texts, shares, strict=True):
+            ink = "#FFFFFF" if share > _DARK_FROM else INK
+            row.append([Text(text if numbered else "", size, ink)])
+        rows.append(row)
+    table = slides.add_table(
+        slide,
+        (box.left, box.top + _TITLE),
+        [names_width, *[width] * len(times)],
+        [_HEADINGS, *[height] * len(names)],
+        rows,
+        [PP_ALIGN.LEFT, *[PP_ALIGN.CENTER] * len(times)],
+        ruled=False,
+    )
+    _colour(table, cells)
+
+
+def _size_within(largest: float, height: float) -> float:
+    """The largest type, in half points, that a row this high can hold."""
+    return max(1, math.floor(2 * min(LABEL_SIZE, largest, height / _ROW_PER_SIZE)) / 2)
+
+
+def _colour(table: Any, cells: Cells) -> None:
+    scale = LOOKS[cells.role].scale
+    for row, shares in zip(list(table.rows)[1:], cells.shares, strict=True):
+        for cell, share in zip(list(row.cells)[1:], shares, strict=True):
+            if not math.isnan(share):
+                cell.fill.solid()
+                cell.fill.fore_color.rgb = slides.rgb(on_scale(scale, share))

@@ -5,6 +5,7 @@ import streamlit as st
 from kmcore.warehouse import COUNTING_QUERY
 from kmdash.figures.cohorts import heat_map_figure
 from kmdash.figures.curves import curves_figure
+from kmdash.figures.heat_map_values import heat_map_values
 from kmdash.findings import markup
 from kmdash.findings.provenance import caveats, source_text
 from kmdash.ui import editor, reading, show, state
@@ -36,7 +37,7 @@ if readable:
     if study.lifetimes.cohort_column:
         show.heading("Cohort heat map")
         with show.refusals():
-            show.chart(heat_map_figure(study), "heat map")
+            show.chart(heat_map_figure(*heat_map_values(study)), "heat map")
 
 with show.fold("Too big to upload? Count it where it lives", ":material/database:") as fold:
     if fold.open:

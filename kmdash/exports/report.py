@@ -10,7 +10,8 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from kmdash.exports.contents import ABOUT, contents
-from kmdash.figures.base import chart_config
+from kmdash.figures.screen.layout import chart_config
+from kmdash.figures.screen.render import to_plotly
 from kmdash.findings import markup
 from kmdash.findings.finding import Finding
 from kmdash.findings.provenance import caveats, source_text
@@ -53,7 +54,7 @@ def _section(heading: str, story: Finding) -> str:
     chart = ""
     if story.chart is not None:
         # As an attribute, users' text is never part of a script.
-        figure = to_json_plotly(story.chart.to_dict() | {"config": chart_config()})
+        figure = to_json_plotly(to_plotly(story.chart).to_dict() | {"config": chart_config()})
         chart = f'<div class="chart" data-figure="{escape(figure)}"></div>'
     lead = heading + markup.lead(story) + chart + markup.notes(story.notes)
     table = f'<div class="together">{markup.table(story.table)}</div>' if story.table else ""

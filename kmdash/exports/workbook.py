@@ -12,8 +12,9 @@ from xlsxwriter import Workbook
 from kmcore import DataError
 from kmcore.models import MODELS
 from kmdash.exports.contents import byline
-from kmdash.exports.lettering import ACCENT, SOFT_INK, text_width, wrapped
+from kmdash.exports.lettering import ACCENT, SOFT_INK, wrapped
 from kmdash.exports.sheets import write_cell
+from kmdash.figures.text import text_width
 from kmdash.findings.compare import comparison_frame
 from kmdash.findings.curves import curves_story, drawn_note
 from kmdash.findings.models import fits_frame

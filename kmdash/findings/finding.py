@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-import plotly.graph_objects as go
+from kmdash.figures.chart import Chart
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Finding:
 
     title: str
     verdict: str
-    chart: go.Figure | None = None
+    chart: Chart | None = None
     key_figures: list[KeyFigure] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     table: TextTable | None = None

@@ -46,7 +46,7 @@ def zoomable_chart(story: Finding) -> None:
             if end > max(start, 0):
                 _zoom(max(start, 0.0), end)
 
-    thinned = story.chart is not None and story.chart.layout.dragmode == "select"
+    thinned = story.chart is not None and story.chart.drag == "refine"
     zooming: dict[str, Any] = (
         {"on_select": zoom_to_selection, "selection_mode": "box"} if thinned else {}
     )

@@ -6,7 +6,6 @@ from dataclasses import replace
 import streamlit as st
 
 from kmcore.units import DAYS_IN
-from kmdash.figures.base import for_projector
 from kmdash.findings import markup
 from kmdash.findings.finding import Finding
 from kmdash.findings.provenance import caveats, source_text
@@ -47,9 +46,7 @@ def open_page(title: str, story: Callable[[Study], Finding] | None = None) -> No
             st.toggle("Present", **state.control("present", session.presenting, _present))
     if story and session.presenting:
         with show.refusals():
-            content = story(study)
-            chart = content.chart and for_projector(content.chart)
-            show.story(replace(content, chart=chart, table=None), "presented")
+            show.story(replace(story(study), table=None), "presented", projector=True)
         raise PageEnds
 
 

@@ -6,7 +6,8 @@ import streamlit as st
 
 from kmdash.exports.contents import file_stem
 from kmdash.exports.picture import picture
-from kmdash.figures.base import figure, line
+from kmdash.figures.screen.layout import figure
+from kmdash.figures.screen.traces import line
 from kmdash.palette import NEUTRAL
 from kmdash.results.study import Study
 from kmdash.ui import show

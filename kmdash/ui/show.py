@@ -12,7 +12,9 @@ import streamlit as st
 
 from kmcore import DataError
 from kmcore.safe_csv import to_csv
-from kmdash.figures.base import chart_config
+from kmdash.figures.chart import Chart
+from kmdash.figures.screen.layout import chart_config
+from kmdash.figures.screen.render import to_plotly
 from kmdash.findings import markup
 from kmdash.findings.finding import Finding, TextTable
 
@@ -58,15 +60,23 @@ def table(content: TextTable | None) -> None:
         st.html(markup.table(content))
 
 
-def chart(figure: go.Figure | None, key: str, static: bool = False, **settings: Any) -> None:
+def chart(
+    figure: Chart | go.Figure | None,
+    key: str,
+    static: bool = False,
+    projector: bool = False,
+    **settings: Any,
+) -> None:
+    if isinstance(figure, Chart):
+        figure = to_plotly(figure, projector)
     if figure is not None:
         config = chart_config() | {"staticPlot": static}
         st.plotly_chart(figure, key=key, config=config, **settings)
 
 
-def story(content: Finding, key: str) -> None:
+def story(content: Finding, key: str, projector: bool = False) -> None:
     st.html(markup.lead(content))
-    chart(content.chart, key)
+    chart(content.chart, key, projector=projector)
     notes(*content.notes)
     table(content.table)
 

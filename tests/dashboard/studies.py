@@ -1,6 +1,7 @@
 """Studies of small files."""
 
 from kmdash.analysis.settings import Analysis, Source
+from kmdash.figures.screen.render import to_plotly
 from kmdash.results.study import Study
 
 
@@ -17,9 +18,9 @@ def counted(*rows, unit="months"):
     return "\n".join([f"group,{unit},churned,count", *(",".join(map(str, row)) for row in rows)])
 
 
-def traces(figure):
+def traces(chart):
     """By name. Plotly packs arrays for the browser, so they are taken before that."""
-    return {trace.get("name"): trace for trace in figure._data}
+    return {trace.get("name"): trace for trace in to_plotly(chart)._data}
 
 
 ODD_FILES = {

@@ -10,8 +10,8 @@ from kmdash.exports.contents import ABOUT, byline, contents
 from kmdash.exports.deck import slides
 from kmdash.exports.deck.slide_chart import add_figure
 from kmdash.exports.deck.slides import EDGE, HEIGHT, WIDTH, Box, Text, add_text, fitted, height_of
-from kmdash.exports.lettering import ACCENT, INK, RULE, SOFT_INK, printable, text_width
-from kmdash.figures.base import shortened
+from kmdash.exports.lettering import ACCENT, INK, RULE, SOFT_INK, printable
+from kmdash.figures.text import shortened, text_width
 from kmdash.findings import markup
 from kmdash.findings.finding import Finding, KeyFigure, TextTable
 from kmdash.results.study import Study

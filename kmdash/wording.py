@@ -15,10 +15,17 @@ class Wording:
     unit: str | None
     level: float
     upper_bound: bool = False
+    has_intervals: bool = True
+    """False for shares of cohorts of unknown size."""
 
     @property
     def interval(self) -> str:
         return f"{100 * self.level:g}% interval"
+
+    @property
+    def in_brackets(self) -> str:
+        """A table's footnote on its intervals, ready for another sentence to follow."""
+        return f"In brackets: the {self.interval}. " if self.has_intervals else ""
 
     @property
     def axis(self) -> str:

@@ -3,24 +3,28 @@
 import streamlit as st
 
 from kmdash.findings import markup
-from kmdash.findings.curves import curves_story, curves_title
+from kmdash.findings.topics import TOPICS
 from kmdash.ui import curve_controls, show, state
 from kmdash.ui.frame import open_page, ready_study
 from kmdash.ui.life_table import life_table_section
+from kmdash.ui.topic_page import downloads
+
+CURVES = TOPICS["curves"]
 
 
 @st.fragment  # A display setting redraws this much and no more.
 def results() -> None:
     study = state.study()
     with show.refusals():
-        story = curves_story(study)
-        st.html(markup.lead(story))
+        finding = CURVES.tell(study)
+        st.html(markup.lead(finding))
         curve_controls.toolbar(study)
-        curve_controls.zoomable_chart(story)
-        show.notes(*story.notes)
-        show.table(story.table)
+        curve_controls.zoomable_chart(finding)
+        show.notes(*finding.notes)
+        show.table(finding.table)
         life_table_section(study)
+        downloads(CURVES, study)
 
 
-open_page(curves_title(ready_study()), curves_story)
+open_page(CURVES.title(ready_study()), CURVES)
 results()

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from kmcore.warehouse import COUNTING_QUERY
-from kmdash.figures.cohorts import heat_map_figure
 from kmdash.figures.curves import curves_figure
-from kmdash.figures.heat_map_values import heat_map_values
 from kmdash.findings import markup
 from kmdash.findings.provenance import caveats, source_text
+from kmdash.findings.topics import questions
 from kmdash.ui import editor, reading, show, state
+from kmdash.ui.topic_page import section
 
 study = state.study()
 readable = study.reading.lifetimes is not None
@@ -34,10 +34,8 @@ reading.choices_section(study)
 if readable:
     show.heading("Every row accounted for")
     reading.rows_section(study)
-    if study.lifetimes.cohort_column:
-        show.heading("Cohort heat map")
-        with show.refusals():
-            show.chart(heat_map_figure(*heat_map_values(study)), "heat map")
+    for topic in questions(study, "data"):
+        section(topic, study)
 
 with show.fold("Too big to upload? Count it where it lives", ":material/database:") as fold:
     if fold.open:

@@ -1,1 +1,1 @@
-"""Downloads, made from the same stories as the screen."""
+"""Downloads, made from the same findings as the screen."""

@@ -4,13 +4,13 @@ from typing import Any
 
 from plotly.io.json import to_json_plotly
 
-from kmdash.exports.contents import plot_height
 from kmdash.exports.lettering import INK, SOFT_INK, printable, wrapped
 from kmdash.figures.screen.render import to_plotly
 from kmdash.figures.screen.traces import literal
 from kmdash.figures.text import BOLD_WIDENING
-from kmdash.findings.curves import curves_story
+from kmdash.findings.curves import curves_chart
 from kmdash.findings.provenance import provenance
+from kmdash.findings.topics import TOPICS
 from kmdash.results.study import Study
 
 WIDTH = 1200
@@ -21,15 +21,14 @@ _FONT = "Arial, Helvetica, sans-serif"
 
 def picture(study: Study) -> str:
     """A plotly figure as JSON, for the browser to turn into PNG or SVG."""
-    story = curves_story(study, plot_height(study, 400))
-    assert story.chart is not None
-    figure = to_plotly(story.chart).to_dict()
+    finding = TOPICS["curves"].tell(study)
+    figure = to_plotly(curves_chart(study, 400)).to_dict()
     layout, about = figure["layout"], provenance(study)
     del about["Reading"]
-    footnote = [*story.notes, *(f"{name}: {text.rstrip('.')}." for name, text in about.items())]
+    footnote = [*finding.notes, *(f"{name}: {text.rstrip('.')}." for name, text in about.items())]
 
-    title, title_height = _block(story.title, 26, INK, weight=700)
-    verdict, verdict_height = _block(story.verdict, 17, INK)
+    title, title_height = _block(finding.title, 26, INK, weight=700)
+    verdict, verdict_height = _block(finding.verdict, 17, INK)
     foot, foot_height = _block(" ".join(footnote), 12, SOFT_INK)
     margin = layout["margin"]
     top = margin["t"] + _EDGE + title_height + verdict_height + 14

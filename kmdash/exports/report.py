@@ -22,9 +22,9 @@ _HERE = Path(__file__).parent
 
 def report(study: Study) -> bytes:
     held = contents(study)
-    first, *others = held.stories
+    first, *others = held.findings
     heading = markup.title(first.title) + markup.chips(source_text(study), caveats(study))
-    sections = [_section(heading, first), *(_section(markup.title(s.title, 2), s) for s in others)]
+    sections = [_section(heading, first), *(_section(markup.title(f.title, 2), f) for f in others)]
     about = "".join(
         f"<dt>{escape(name)}</dt><dd>{escape(text)}</dd>" for name, text in held.about.items()
     )
@@ -50,14 +50,14 @@ def report(study: Study) -> bytes:
 """.encode()
 
 
-def _section(heading: str, story: Finding) -> str:
+def _section(heading: str, finding: Finding) -> str:
     chart = ""
-    if story.chart is not None:
+    if finding.chart is not None:
         # As an attribute, users' text is never part of a script.
-        figure = to_json_plotly(to_plotly(story.chart).to_dict() | {"config": chart_config()})
+        figure = to_json_plotly(to_plotly(finding.chart).to_dict() | {"config": chart_config()})
         chart = f'<div class="chart" data-figure="{escape(figure)}"></div>'
-    lead = heading + markup.lead(story) + chart + markup.notes(story.notes)
-    table = f'<div class="together">{markup.table(story.table)}</div>' if story.table else ""
+    lead = heading + markup.lead(finding) + chart + markup.notes(finding.notes)
+    table = f'<div class="together">{markup.table(finding.table)}</div>' if finding.table else ""
     if not chart:
         return f'<section class="together">{lead}{table}</section>\n'
     return f'<section><div class="together">{lead}</div>{table}</section>\n'

@@ -13,18 +13,16 @@ from kmdash.results.study import Study
 def snippet(study: Study) -> str:
     body = "\n".join([*_reading(study), *_grouping(study), "", *_tests(study), *_curves(study)])
     analysis = study.analysis
-    grouping = (
-        ["Filter"] * bool(analysis.view.filters) + ["Split"] * bool(study.splits) + ["group_rows"]
-    )
-    inputs = ["Choices", *["Edits"] * analysis.data.is_edited, "load_table", "read"]
+    grouping = {"Filter": analysis.view.filters, "Split": study.splits, "group_rows": True}
+    inputs = {"Choices": True, "Edits": analysis.data.is_edited, "load_table": True, "read": True}
     about = "\n".join(f"# {name}: {text!r}" for name, text in provenance(study).items())
     # Python takes an encoding from a comment in the first two lines, so those are ours.
     return f"""from contextlib import suppress
 from pathlib import Path
 
 import kmcore
-from kmcore.grouping import {", ".join(grouping)}
-from kmcore.inputs import {", ".join(inputs)}
+from kmcore.grouping import {", ".join(filter(grouping.get, grouping))}
+from kmcore.inputs import {", ".join(filter(inputs.get, inputs))}
 
 {body}
 
@@ -44,7 +42,11 @@ def _reading(study: Study) -> list[str]:
         f"file = Path({data_file_name(analysis.data.source)!r})",
         f"choices = {_source(analysis.data.choices)}",
         "table = load_table(file.read_bytes(), file.name, choices)",
-        *[f"table = table.edited({_source(analysis.data.edits)})"] * analysis.data.is_edited,
+        *(
+            [f"table = table.edited({_source(analysis.data.edits)})"]
+            if analysis.data.is_edited
+            else []
+        ),
         "lifetimes = read(table, choices).lifetimes",
     ]
 
@@ -64,7 +66,7 @@ def _grouping(study: Study) -> list[str]:
 
 
 def _tests(study: Study) -> list[str]:
-    if len(study.drawn) < 2 or not study.lifetimes.sizes_known:
+    if len(study.drawn) < 2 or not SignificanceTests(study).are_possible:
         return []
     terms = f"{compare(study).reference.label!r}, {study.words.level!r}"
     lines = ["test = kmcore.log_rank(groups)", f"ratios = kmcore.hazard_ratios(groups, {terms})"]
@@ -79,7 +81,7 @@ def _tests(study: Study) -> list[str]:
 
 def _curves(study: Study) -> list[str]:
     names = {line.label: line.name for line in study.lines if line.name != line.label}
-    lines = [f"names = {names!r}"] * bool(names)
+    lines = [f"names = {names!r}"] if names else []
     lines += [f"del groups[{g.label!r}]  # It has no curve." for g in study.groups if g.problem]
     level, model = study.words.level, study.view.display.model
     name = "names.get(label, label)" if names else "label"

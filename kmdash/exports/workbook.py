@@ -11,17 +11,14 @@ from xlsxwriter import Workbook
 
 from kmcore import DataError
 from kmcore.models import MODELS
-from kmdash.exports.contents import byline
+from kmdash.exports.contents import byline, contents
 from kmdash.exports.lettering import ACCENT, SOFT_INK, wrapped
 from kmdash.exports.sheets import write_cell
 from kmdash.figures.text import text_width
-from kmdash.findings.compare import comparison_frame
-from kmdash.findings.curves import curves_story, drawn_note
-from kmdash.findings.models import fits_frame
-from kmdash.findings.provenance import provenance
-from kmdash.findings.summary import life_table, summary_frame
+from kmdash.findings.provenance import drawn_note
+from kmdash.results.frames import comparison_frame, fits_frame, log_rank_frame, summary_frame
+from kmdash.results.life_tables import condensed, life_table
 from kmdash.results.memo import attempt
-from kmdash.results.significance import SignificanceTests
 from kmdash.results.study import Study
 from kmdash.wording import Wording, capitalised
 
@@ -58,18 +55,6 @@ def workbook(study: Study) -> bytes:
     return file.getvalue()
 
 
-def condensed(table: pd.DataFrame, rows: int) -> pd.DataFrame:
-    """A life table with runs of steps merged. The curve is exact at every time that remains."""
-    if len(table) <= rows:
-        return table
-    firsts = np.arange(rows) * len(table) // rows
-    merged: pd.DataFrame = table.iloc[np.append(firsts[1:], len(table)) - 1].copy()
-    merged["at_risk"] = table["at_risk"].to_numpy()[firsts]
-    for name, merge in (("left", np.add), ("censored", np.add), ("share_who_stayed", np.multiply)):
-        merged[name] = merge.reduceat(table[name].to_numpy(), firsts)
-    return merged
-
-
 def _summary(study: Study) -> _Sheet:
     note = "A blank is unknown: a median that was not reached, or a time past the last observation."
     return summary_frame(study), note
@@ -88,8 +73,6 @@ def _life_tables(study: Study) -> _Sheet:
         )
     tables = [condensed(life_table(line), rows).assign(group=line.name) for line in lines]
     frame = pd.concat(tables, ignore_index=True)
-    if not study.lifetimes.sizes_known:
-        frame = frame.drop(columns=["at_risk", "left", "censored"])
     return frame[["group", *frame.columns.drop("group")]], note
 
 
@@ -99,22 +82,7 @@ def _comparisons(study: Study) -> _Sheet:
 
 
 def _tests(study: Study) -> _Sheet:
-    if len(study.lines) < 2 or not study.lifetimes.sizes_known:
-        raise DataError("Tests need two or more groups, of known sizes.")
-    tests, names = SignificanceTests(study), {line.label: line.name for line in study.drawn}
-    within = tests.adjusted_for
-    rows: list[tuple[Any, ...]] = [("All groups", None, None, tests.overall, None)]
-    if adjusted := tests.adjusted:
-        rows.append(("All groups", None, within, adjusted, None))
-    rows += [
-        (names[pair.first], names[pair.second], within, pair.test, pair.adjusted_p)
-        for pair in (tests.pairs() if len(names) > 1 else [])
-    ]
-    frame = pd.DataFrame(
-        [(*who, test.statistic, test.df, test.p_value, holm) for *who, test, holm in rows],
-        columns=["group", "against", "stratified_by", "statistic", "df", "p_value", "holm"],
-    )
-    return frame, " ".join(["Log-rank tests.", *drawn_note(study)])
+    return log_rank_frame(study), " ".join(["Log-rank tests.", *drawn_note(study)])
 
 
 def _fits(study: Study) -> _Sheet:
@@ -126,14 +94,21 @@ def _fits(study: Study) -> _Sheet:
 
 
 def _write_about(sheet: Any, style: Callable[..., Any], study: Study) -> None:
-    story, width = curves_story(study), 110
+    held, width = contents(study), 110
+    curves, *others = held.findings
     sheet.hide_gridlines(2)
-    sheet.set_column(0, 0, 18)
+    sheet.set_column(0, 0, 36)
     sheet.set_column(1, 1, width)
-    write_cell(sheet, 0, 0, story.title, style(bold=True, font_size=16))
-    statements = {"Finding": story.verdict, **provenance(study), "Notes": " ".join(story.notes)}
-    for row, (name, text) in enumerate((pair for pair in statements.items() if pair[1]), 2):
-        write_cell(sheet, row, 0, name, style(bold=True, valign="top", font_color=ACCENT))
+    write_cell(sheet, 0, 0, curves.title, style(bold=True, font_size=16))
+    statements = [
+        ("Finding", curves.verdict),
+        *held.about.items(),
+        ("Notes", " ".join(curves.notes)),
+        *((finding.title, finding.verdict) for finding in others if not finding.is_detail),
+    ]
+    heading = style(bold=True, text_wrap=True, valign="top", font_color=ACCENT)
+    for row, (name, text) in enumerate((pair for pair in statements if pair[1]), 2):
+        write_cell(sheet, row, 0, name, heading)
         write_cell(sheet, row, 1, text, style(text_wrap=True, valign="top"))
         sheet.set_row(row, min(400, 6 + 15 * len(wrapped(text, width / 2))))
 

@@ -10,7 +10,7 @@ from kmdash.results.memo import attempt
 from kmdash.results.study import ShownGroup, Study
 
 
-def back_test_story(study: Study) -> Finding:
+def back_test_finding(study: Study) -> Finding:
     forecasts, words = Forecasts(study), study.words
     line = forecasts.focus
     test = forecasts.back_test(line)
@@ -37,7 +37,6 @@ def back_test_story(study: Study) -> Finding:
     ]:
         note += f" {listed(absent)} could not be fitted on the data up to this cut."
     return Finding(
-        "Would it have worked? A back-test",
         verdict,
         back_test_figure(forecasts),
         [],

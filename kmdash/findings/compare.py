@@ -1,15 +1,11 @@
-"""The story of the Compare page: who stays longer, by how much, and how sure that is."""
-
-import pandas as pd
+"""Who stays longer, by how much, and how sure that is."""
 
 from kmcore import Estimate
 from kmcore.compare import ChiSquare
-from kmcore.display import listed, number
+from kmcore.display import listed
 from kmcore.estimate import UNKNOWN
-from kmdash.figures.compare import Measure, forest_figure
-from kmdash.findings.curves import drawn_note
+from kmdash.figures.compare import Measure, forest_figure, gap_figure
 from kmdash.findings.finding import Finding, KeyFigure, TextTable
-from kmdash.findings.provenance import cautioned
 from kmdash.findings.verdict import retention_verdict, time_verdict
 from kmdash.results.comparison import Comparison, Contrast, compare
 from kmdash.results.significance import SignificanceTests
@@ -24,13 +20,12 @@ def compare_title(study: Study) -> str:
     return f"Who stays longer{by}"
 
 
-def compare_story(study: Study) -> Finding:
+def compare_finding(study: Study) -> Finding:
     comparison, tests, words = compare(study), SignificanceTests(study), study.words
-    sized, lead = study.lifetimes.sizes_known, comparison.lead
-    ratios = tests.hazard_ratios(comparison.reference) if sized else {}
+    lead, ratios = comparison.lead, tests.hazard_ratios(comparison.reference)
     verdict, notes = retention_verdict(comparison, words), []
     figures = _key_figures(lead, ratios, tests) if lead else []
-    if sized:
+    if tests.are_possible:
         reasons = {c.line.label: _unsteady(c, tests) for c in comparison.contrasts}
         if lead and (why := reasons[lead.line.label]):
             verdict = f"{time_verdict(comparison, lead, words)} {why}"
@@ -44,67 +39,26 @@ def compare_story(study: Study) -> Finding:
                 "(hazards are not proportional): go by time gained."
             )
         notes += _test_sentences(tests, words)
-    else:
-        notes.append(
-            "Without cohort sizes there are no intervals or tests. Enter them on the Data page."
-        )
     if words.upper_bound:
         notes.append("These curves are upper bounds, so the gaps between the real ones may differ.")
     measures = _measures(comparison, ratios, tests)
     return Finding(
-        compare_title(study),
-        cautioned(verdict, study),
+        verdict,
         forest_figure(comparison, measures),
         figures,
-        [*drawn_note(study), *notes, NOT_A_CAUSE],
+        [*notes, NOT_A_CAUSE],
         _table(comparison, ratios, tests),
     )
 
 
-def comparison_frame(study: Study) -> pd.DataFrame:
-    """The comparison's table, unrounded."""
-    comparison, tests = compare(study), SignificanceTests(study)
-    ratios = tests.hazard_ratios(comparison.reference) if study.lifetimes.sizes_known else {}
-    records = []
-    for contrast in comparison.contrasts:
-        record: dict[str, object] = {
-            "group": contrast.line.name,
-            "reference": comparison.reference.name,
-            "horizon": comparison.horizon,
-        }
-        estimates = {
-            "retention_difference": contrast.difference(),
-            "time_gained": contrast.time_gained(),
-            "hazard_ratio": ratios.get(contrast.line.label, UNKNOWN),
-        }
-        for name, estimate in estimates.items():
-            record |= dict(zip([name, f"{name}_lower", f"{name}_upper"], estimate, strict=True))
-        records.append(
-            record | {"hazard_ratio_adjusted_for": tests.adjusted_for, "note": contrast.obstacle}
-        )
-    return pd.DataFrame(records)
-
-
-def pairs_table(study: Study) -> TextTable:
-    tests, names = SignificanceTests(study), {line.label: line.name for line in study.drawn}
-    rows = [
-        [
-            f"{names[pair.first]} against {names[pair.second]}",
-            *(
-                [number(pair.test.statistic, 4), p_text(pair.test.p_value), p_text(pair.adjusted_p)]
-                if pair.test.df
-                else ["nothing to test", "–", "–"]
-            ),
-        ]
-        for pair in tests.pairs()
-    ]
-    overall = tests.adjusted or tests.overall
-    within = f", stratified by {tests.adjusted_for}" if tests.adjusted_for else ""
-    footnote = (
-        f"Log-rank tests{within}. All groups: χ² = {number(overall.statistic, 5)}, df = "
-        f"{overall.df}, {p_text(overall.p_value)}."
+def gap_finding(study: Study) -> Finding:
+    comparison, words = compare(study), study.words
+    interval = f"Around each line: the {words.interval} at each time on its own."
+    return Finding(
+        f"How far each group is ahead of {comparison.reference.spoken}, or behind.",
+        gap_figure(comparison, words),
+        notes=[interval] if words.has_intervals else [],
     )
-    return TextTable("", ["Pair", "χ²", "On its own", "With Holm's correction"], rows, [], footnote)
 
 
 def _unsteady(contrast: Contrast, tests: SignificanceTests) -> str | None:
@@ -217,7 +171,7 @@ def _key_figures(
         ),
     ]
     if ratios:
-        label = "Pace of leaving" + ", adjusted" * bool(tests.adjusted_for)
+        label = "Pace of leaving, adjusted" if tests.adjusted_for else "Pace of leaving"
         figures.append(
             figure(
                 label, ratios[lead.line.label], "{}× as fast", "Hazard ratio (Cox)", signed=False

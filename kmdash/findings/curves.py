@@ -1,11 +1,11 @@
-"""The story of the Curves page."""
+"""How long do they stay? The curves, with their key figures and summary."""
 
 from kmcore import DataError
 from kmcore.compare import enough_at_risk
 from kmcore.display import listed, number, percent
-from kmdash.figures.curves import MOST_PANELS, curves_figure, small_multiples_figure
+from kmdash.figures.chart import Chart
+from kmdash.figures.curves import MOST_PANELS, curves_figure, shown_lines, small_multiples_figure
 from kmdash.findings.finding import Finding, KeyFigure
-from kmdash.findings.provenance import cautioned
 from kmdash.findings.summary import median_moment, median_range, summary_table
 from kmdash.findings.verdict import retention_verdict
 from kmdash.results.comparison import compare
@@ -14,16 +14,27 @@ from kmdash.results.study import Study
 from kmdash.wording import capitalised
 
 
-def curves_story(study: Study, plot_height: int = 290) -> Finding:
-    panels = study.display.small_multiples and len(study.lines) > 1
+def curves_finding(study: Study) -> Finding:
+    panels = _has_panels(study)
     return Finding(
-        curves_title(study),
-        cautioned(_verdict(study), study),
-        small_multiples_figure(study) if panels else curves_figure(study, plot_height),
+        _verdict(study),
+        curves_chart(study),
         _key_figures(study),
         _notes(study, panels),
         summary_table(study),
+        shows_every_group=panels and not study.display.picked,
     )
+
+
+def curves_chart(study: Study, least_height: int = 290) -> Chart:
+    """High enough for every line's label."""
+    if _has_panels(study):
+        return small_multiples_figure(study)
+    return curves_figure(study, max(least_height, 20 * len(shown_lines(study))))
+
+
+def _has_panels(study: Study) -> bool:
+    return study.display.small_multiples and len(study.lines) > 1
 
 
 def curves_title(study: Study) -> str:
@@ -31,18 +42,11 @@ def curves_title(study: Study) -> str:
     return study.data.naming.title or f"How long {study.words.people} stay{by}"
 
 
-def _headline_time(study: Study) -> float:
-    """The user's horizon if enough people reached it, or else the latest milestone they did."""
-    times = [study.display.horizon, *reversed(study.milestones)]
-    reached = (t for t in times if t is not None and enough_at_risk(study.everyone.counts, t))
-    return next(reached, min(study.usual_horizon, study.everyone.counts.last_time))
-
-
 def _verdict(study: Study) -> str:
     comparison = attempt(compare, study)
     if not isinstance(comparison, DataError) and comparison.lead:
         return retention_verdict(comparison, study.words)
-    words, everyone, time = study.words, study.everyone, _headline_time(study)
+    words, everyone, time = study.words, study.everyone, study.headline_time
     if not enough_at_risk(everyone.counts, time):
         return f"There are too few {words.people} here to say how long they stay."
     share, median = everyone.curve.at(time), everyone.group.median(words.level)
@@ -56,14 +60,14 @@ def _verdict(study: Study) -> str:
 
 
 def _key_figures(study: Study) -> list[KeyFigure]:
-    words, everyone, time = study.words, study.everyone, _headline_time(study)
+    words, everyone, time = study.words, study.everyone, study.headline_time
     counts, median, share = (
         everyone.counts,
         everyone.group.median(words.level),
         everyone.curve.at(time),
     )
-    figures, overall = [], "overall, " * (len(study.groups) > 1)
-    if counts.sizes_known:
+    figures, overall = [], "overall, " if len(study.groups) > 1 else ""
+    if words.has_intervals:
         staying = f"{number(counts.people - counts.left)} {words.stayed} when last seen"
         groups = f"in {len(study.groups):,} groups" if len(study.groups) > 1 else "in all"
         if len(study.drawn) < len(study.groups) and not study.display.small_multiples:
@@ -107,8 +111,6 @@ def _notes(study: Study, panels: bool) -> list[str]:
     display, groups = study.display, study.groups
     notes = [f"{group.label} has no curve. {group.problem}" for group in groups if group.problem]
     notes += [f"{line.name}: {line.curve.note}" for line in study.drawn if line.curve.note]
-    if not study.lifetimes.sizes_known:
-        notes.append("The file gives shares without cohort sizes, so there are no bands or tests.")
     if panels and not display.picked:
         if len(study.lines) > MOST_PANELS:
             notes.append(f"Showing the first {MOST_PANELS} of {len(groups):,} groups.")
@@ -119,13 +121,4 @@ def _notes(study: Study, panels: bool) -> list[str]:
             if isinstance(fit := line.group.fit(display.model), DataError):
                 failures.setdefault(str(fit), []).append(line.name)
         notes += [f"No fit for {listed(names)}. {why}" for why, names in failures.items()]
-    return [*drawn_note(study), *notes]
-
-
-def drawn_note(study: Study) -> list[str]:
-    """Says so when only some of the groups are shown."""
-    if len(study.drawn) == len(study.lines):
-        return []
-    kind = "latest" if study.groups.are_date_cohorts else "largest"
-    which = f"{len(study.drawn)}" if study.display.picked else f"the {len(study.drawn)} {kind}"
-    return [f"Showing {which} of {len(study.groups):,} groups."]
+    return notes

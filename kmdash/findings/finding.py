@@ -1,4 +1,4 @@
-"""Finding: what a page says, in the form that the screen and every export show."""
+"""Finding: what the data says on one topic, in the form that the screen and every export show."""
 
 from dataclasses import dataclass, field
 
@@ -30,9 +30,13 @@ class TextTable:
 class Finding:
     """All text is plain: whoever shows it escapes it."""
 
-    title: str
     verdict: str
     chart: Chart | None = None
     key_figures: list[KeyFigure] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     table: TextTable | None = None
+    shows_every_group: bool = False
+    """Not only those that are drawn, of many."""
+    title: str = ""
+    is_detail: bool = False
+    """These two are the topic's, and are filled in when it is told."""

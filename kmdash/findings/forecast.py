@@ -5,9 +5,7 @@ from collections.abc import Callable
 from kmcore import DataError
 from kmcore.display import listed, number, percent
 from kmdash.figures.forecast import projection_figure
-from kmdash.findings.curves import drawn_note
 from kmdash.findings.finding import Finding, KeyFigure, TextTable
-from kmdash.findings.provenance import cautioned
 from kmdash.findings.summary import BEYOND_THE_DATA
 from kmdash.results.forecasts import Forecasts, Trial
 from kmdash.results.memo import attempt
@@ -22,7 +20,7 @@ def forecast_title(study: Study) -> str:
     return f"How many {study.words.people} will stay"
 
 
-def forecast_story(study: Study) -> Finding:
+def forecast_finding(study: Study) -> Finding:
     forecasts, words = Forecasts(study), study.words
     line, horizon = forecasts.focus, forecasts.horizon
     found, fit = forecasts.forecast(line), forecasts.fit(line)
@@ -55,7 +53,7 @@ def forecast_story(study: Study) -> Finding:
         verdict += " In the back-test such a range missed what happened, so allow for more."
     chosen = fit.name != found.recommended
     notes = [f"Recommended: {found.reason}" if chosen else found.reason]
-    if not study.lifetimes.sizes_known:
+    if not words.has_intervals:
         notes.append(
             "Without cohort sizes the range shows only how the models disagree, not sampling error."
         )
@@ -76,11 +74,10 @@ def forecast_story(study: Study) -> Finding:
     if horizon <= seen or high - low > WIDEST_RANGE:
         del figures[1]
     return Finding(
-        forecast_title(study),
-        cautioned(verdict, study),
+        verdict,
         projection_figure(forecasts),
         figures,
-        [*notes, *drawn_note(study)],
+        notes,
         _groups_table(forecasts),
     )
 
@@ -117,10 +114,6 @@ def table_by_group(
     )
 
 
-def is_out_of_reach(forecasts: Forecasts, line: ShownGroup) -> bool:
-    return forecasts.settings.horizon is None and forecasts.reaches_too_far(line)
-
-
 def _groups_table(forecasts: Forecasts) -> TextTable | None:
     words = forecasts.study.words
 
@@ -132,7 +125,7 @@ def _groups_table(forecasts: Forecasts) -> TextTable | None:
         point = "too uncertain" if high - low > WIDEST_RANGE else words.at_most + percent(value, 1)
         share = f"{point} ({100 * low:.1f} to {100 * high:.1f})"
         return [
-            BEYOND_THE_DATA if is_out_of_reach(forecasts, line) else share,
+            BEYOND_THE_DATA if forecasts.is_out_of_reach(line) else share,
             fit.title,
             capitalised(fit.meaning),
         ]

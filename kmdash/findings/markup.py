@@ -1,4 +1,4 @@
-"""Stories as HTML, for the screen and the report alike. All text is escaped here."""
+"""Findings as HTML, for the screen and the report alike. All text is escaped here."""
 
 import re
 from collections.abc import Iterable
@@ -18,9 +18,9 @@ def paragraph(text: str, kind: str = "text") -> str:
     return f'<p class="km-{kind}">{escape(text)}</p>'
 
 
-def lead(story: Finding) -> str:
+def lead(finding: Finding) -> str:
     """The verdict and the key figures."""
-    return paragraph(story.verdict, "verdict") + key_figures(story.key_figures)
+    return paragraph(finding.verdict, "verdict") + key_figures(finding.key_figures)
 
 
 def key_figures(figures: list[KeyFigure]) -> str:

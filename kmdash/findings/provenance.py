@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from kmcore.compare import records_outcome
 from kmcore.display import counted, listed, number
 from kmcore.grouping import Filter
 from kmcore.inputs.report import BLANK_ROW
@@ -17,7 +16,7 @@ def provenance(study: Study) -> dict[str, str]:
     report = study.reading.report
     reasons = "; ".join(f"{reason}: {rows:,}" for reason, rows in report.reasons.items())
     method = "Kaplan-Meier estimate"
-    if study.lifetimes.sizes_known:
+    if study.words.has_intervals:
         method += f" with {study.words.interval}s (Greenwood, log-log)."
     else:
         method += ", with cohorts of unknown size weighted alike, so without intervals."
@@ -26,30 +25,35 @@ def provenance(study: Study) -> dict[str, str]:
         "Reading": study.reading.sentence,
         "Filters": "; ".join(filter_texts(study, most=1000)) or "None",
         "Rows set aside": f"{report.set_aside:,} of {report.read:,}"
-        + f" ({reasons})" * bool(reasons),
-        "Method": method + f" {UPPER_BOUND}." * study.lifetimes.upper_bound,
+        + (f" ({reasons})" if reasons else ""),
+        "Method": f"{method} {UPPER_BOUND}." if study.lifetimes.upper_bound else method,
     }
 
 
 def source_text(study: Study) -> str:
-    return study.data.source.name + " (edited)" * study.data.is_edited
+    name = study.data.source.name
+    return f"{name} (edited)" if study.data.is_edited else name
 
 
-def cautioned(verdict: str, study: Study) -> str:
-    """A verdict on groups or filters that were made from the outcome says so first."""
-    lifetimes = study.lifetimes
-    used = {split.column for split in study.splits} | {rule.column for rule in study.view.filters}
-    rigged = [
-        name
-        for name in sorted(used)
-        if name in lifetimes.columns and study.memo(records_outcome, lifetimes, name, slot=name)
-    ]
-    if not rigged:
-        return verdict
+def outcome_warning(study: Study, is_by_group: bool) -> str:
+    """What to say first of groups or filters that were made from the outcome, if any were."""
+    filtered = {rule.column for rule in study.view.filters}
+    columns = [name for name in study.outcome_columns_used if is_by_group or name in filtered]
+    if not columns:
+        return ""
     return (
-        f"Do not rely on this: picking {study.words.people} by {listed(rigged)} uses who "
-        f"{study.words.left} or how long they stayed, so the result is built in. {verdict}"
+        f"Do not rely on this: picking {study.words.people} by {listed(columns)} uses who "
+        f"{study.words.left} or how long they stayed, so the result is built in."
     )
+
+
+def drawn_note(study: Study) -> list[str]:
+    """Says so when only some of the groups are shown."""
+    if len(study.drawn) == len(study.lines):
+        return []
+    kind = "latest" if study.groups.are_date_cohorts else "largest"
+    which = f"{len(study.drawn)}" if study.display.picked else f"the {len(study.drawn)} {kind}"
+    return [f"Showing {which} of {len(study.groups):,} groups."]
 
 
 def caveats(study: Study) -> list[str]:

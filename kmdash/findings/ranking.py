@@ -1,25 +1,28 @@
 """What the ranking of columns says."""
 
-from kmcore.compare import RankedColumn, Ranking, rank_columns
+from kmcore.compare import RankedColumn, Ranking
 from kmcore.display import counted, listed
-from kmcore.grouping import Filter
-from kmcore.lifetimes import Lifetimes
-from kmdash.results.study import ProgressListener, Study
+from kmdash.findings.finding import Finding, TextTable
+from kmdash.results.ranking import ranking
+from kmdash.results.study import Study
 from kmdash.wording import Wording, p_text
 
-
-def ranking(study: Study) -> Ranking:
-    analysis = study.analysis
-    return study.memo(
-        _rank,
-        study.lifetimes,
-        analysis.view.filters,
-        analysis.view.comparing.put_back,
-        study.progress,
-    )
+MOST_LISTED = 12
 
 
-def ranking_verdict(found: Ranking, words: Wording) -> str:
+def ranking_finding(study: Study) -> Finding:
+    found, words = ranking(study), study.words
+    rows = [[entry.column, column_verdict(entry, words)] for entry in found.ranked[:MOST_LISTED]]
+    footnote = "Log-rank tests, with Holm's correction for the number of columns tried."
+    if len(found.ranked) > MOST_LISTED:
+        footnote += f" The first {MOST_LISTED} of {len(found.ranked):,} are listed."
+    if found.set_aside:
+        footnote += f" Set aside: {listed(found.set_aside, 12)}."
+    table = TextTable("", ["Column", "Its split of the curves"], rows, [], footnote)
+    return Finding(_verdict(found, words), table=table if rows else None)
+
+
+def _verdict(found: Ranking, words: Wording) -> str:
     if not found.ranked:
         return "This data has no other column that could separate the curves."
     clear = [entry.column for entry in found.ranked if _is_clear(entry, words)]
@@ -30,27 +33,13 @@ def ranking_verdict(found: Ranking, words: Wording) -> str:
             "gaps may still exist."
         )
     then = f", then {listed(clear[1:3])}" if clear[1:] else ""
-    return (
-        f"Of the {tried} tried, {clear[0]} splits the curves most clearly{then}. Click one to see "
-        "by how much."
-    )
+    return f"Of the {tried} tried, {clear[0]} splits the curves most clearly{then}."
 
 
-def column_finding(entry: RankedColumn, words: Wording) -> str:
+def column_verdict(entry: RankedColumn, words: Wording) -> str:
     finding = "Beyond chance" if _is_clear(entry, words) else "Could be chance"
     return f"{finding} (corrected {p_text(entry.adjusted_p)})"
 
 
 def _is_clear(entry: RankedColumn, words: Wording) -> bool:
     return entry.adjusted_p < 1 - words.level
-
-
-def _rank(
-    lifetimes: Lifetimes,
-    filters: tuple[Filter, ...],
-    put_back: tuple[str, ...],
-    progress: ProgressListener,
-) -> Ranking:
-    return rank_columns(
-        lifetimes, filters, put_back, lambda share, name: progress.report(share, f"Trying {name}")
-    )

@@ -1,9 +1,6 @@
-"""The summary by group and the life table."""
+"""The summary by group."""
 
 import math
-
-import numpy as np
-import pandas as pd
 
 from kmcore import DataError, Estimate
 from kmcore.compare import enough_at_risk
@@ -20,7 +17,6 @@ BEYOND_THE_DATA = "beyond what the data can tell"
 
 def summary_table(study: Study) -> TextTable:
     words, lines = study.words, study.and_everyone(study.drawn)
-    sized = study.lifetimes.sizes_known
     headings = [
         "Group",
         capitalised(words.people),
@@ -33,7 +29,8 @@ def summary_table(study: Study) -> TextTable:
     rows = [
         [
             line.name,
-            *(number(n) if sized else "–" for n in (line.counts.people, line.counts.left)),
+            number(line.group.people),
+            number(line.group.left),
             _median_cell(line.group.median(words.level)),
             *(_milestone_cell(line, time) for time in study.milestones),
             *_exponential_cells(line),
@@ -41,37 +38,11 @@ def summary_table(study: Study) -> TextTable:
         for line in lines
     ]
     footnote = (
-        f"Shares are those {words.stayed}{', at most' * words.upper_bound}. "
-        f"{f'In brackets: the {words.interval}. ' * sized}The median is when half had "
-        f"{words.left}. "
+        f"Shares are those {words.stayed}{', at most' if words.upper_bound else ''}. "
+        f"{words.in_brackets}The median is when half had {words.left}. "
         "Rate and half-life are those of the exponential fit, which assumes a constant rate."
     )
     return TextTable("Summary by group", headings, rows, [line.colour for line in lines], footnote)
-
-
-def summary_frame(study: Study) -> pd.DataFrame:
-    """Every group's summary, unrounded."""
-    return pd.DataFrame([_summary_record(line, study) for line in study.and_everyone(study.lines)])
-
-
-def life_table(line: ShownGroup) -> pd.DataFrame:
-    """The arithmetic, a step a row: the running product of the shares who stayed is the curve."""
-    counts, frame = line.counts, line.curve.to_frame()
-    steps = np.flatnonzero(counts.events + counts.censored)
-    frame = frame.rename(columns={"events": "left", "survival": "running_product"})
-    frame.insert(4, "share_who_stayed", 1 - counts.events[steps] / counts.at_risk[steps])
-    if counts.upper_bound:
-        frame["note"] = "upper bound"
-    return frame
-
-
-def life_tables(study: Study) -> pd.DataFrame:
-    """Every group's life table, one under another."""
-    lines = study.and_everyone(study.lines)
-    frame = pd.concat(tables := [life_table(line) for line in lines], ignore_index=True)
-    names = pd.Series([line.name for line in lines]).repeat([len(table) for table in tables])
-    frame.insert(0, "group", names.reset_index(drop=True))
-    return frame
 
 
 def median_range(median: Estimate) -> str:
@@ -84,7 +55,7 @@ def median_range(median: Estimate) -> str:
 
 
 def median_moment(median: Estimate, words: Wording) -> str:
-    return words.moment(median.value) + " or sooner" * words.upper_bound
+    return words.moment(median.value) + (" or sooner" if words.upper_bound else "")
 
 
 def _median_cell(median: Estimate) -> str:
@@ -105,24 +76,6 @@ def _exponential_cells(line: ShownGroup) -> list[str]:
     if isinstance(fit, DataError) or line.counts.left < FEWEST_LEAVERS:
         return ["too few to tell", "–"]
     half_life = line.group.half_life(fit)
-    rate = number(fit.parameters["rate"]) + " (fits badly)" * line.group.fits_badly(fit)
+    rate = number(fit.parameters["rate"]) + (" (fits badly)" if line.group.fits_badly(fit) else "")
     in_reach = half_life <= FURTHEST_REACH * line.counts.last_time
     return [rate, number(half_life) if in_reach else BEYOND_THE_DATA]
-
-
-def _summary_record(line: ShownGroup, study: Study) -> dict[str, object]:
-    counts = line.counts
-    record: dict[str, object] = {"group": line.name}
-    if counts.sizes_known:
-        record |= {"people": counts.people, "left": counts.left}
-    estimates = {"median": line.group.median(line.level)}
-    estimates |= {f"retention_at_{time:g}": line.curve.at(time) for time in study.milestones}
-    for name, estimate in estimates.items():
-        record |= dict(zip([name, f"{name}_lower", f"{name}_upper"], estimate, strict=True))
-    if not isinstance(fit := line.group.fit("exponential"), DataError):
-        record |= {
-            "exponential_rate": fit.parameters["rate"],
-            "exponential_half_life": line.group.half_life(fit),
-            "exponential_fits_badly": line.group.fits_badly(fit),
-        }
-    return record | ({"note": "upper bound"} if counts.upper_bound else {})

@@ -1,16 +1,15 @@
 """Is churn getting worse? Retention by start cohort, and before against after."""
 
-from kmcore.compare import enough_at_risk
-from kmcore.estimate import UNKNOWN
-from kmdash.figures.cohorts import trend_figure
+from kmdash.figures.cohorts import heat_map_figure, trend_figure
 from kmdash.findings.finding import Finding
 from kmdash.findings.verdict import retention_verdict
-from kmdash.results.cohorts import before_and_after, start_cohorts
+from kmdash.results.cohorts import before_and_after, milestone_shares, start_cohorts
 from kmdash.results.comparison import is_clear
+from kmdash.results.heat_map import heat_map_values
 from kmdash.results.study import Study
 
 
-def trend_story(study: Study) -> Finding:
+def trend_finding(study: Study) -> Finding:
     comparison, words = before_and_after(study), study.words
     gap = comparison.contrasts[0].difference()
     answer = ""
@@ -20,25 +19,22 @@ def trend_story(study: Study) -> Finding:
             if gap.value < 0
             else "No, later starters stay longer. "
         )
-    cohorts = start_cohorts(study)
-    milestones = sorted(study.view.display.milestones) or study.round_milestones(comparison.horizon)
-    shares = {
-        time: [
-            group.curve(words.level).at(time) if enough_at_risk(group.counts, time) else UNKNOWN
-            for group in cohorts
-        ]
-        for time in milestones
-    }
+    labels = [group.label for group in start_cohorts(study)]
+    interval = f", with its {words.interval}" if words.has_intervals else ""
     return Finding(
-        "Is churn getting worse?",
         answer
         + retention_verdict(comparison, words, lambda line: f"those who started {line.name}"),
-        trend_figure([group.label for group in cohorts], shares, words),
+        trend_figure(labels, milestone_shares(study, comparison.horizon), words),
         notes=[
-            "Each point is one start cohort at the same "
-            f"age{f', with its {words.interval}' * study.lifetimes.sizes_known}. "
-            "A cohort too new for a milestone has no point there. A change can come from who "
-            "joined as "
-            "much as from anything that was done."
+            f"Each point is one start cohort at the same age{interval}. A cohort too new for a "
+            "milestone has no point there. A change can come from who joined as much as from "
+            "anything that was done."
         ],
+    )
+
+
+def heat_map_finding(study: Study) -> Finding:
+    return Finding(
+        f"The share of each start cohort {study.words.stayed}, at the same ages.",
+        heat_map_figure(*heat_map_values(study)),
     )

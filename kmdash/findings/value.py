@@ -2,9 +2,9 @@
 
 from kmcore import DataError, Estimate
 from kmcore.display import number
-from kmcore.models import Parts, value_gap
+from kmcore.models import Parts
 from kmdash.findings.finding import Finding
-from kmdash.findings.forecast import is_out_of_reach, table_by_group, who
+from kmdash.findings.forecast import table_by_group, who
 from kmdash.findings.summary import BEYOND_THE_DATA
 from kmdash.results.comparison import compare
 from kmdash.results.forecasts import Forecasts
@@ -13,7 +13,7 @@ from kmdash.results.study import ShownGroup, Study
 from kmdash.wording import aligned, capitalised, number_cell
 
 
-def value_story(study: Study) -> Finding:
+def value_finding(study: Study) -> Finding:
     forecasts, words = Forecasts(study), study.words
     line, priced = forecasts.focus, forecasts.revenue(forecasts.focus) is not None
     value, within = forecasts.value(line), words.span(forecasts.horizon)
@@ -34,7 +34,7 @@ def value_story(study: Study) -> Finding:
 
     def cells(line: ShownGroup) -> list[str]:
         value = forecasts.value(line)
-        if is_out_of_reach(forecasts, line):
+        if forecasts.is_out_of_reach(line):
             return [BEYOND_THE_DATA]
         row = [number_cell(value.lifetime), _split(value.lifetime_parts)]
         if priced:
@@ -44,7 +44,8 @@ def value_story(study: Study) -> Finding:
                 _split(value.value_parts),
             ]
         if reference and line.group is not study.groups.everyone:
-            row.append("reference" if line is reference else _gap(forecasts, line, reference))
+            gap = number_cell(forecasts.value_gap(line, reference), signed=True)
+            row.append("reference" if line is reference else gap)
         return row
 
     headings = [f"Lifetime ({words.units})", "Observed + projected"]
@@ -60,13 +61,12 @@ def value_story(study: Study) -> Finding:
             f"{100 * forecasts.settings.discount_rate:g}% a year."
         )
     return Finding(
-        "What they are worth",
         f"{verdict}.",
         table=table_by_group(forecasts, "", headings, cells, footnote),
     )
 
 
-def leavers_story(study: Study) -> Finding:
+def leavers_finding(study: Study) -> Finding:
     forecasts, words = Forecasts(study), study.words
     line, priced = forecasts.focus, forecasts.revenue(forecasts.focus) is not None
     leavers, periods, period = (
@@ -110,17 +110,9 @@ def leavers_story(study: Study) -> Finding:
         "not left when last seen counts as here today."
     )
     return Finding(
-        "Who is about to leave",
         f"{verdict}.",
         table=table_by_group(forecasts, "", headings, cells, footnote),
     )
-
-
-def _gap(forecasts: Forecasts, line: ShownGroup, reference: ShownGroup) -> str:
-    other = attempt(forecasts.value, reference)
-    if isinstance(other, DataError) or is_out_of_reach(forecasts, reference):
-        return "–"
-    return number_cell(value_gap(forecasts.value(line), other, line.level), signed=True)
 
 
 def _split(parts: Parts) -> str:

@@ -77,7 +77,7 @@ def _horizon(counts: Counts, unit: str | None) -> float:
     return default_horizon({0: counts}, unit)
 
 
-def shortcuts_story(study: Study, time: float) -> Finding:
+def shortcuts_finding(study: Study, time: float) -> Finding:
     words, shortcuts = study.words, shortcuts_of(study)
     fair = study.everyone.curve.at(time).value
     figures = [
@@ -89,7 +89,7 @@ def shortcuts_story(study: Study, time: float) -> Finding:
         _shortcut(f"Shortcut: drop all who are {words.stayed}", shortcuts.dropped(time)[0], fair),
         _shortcut("Shortcut: count them as gone once out of sight", shortcuts.gone(time)[0], fair),
     ]
-    return Finding("Why young cohorts count", _verdict(study, time), None, figures, _notes(study))
+    return Finding(_verdict(study, time), None, figures, _notes(study))
 
 
 def _shortcut(label: str, share: float, fair: float) -> KeyFigure:

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from kmcore import DataError, pool
-from kmcore.compare import default_horizon
+from kmcore import DataError, Estimate, pool
+from kmcore.compare import default_horizon, enough_at_risk
+from kmcore.estimate import UNKNOWN
 from kmcore.grouping import Split, natural_split, passing
 from kmcore.labels import MISSING
 from kmcore.lifetimes import Lifetimes
@@ -74,6 +75,19 @@ def before_and_after(study: Study) -> Comparison:
     # The newer half sets the horizon, since it is what the question is about.
     horizon = min(default_horizon({0: line.counts}, study.words.unit) for line in (before, after))
     return Comparison(before, horizon, [Contrast(after, before, horizon)])
+
+
+def milestone_shares(study: Study, horizon: float) -> dict[float, list[Estimate]]:
+    """At each milestone, every start cohort's retention; unknown where too few are at risk."""
+    milestones = sorted(study.display.milestones) or study.round_milestones(horizon)
+    cohorts, level = start_cohorts(study), study.words.level
+    return {
+        time: [
+            group.curve(level).at(time) if enough_at_risk(group.counts, time) else UNKNOWN
+            for group in cohorts
+        ]
+        for time in milestones
+    }
 
 
 def _cohort_split(lifetimes: Lifetimes, name: str) -> Split:

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from propcache.api import cached_property
 
-from kmcore import Counts, DataError
+from kmcore import Counts, DataError, Estimate
 from kmcore.arrays import Floats
 from kmcore.compare import round_times
 from kmcore.display import number
+from kmcore.estimate import UNKNOWN
 from kmcore.models import (
     ExpectedLeavers,
     Fit,
@@ -23,10 +24,12 @@ from kmcore.models import (
     forecast,
     lifetime_value,
     observed_until,
+    value_gap,
 )
 from kmcore.units import DAYS_IN
 from kmdash.analysis.settings import Forecasting
 from kmdash.results.groups import FEWEST_LEAVERS, Groups
+from kmdash.results.memo import attempt
 from kmdash.results.study import ShownGroup, Study
 
 FURTHEST_REACH = 3
@@ -111,6 +114,10 @@ class Forecasts:
     def reaches_too_far(self, line: ShownGroup) -> bool:
         return self.horizon > FURTHEST_REACH * self.forecast(line).observed_until > 0
 
+    def is_out_of_reach(self, line: ShownGroup) -> bool:
+        """Whether the group's figures are held back. A horizon that the user set is honoured."""
+        return self.settings.horizon is None and self.reaches_too_far(line)
+
     def projection(self, line: ShownGroup, times: ArrayLike) -> Projection:
         return self.forecast(line).projection(self.fit(line).name, times, line.level)
 
@@ -170,6 +177,12 @@ class Forecasts:
             self.horizon,
             line.level,
         )
+
+    def value_gap(self, line: ShownGroup, reference: ShownGroup) -> Estimate:
+        other = attempt(self.value, reference)
+        if isinstance(other, DataError) or self.is_out_of_reach(reference):
+            return UNKNOWN
+        return value_gap(self.value(line), other, line.level)
 
     @property
     def payments_a_year(self) -> float:

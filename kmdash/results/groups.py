@@ -1,5 +1,6 @@
 """The groups of an analysis. Each works a result out once, when it is first asked for."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,6 +27,15 @@ class Group:
         self.label = label
         self.counts = counts
         self.memo = Memo()
+
+    @property
+    def people(self) -> float:
+        """NaN where the file gives only shares."""
+        return self.counts.people if self.counts.sizes_known else math.nan
+
+    @property
+    def left(self) -> float:
+        return math.nan if math.isnan(self.people) else self.counts.left
 
     def curve(self, level: float = 0.95) -> Curve:
         return self.memo(kmcore.kaplan_meier, self.counts, level, slot=level)

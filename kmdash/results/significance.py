@@ -27,6 +27,10 @@ Strata = list[dict[str, Counts]]
 class SignificanceTests:
     study: Study
 
+    @property
+    def are_possible(self) -> bool:
+        return self.study.words.has_intervals
+
     @cached_property
     def adjusted_for(self) -> str | None:
         name = self.study.view.comparing.adjust_for
@@ -44,7 +48,9 @@ class SignificanceTests:
         return self.study.memo(stratified_log_rank, self._strata(self.adjusted_for), slot="strata")
 
     def hazard_ratios(self, reference: ShownGroup) -> dict[str, Estimate]:
-        """By group label, from one model of all the groups."""
+        """By group label, from one model of all the groups. Empty where there can be no tests."""
+        if not self.are_possible:
+            return {}
         strata = self._strata(self.adjusted_for)
         return self.study.memo(stratified_hazard_ratios, strata, reference.label, reference.level)
 
@@ -70,6 +76,8 @@ class SignificanceTests:
 
 def adjustable_columns(study: Study) -> list[str]:
     lifetimes = study.lifetimes
+    if not study.words.has_intervals:
+        return []
     taken = {split.column for split in study.splits} | {lifetimes.id_column}
     taken |= set(lifetimes.outcome_columns) - {lifetimes.cohort_column}
     return [name for name in lifetimes.columns if name not in taken]

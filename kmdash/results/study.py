@@ -11,7 +11,7 @@ import pyarrow as pa
 from propcache.api import cached_property
 
 from kmcore import Counts, Curve, DataError
-from kmcore.compare import default_horizon, enough_at_risk, round_times
+from kmcore.compare import default_horizon, enough_at_risk, records_outcome, round_times
 from kmcore.grouping import Split, natural_split
 from kmcore.inputs import FILE_FIELDS, Choices, Reading, Table, load_table, read
 from kmcore.lifetimes import Lifetimes
@@ -143,6 +143,7 @@ class Study:
             "day" if lifetimes.from_dates and unit not in DAYS_IN else unit,
             self.view.display.level,
             lifetimes.upper_bound,
+            lifetimes.sizes_known,
         )
 
     @property
@@ -174,8 +175,10 @@ class Study:
             raise DataError(problem)
         if len(self.groups) == 1:
             return lines[0]
-        taken = any(line.name == group.label for line in lines)
-        return ShownGroup(group, group.label + " together" * taken, NEUTRAL, self.words.level)
+        is_taken = any(line.name == group.label for line in lines)
+        return ShownGroup(
+            group, f"{group.label} together" if is_taken else group.label, NEUTRAL, self.words.level
+        )
 
     @cached_property
     def drawn(self) -> list[ShownGroup]:
@@ -210,6 +213,23 @@ class Study:
             self.everyone.counts.last_time if self.groups.are_date_cohorts else self.usual_horizon
         )
         return chosen or self.round_milestones(until)
+
+    @cached_property
+    def headline_time(self) -> float:
+        """The user's horizon if enough people reached it, or else the latest milestone they did."""
+        counts, times = self.everyone.counts, [self.display.horizon, *reversed(self.milestones)]
+        reached = (time for time in times if time is not None and enough_at_risk(counts, time))
+        return next(reached, min(self.usual_horizon, counts.last_time))
+
+    @cached_property
+    def outcome_columns_used(self) -> list[str]:
+        """The columns of the grouping and the filters that record who left, or when."""
+        used = {split.column for split in self.splits} | {r.column for r in self.view.filters}
+        return [
+            name
+            for name in sorted(used.intersection(self.lifetimes.columns))
+            if self.shared(records_outcome, self.lifetimes, name, slot=name)
+        ]
 
     def round_milestones(self, until: float) -> list[float]:
         counts = self.everyone.counts

@@ -21,7 +21,7 @@ def comparison_controls(study: Study) -> None:
         fields.amount(
             f"Horizon, in {words.units}", "comparing.horizon", f"{study.usual_horizon:g}", width=180
         )
-        if study.lifetimes.sizes_known and (columns := adjustable_columns(study)):
+        if columns := adjustable_columns(study):
             st.selectbox(
                 "Adjust for",
                 columns,

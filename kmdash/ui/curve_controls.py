@@ -37,7 +37,7 @@ def toolbar(study: Study) -> None:
                 _settings(study)
 
 
-def zoomable_chart(story: Finding) -> None:
+def zoomable_chart(finding: Finding) -> None:
     """A thinned chart is zoomed here, where the steps passed over can be drawn."""
 
     def zoom_to_selection() -> None:
@@ -46,11 +46,11 @@ def zoomable_chart(story: Finding) -> None:
             if end > max(start, 0):
                 _zoom(max(start, 0.0), end)
 
-    thinned = story.chart is not None and story.chart.drag == "refine"
+    thinned = finding.chart is not None and finding.chart.drag == "refine"
     zooming: dict[str, Any] = (
         {"on_select": zoom_to_selection, "selection_mode": "box"} if thinned else {}
     )
-    show.chart(story.chart, "curves", **zooming)
+    show.chart(finding.chart, "curves", **zooming)
 
 
 def _set_layers(layers: list[str]) -> None:

@@ -6,14 +6,15 @@ from kmcore.display import number
 from kmcore.models import MODELS
 from kmcore.units import DAYS_IN
 from kmdash.results.forecasts import Forecasts
+from kmdash.results.study import Study
 from kmdash.ui import fields, state
 
 _EVERYONE = ""
 """No group has an empty label."""
 
 
-def forecast_controls(forecasts: Forecasts) -> None:
-    study = forecasts.study
+def projection_controls(study: Study) -> None:
+    forecasts = Forecasts(study)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(forecasts.lines) > 1:
             names = {line.label: line.name for line in study.drawn} | {
@@ -47,13 +48,14 @@ def forecast_controls(forecasts: Forecasts) -> None:
             )
 
 
-def cut_control(forecasts: Forecasts) -> None:
-    label = f"Hide everything after {forecasts.study.words.unit or 'time'}"
+def cut_control(study: Study) -> None:
+    forecasts = Forecasts(study)
+    label = f"Hide everything after {study.words.unit or 'time'}"
     fields.amount(label, "forecasting.cut", number(forecasts.cut(forecasts.focus)), width=220)
 
 
-def value_controls(forecasts: Forecasts) -> None:
-    study, settings = forecasts.study, forecasts.settings
+def value_controls(study: Study) -> None:
+    forecasts, settings = Forecasts(study), study.view.forecasting
     lifetimes, words = study.lifetimes, study.words
     columns = [
         n
@@ -96,5 +98,5 @@ def value_controls(forecasts: Forecasts) -> None:
         st.number_input("Discount, % a year", 0.0, 100.0, step=1.0, format="%g", width=150, **rate)
 
 
-def periods_control() -> None:
+def periods_control(study: Study) -> None:
     st.number_input("Periods ahead", 1, 120, width=150, **state.bind("forecasting.periods_ahead"))

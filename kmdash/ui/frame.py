@@ -1,14 +1,13 @@
 """The top of a results page, and its presenting screen."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
 
 from kmcore.units import DAYS_IN
 from kmdash.findings import markup
-from kmdash.findings.finding import Finding
 from kmdash.findings.provenance import caveats, source_text
+from kmdash.findings.topics import Topic
 from kmdash.paths import DATA_PAGE
 from kmdash.results.study import Study
 from kmdash.ui import reading, show, state
@@ -35,18 +34,20 @@ def ready_study() -> Study:
     return study
 
 
-def open_page(title: str, story: Callable[[Study], Finding] | None = None) -> None:
-    """The title, with the filters in screen. While `story` is presented, the page ends here."""
+def open_page(title: str, topic: Topic | None = None) -> None:
+    """The title, with the filters in screen. While `topic` is presented, the page ends here."""
     study, session = state.study(), state.session()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.title(title) + markup.chips(source_text(study), caveats(study)))
         if not session.presenting:
             _unit_select(study)
-        if story:
+        if topic:
             st.toggle("Present", **state.control("present", session.presenting, _present))
-    if story and session.presenting:
+    if topic and session.presenting:
         with show.refusals():
-            show.story(replace(story(study), table=None), "presented", projector=True)
+            finding = topic.tell(study)
+            shown = replace(finding, table=None) if finding.chart else finding
+            show.finding(shown, "presented", projector=True)
         raise PageEnds
 
 

@@ -74,15 +74,15 @@ def young_cohorts(study: Study) -> None:
             format_func=lambda time: number(time, 6),
             **state.on_screen(_key("time", study), time, times),
         )
-    story = shortcuts.shortcuts_story(study, time)
-    text.html(markup.paragraph(story.verdict, "verdict"))
-    st.container(key="shortcut-figures").html(markup.key_figures(story.key_figures))
+    finding = shortcuts.shortcuts_finding(study, time)
+    text.html(markup.paragraph(finding.verdict, "verdict"))
+    st.container(key="shortcut-figures").html(markup.key_figures(finding.key_figures))
     people, curves = st.columns(2, gap="medium")
     with people:
         show.chart(timelines.timelines_figure(study, time), "timelines")
     with curves:
         show.chart(timelines.shortcuts_figure(study, time), "shortcuts")
-    show.text(*story.notes)
+    show.text(*finding.notes)
 
 
 def product_of_ratios(study: Study) -> None:

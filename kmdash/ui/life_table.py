@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from kmdash.findings.summary import life_table, life_tables, summary_frame
+from kmdash.results.life_tables import life_table
 from kmdash.results.study import Study
 from kmdash.ui import show, state
 from kmdash.wording import capitalised
@@ -14,9 +14,6 @@ def life_table_section(study: Study) -> None:
     with show.fold("Life table: the arithmetic, step by step", ":material/calculate:") as fold:
         if fold.open:
             _life_table(study)
-    with st.container(horizontal=True):
-        show.download_csv("Summary", lambda: summary_frame(study), "summary")
-        show.download_csv("Life tables", lambda: life_tables(study), "life tables")
 
 
 def _life_table(study: Study) -> None:

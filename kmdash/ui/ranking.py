@@ -1,6 +1,5 @@
 """What separates them? Every usable column, ranked, each one click from a verdict."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
@@ -8,7 +7,9 @@ import streamlit as st
 from kmcore.compare import RankedColumn
 from kmdash.figures.thumbnail import thumbnail
 from kmdash.findings import markup
-from kmdash.findings.ranking import column_finding, ranking, ranking_verdict
+from kmdash.findings.ranking import column_verdict
+from kmdash.findings.topics import Topic
+from kmdash.results.ranking import ranking
 from kmdash.results.study import ProgressListener, Study
 from kmdash.ui import show, state
 from kmdash.ui.groups_panel import group_by
@@ -16,14 +17,16 @@ from kmdash.ui.groups_panel import group_by
 CARDS = 24
 
 
-def ranking_section(study: Study, after_grouping: Callable[[], None]) -> None:
+def ranking_cards(topic: Topic, study: Study) -> None:
     with show.progress() as report:
         found = ranking(replace(study, progress=ProgressListener(report)))
-    st.html(markup.paragraph(ranking_verdict(found, study.words), "verdict"))
+    st.html(markup.paragraph(topic.tell(study).verdict, "verdict"))
+    if found.ranked:
+        show.notes("Click a column to see by how much.")
 
     def choose(entry: RankedColumn) -> None:
         group_by(entry.split)
-        after_grouping()
+        state.change("question", "comparison")
 
     pages = -(-len(found.ranked) // CARDS)
     first = (st.pagination(pages) - 1) * CARDS if pages > 1 else 0
@@ -39,7 +42,7 @@ def ranking_section(study: Study, after_grouping: Callable[[], None]) -> None:
                     args=(entry,),
                 )
                 st.html(
-                    thumbnail(entry.curves) + markup.notes([column_finding(entry, study.words)])
+                    thumbnail(entry.curves) + markup.notes([column_verdict(entry, study.words)])
                 )
 
     put_back = [name for name in study.view.comparing.put_back if name in study.lifetimes.columns]

@@ -13,7 +13,7 @@ from kmdash.exports.contents import file_stem
 from kmdash.exports.report import report
 from kmdash.exports.snippet import data_file_name, snippet
 from kmdash.findings import markup
-from kmdash.findings.summary import life_tables
+from kmdash.results.life_tables import life_tables
 from kmdash.results.study import Study
 from kmdash.ui import show, sources, state
 from kmdash.ui.share_picture import picture_panel

@@ -1,4 +1,4 @@
-"""Put stories, charts and messages on the page, with users' text kept as text."""
+"""Put findings, charts and messages on the page, with users' text kept as text."""
 
 import re
 from codecs import BOM_UTF8
@@ -74,7 +74,7 @@ def chart(
         st.plotly_chart(figure, key=key, config=config, **settings)
 
 
-def story(content: Finding, key: str, projector: bool = False) -> None:
+def finding(content: Finding, key: str, projector: bool = False) -> None:
     st.html(markup.lead(content))
     chart(content.chart, key, projector=projector)
     notes(*content.notes)

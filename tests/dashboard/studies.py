@@ -2,6 +2,7 @@
 
 from kmdash.analysis.settings import Analysis, Source
 from kmdash.figures.screen.render import to_plotly
+from kmdash.findings.topics import TOPICS
 from kmdash.results.study import Study
 
 
@@ -11,6 +12,10 @@ def study_of(text, **settings):
     for path, value in settings.items():
         analysis = analysis.set(path.replace("__", "."), value)
     return Study(analysis)
+
+
+def told(topic, study):
+    return TOPICS[topic].tell(study)
 
 
 def counted(*rows, unit="months"):

@@ -7,16 +7,10 @@ from streamlit.testing.v1 import AppTest
 
 from kmcore.grouping import Filter, Split
 from kmdash.analysis.samples import SAMPLES, empty_table, sample
+from kmdash.findings.topics import TOPICS
 from kmdash.paths import SITE
 from kmdash.ui.state import Session
 from tests.dashboard.studies import ODD_FILES, study_of
-
-QUESTIONS = [
-    "Who stays longer?",
-    "What separates them?",
-    "Is churn getting worse?",
-    "When do they leave?",
-]
 
 
 def opened(analysis):
@@ -52,9 +46,13 @@ def visit_every_page(analysis):
     app = opened(analysis)
     for page in ("data", "forecast", "compare"):
         checked(app.switch_page(SITE / "pages" / f"{page}.py").run())
-    for question in QUESTIONS:
-        app.session_state["session"].screen["question"] = question
-        checked(app.run())
+    for question in [*TOPICS, None]:
+        if question is None or (TOPICS[question].page, TOPICS[question].follows) == (
+            "compare",
+            None,
+        ):
+            app.session_state["session"].analysis = analysis_in(app).set("question", question)
+            checked(app.run())
     assert analysis_in(app) == analysis
 
 

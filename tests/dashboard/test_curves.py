@@ -8,10 +8,10 @@ from kmcore.grouping import Filter, Split
 from kmdash.analysis.samples import sample
 from kmdash.figures.curves import curves_figure
 from kmdash.figures.thinning import steps_to_draw
-from kmdash.findings.curves import curves_story
-from kmdash.findings.summary import life_table, summary_table
+from kmdash.findings.summary import summary_table
+from kmdash.results.life_tables import life_table
 from kmdash.results.study import Study
-from tests.dashboard.studies import ODD_FILES, counted, study_of, traces
+from tests.dashboard.studies import ODD_FILES, counted, study_of, told, traces
 
 
 def tv_show():
@@ -80,7 +80,7 @@ def test_of_many_groups_the_largest_twelve_are_drawn():
     study = study_of(text, splits=(Split("group"),))
     assert [line.name for line in study.drawn] == [f"g{n}" for n in range(8, 20)]
     assert len({line.colour for line in study.drawn}) == 12
-    assert "Showing the 12 largest of 20 groups." in curves_story(study).notes
+    assert "Showing the 12 largest of 20 groups." in told("curves", study).notes
 
 
 def test_of_date_cohorts_the_latest_are_drawn():

@@ -5,15 +5,13 @@ from kmcore import DataError
 from kmcore.grouping import Filter, Split
 from kmdash.analysis.samples import sample
 from kmdash.analysis.settings import Forecasting
-from kmdash.findings.back_test import back_test_story
-from kmdash.findings.compare import compare_story, comparison_frame
-from kmdash.findings.rates import rates_story
-from kmdash.findings.trend import trend_story
+from kmdash.findings.topics import TOPICS, applying
 from kmdash.results.comparison import compare, is_clear
 from kmdash.results.forecasts import Forecasts
+from kmdash.results.frames import comparison_frame
 from kmdash.results.study import Study
 from tests import cases
-from tests.dashboard.studies import counted, study_of
+from tests.dashboard.studies import counted, study_of, told
 
 
 def two_groups(first_left, second_left, people):
@@ -26,18 +24,18 @@ def two_groups(first_left, second_left, people):
 
 def test_a_clear_gap_is_stated_with_its_interval():
     # The standard error is sqrt(.91 * .09 / 1400 + .64 * .36 / 1400) = 1.49 points.
-    story = compare_story(study_of(counted(*two_groups(126, 504, 1400))))
-    assert story.verdict == (
+    finding = told("comparison", study_of(counted(*two_groups(126, 504, 1400))))
+    assert finding.verdict == (
         "At 12 months, 91% of “annual” and 64% of “monthly” people are still active: "
         "27 points more (95% interval 24 to 30)."
     )
 
 
 def test_an_unclear_gap_gives_the_range_still_possible():
-    story = compare_story(study_of(counted(*two_groups(20, 22, 50))))
-    assert "cannot tell" in story.verdict
-    assert "from 15 points fewer to 23 more" in story.verdict  # 4 ± 1.96 × 9.9
-    assert "no difference" not in " ".join([story.verdict, *story.notes])
+    finding = told("comparison", study_of(counted(*two_groups(20, 22, 50))))
+    assert "cannot tell" in finding.verdict
+    assert "from 15 points fewer to 23 more" in finding.verdict  # 4 ± 1.96 × 9.9
+    assert "no difference" not in " ".join([finding.verdict, *finding.notes])
 
 
 def test_crossing_curves_lead_with_time_gained():
@@ -45,7 +43,7 @@ def test_crossing_curves_lead_with_time_gained():
         ("early", 1, 1, 300), ("early", 12, 0, 700), ("late", 8, 1, 600), ("late", 12, 0, 400)
     )
     # 1 + 11 × 0.7 = 8.7 months against 8 + 4 × 0.4 = 9.6.
-    verdict = compare_story(study_of(text)).verdict
+    verdict = told("comparison", study_of(text)).verdict
     assert verdict.startswith(
         "Over the first 12 months, “late” people stay 9.60 months on average and “early” 8.70: "
         "0.90 months more"
@@ -94,7 +92,9 @@ def test_adjusting_explains_a_gap_that_another_column_made():
         rows += [f"{plan},{region},3,1,{left}", f"{plan},{region},12,0,{people - left}"]
     study = study_of("\n".join(rows), splits=(Split("plan"),), comparing__adjust_for="region")
     assert comparison_frame(study).hazard_ratio[0] == pytest.approx(1)
-    assert any("same region, chance could explain" in note for note in compare_story(study).notes)
+    assert any(
+        "same region, chance could explain" in note for note in told("comparison", study).notes
+    )
 
 
 def test_churn_getting_worse():
@@ -102,7 +102,7 @@ def test_churn_getting_worse():
         "Cohort,Month 0,Month 1\n2024-01,1000,900\n2024-02,1000,900\n2024-03,1000,800\n"
         "2024-04,1000,800\n"
     )
-    assert trend_story(study_of(text)).verdict.startswith(
+    assert told("trend", study_of(text)).verdict.startswith(
         "Yes, later starters leave sooner. At 1 month, 90% of those who started before 2024-03 and "
         "80% of those who started from 2024-03 on are still active: 10 points more"
     )
@@ -110,14 +110,14 @@ def test_churn_getting_worse():
 
 def test_when_they_leave():
     # On day 4, 200 of 900; on day 6, none of 500.
-    assert rates_story(Study(sample("TV show"))).verdict == (
+    assert told("rates", Study(sample("TV show"))).verdict == (
         "Leaving was fastest in day 4, when 22.2% of the viewers still there left, against 0.0% "
         "in day 6."
     )
 
 
 def test_the_back_test_on_fader_and_hardie():
-    table = back_test_story(Study(sample("Fader and Hardie"))).table
+    table = told("back-test", Study(sample("Fader and Hardie"))).table
     for row in table.rows[:2]:
         cells = dict(zip(table.headings, (cell.replace("−", "-") for cell in row), strict=True))
         assert float(cells["Exponential"]) == pytest.approx(-12, abs=1)
@@ -151,15 +151,26 @@ def test_the_unit_shown_does_not_change_what_people_are_worth():
 def test_groups_or_filters_made_from_the_outcome_are_called_out():
     subscribers = sample("Subscribers (synthetic)")
     for path, value in (("splits", (Split("churned"),)), ("filters", (Filter("months", low=12),))):
-        assert compare_story(Study(subscribers.set(path, value))).verdict.startswith("Do not rely")
-    assert compare_story(Study(subscribers)).verdict.startswith("At 24 months")
+        assert told("comparison", Study(subscribers.set(path, value))).verdict.startswith(
+            "Do not rely"
+        )
+    assert told("comparison", Study(subscribers)).verdict.startswith("At 24 months")
 
 
 def test_a_table_with_its_newest_cohort_first_keeps_the_direction_of_time():
     text = "Cohort,Month 0,Month 1,Month 2\nMarch,1000,700,\nFebruary,1000,900,850\n"
-    assert trend_story(study_of(text)).verdict.startswith("Yes, later starters leave sooner")
+    assert told("trend", study_of(text)).verdict.startswith("Yes, later starters leave sooner")
 
 
 def test_segments_are_not_start_cohorts():
     with pytest.raises(DataError, match="named by when they started"):
-        trend_story(Study(sample("Fader and Hardie")))
+        told("trend", Study(sample("Fader and Hardie")))
+
+
+def test_every_finding_warns_of_a_filter_made_from_the_outcome():
+    analysis = sample("Start and end dates (synthetic)").set("splits", (Split("plan"),))
+    rigged = Study(analysis.set("filters", (Filter("end date", low=0),)))
+    assert [topic.key for topic in applying(rigged)] == list(TOPICS)
+    for topic in TOPICS:
+        assert told(topic, rigged).verdict.startswith("Do not rely")
+        assert not told(topic, Study(analysis)).verdict.startswith("Do not rely")

@@ -13,6 +13,7 @@ from kmdash.exports.deck.presentation import deck
 from kmdash.exports.picture import picture
 from kmdash.exports.report import report
 from kmdash.exports.workbook import workbook
+from kmdash.findings.topics import TOPICS
 from tests.dashboard.studies import ODD_FILES, counted, study_of
 from tests.exports.examples import (
     EVERY_KIND,
@@ -63,20 +64,27 @@ def test_any_data_gives_every_export(name):
         assert "nan" not in text.split()
 
 
-def test_a_story_that_cannot_be_told_is_accounted_for():
+@pytest.mark.parametrize("export", ["report", "deck"])
+def test_every_topic_is_exported(export):
+    study = study_named("Start and end dates (synthetic)").having("splits", (Split("plan"),))
+    text = TEXT_OF[export](study)
+    assert [topic.key for topic in TOPICS.values() if topic.title(study) not in text] == []
+
+
+def test_a_finding_that_cannot_be_told_is_accounted_for():
     held = contents(study_of(ODD_FILES["one event"]))
     assert "too few to forecast from" in held.about["Left out"]
-    assert not any("will stay" in story.title for story in held.stories)
+    assert not any("will stay" in finding.title for finding in held.findings)
 
 
 def test_report_has_the_stories_and_one_script():
     study = plans()
-    html, stories = report(study).decode(), contents(study).stories
-    assert all(escape(story.verdict) in html for story in stories)
+    html, findings = report(study).decode(), contents(study).findings
+    assert all(escape(finding.verdict) in html for finding in findings)
     assert html.count("</script>") == 1
     assert "default-src 'none'" in html
     figures = report_figures(report_body(html.encode()))
-    assert len(figures) == sum(story.chart is not None for story in stories)
+    assert len(figures) == sum(finding.chart is not None for finding in findings)
     assert all(figure["config"]["showSendToCloud"] is False for figure in figures)
 
 
@@ -93,7 +101,7 @@ def test_deck_draws_native_steps_over_the_numbers_at_risk():
     assert series["Plus: Exponential fit"].format.line.dash_style.name == "DASH"
     assert points_of(chart, "Trial ends")[0][0] == 2.5
     assert tables_of(slide)[0][0] == ["100", "100", "60", "50", "25", "25", "25", "Basic"]
-    assert slide.shapes.title.text == contents(study).stories[0].verdict
+    assert slide.shapes.title.text == contents(study).findings[0].verdict
     assert len(chart._chartSpace.xpath(".//c:legend/c:layout")) == 1
 
 

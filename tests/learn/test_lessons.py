@@ -1,7 +1,5 @@
 """The first two lessons, against hand arithmetic."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -15,8 +13,8 @@ from kmdash.results.study import Study
 DURATIONS = "duration,event\n1,1\n2,0\n3,1\n3,1\n4,0\n5.5,1\n"
 
 
-def tv_show(**settings):
-    return Study(replace(sample("TV show"), **settings))
+def tv_show(filters=()):
+    return Study(sample("TV show").set("filters", filters))
 
 
 def study_of(text, **settings):
@@ -48,7 +46,7 @@ def test_shortcuts_on_the_tv_show():
 
 
 def test_each_shortcut_says_how_far_off_it_is():
-    story = shortcuts.shortcuts_story(tv_show(), 3)
+    story = shortcuts.shortcuts_finding(tv_show(), 3)
     assert [(figure.value, figure.detail) for figure in story.key_figures] == [
         ("55.2%", "still watching at day 3"),
         ("26.1%", "29.1 points too low"),
@@ -58,25 +56,25 @@ def test_each_shortcut_says_how_far_off_it_is():
 
 
 def test_shortcuts_agree_where_every_story_is_finished():
-    story = shortcuts.shortcuts_story(study_of("duration,event\n1,1\n2,1\n3,1\n4,1\n"), 1)
+    story = shortcuts.shortcuts_finding(study_of("duration,event\n1,1\n2,1\n3,1\n4,1\n"), 1)
     assert [figure.value for figure in story.key_figures] == ["75.0%"] * 3
     assert "no story is unfinished" in story.verdict
 
 
 def test_in_a_single_cohort_nobody_is_too_new():
-    story = shortcuts.shortcuts_story(study_of("Cohort,Day 0,Day 1,Day 2\nA,40,30,20\n"), 1)
+    story = shortcuts.shortcuts_finding(study_of("Cohort,Day 0,Day 1,Day 2\nA,40,30,20\n"), 1)
     assert [figure.value for figure in story.key_figures] == ["75.0%", "50.0%", "75.0%"]
     assert "all were followed long enough" in story.verdict
 
 
 def test_equal_shares_round_alike():
-    fair, _, gone = shortcuts.shortcuts_story(Study(sample("Fader and Hardie")), 8).key_figures
+    fair, _, gone = shortcuts.shortcuts_finding(Study(sample("Fader and Hardie")), 8).key_figures
     assert (gone.value, gone.detail) == (fair.value, "the same as Kaplan-Meier")
 
 
 def test_nobody_left():
     study = study_of("Cohort,Day 0,Day 1,Day 2\nA,30,30,30\nB,10,10,\n")
-    story = shortcuts.shortcuts_story(study, 2)
+    story = shortcuts.shortcuts_finding(study, 2)
     assert [figure.value for figure in story.key_figures] == ["100.0%", "No answer", "75.0%"]
     assert shortcuts.DROPPED not in traces(timelines.shortcuts_figure(study, 2))
     with pytest.raises(DataError, match="no step"):
@@ -131,13 +129,13 @@ def test_durations_step_through_the_life_table():
 def test_late_entrants_join_the_count():
     study = study_of("entry,duration,event\n0,2,1\n0,5,0\n3,4,1\n3,6,0\n")
     assert written_out(steps.Walk(study), 1) == "Time 4: 2 / 3 = 66.67%, times 50% is 33.33%"
-    assert "only after their start" in shortcuts.shortcuts_story(study, 4).notes[-1]
+    assert "only after their start" in shortcuts.shortcuts_finding(study, 4).notes[-1]
 
 
 def test_cohorts_of_unknown_size_count_as_a_hundred():
     study = study_of("Cohort,Day 0,Day 1,Day 2\nA,100%,80%,60%\nB,100%,50%,\n")
     assert written_out(steps.Walk(study), 0) == "Day 1: 130 / 200 = 65%, times 100% is 65%"
-    assert "For 25% we cannot say" in shortcuts.shortcuts_story(study, 2).verdict
+    assert "For 25% we cannot say" in shortcuts.shortcuts_finding(study, 2).verdict
 
 
 def test_one_leaver_in_a_million_shows():

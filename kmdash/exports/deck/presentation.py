@@ -1,4 +1,4 @@
-"""The PowerPoint deck: a slide for each story, headed by its verdict."""
+"""The PowerPoint deck: a slide for each finding, headed by its verdict."""
 
 import io
 from datetime import UTC, datetime
@@ -27,9 +27,9 @@ def deck(study: Study) -> bytes:
     # One chart of the drawn groups reads better on a slide than dozens of panels do.
     held = contents(study.having("display.small_multiples", False))
     maker = _Deck(byline(study))
-    maker.cover(held.stories[0])
-    for story in held.stories:
-        maker.story(story)
+    maker.cover(held.findings[0])
+    for finding in held.findings:
+        maker.finding(finding)
     maker.about(held.about)
     file = io.BytesIO()
     maker.presentation.save(file)
@@ -40,34 +40,39 @@ class _Deck:
     def __init__(self, source: str) -> None:
         self.presentation, self.source = slides.new_presentation(), source
 
-    def cover(self, story: Finding) -> None:
+    def cover(self, finding: Finding) -> None:
         properties = self.presentation.core_properties
-        properties.title = printable(story.title)[:255]
+        properties.title = printable(finding.title)[:255]
         properties.author = properties.last_modified_by = properties.comments = ""
         properties.created = properties.modified = datetime.now(UTC)
         width = _INNER - 80
-        (title,) = fitted([Text(story.title, 40, "#FFFFFF", True)], width, 150, 0.4)
+        (title,) = fitted([Text(finding.title, 40, "#FFFFFF", True)], width, 150, 0.4)
         box = Box(EDGE + 30, 240 - title.height(width), width, title.height(width))
         slide = slides.new_slide(self.presentation, title, box)
         slide.background.fill.solid()
         slide.background.fill.fore_color.rgb = slides.rgb(_NIGHT)
         slides.add_block(slide, Box(box.left, 258, 72, 4), ACCENT)
-        texts = [Text(story.verdict, 20, "#FFFFFF"), Text(self.source, 14, _MIST, space_before=24)]
+        texts = [
+            Text(finding.verdict, 20, "#FFFFFF"),
+            Text(self.source, 14, _MIST, space_before=24),
+        ]
         add_text(slide, Box(box.left, 282, width, 210), fitted(texts, width, 210))
 
-    def story(self, story: Finding) -> None:
-        if story.chart is None:
-            if story.table:
-                self.table(story.title, story.verdict, story.table)
+    def finding(self, finding: Finding) -> None:
+        if finding.chart is None:
+            if finding.table:
+                self.table(finding.title, finding.verdict, finding.table)
+            else:
+                self._slide(finding.title, finding.verdict)
             return
-        slide, body = self._slide(story.title, story.verdict)
-        body = _with_notes(slide, body, story.notes)
-        if story.key_figures:
-            _add_key_figures(slide, body, story.key_figures)
+        slide, body = self._slide(finding.title, finding.verdict)
+        body = _with_notes(slide, body, finding.notes)
+        if finding.key_figures:
+            _add_key_figures(slide, body, finding.key_figures)
             body = body._replace(width=body.width - _ASIDE - 16)
-        for table in (add_figure(slide, body, story.chart), story.table):
+        for table in (add_figure(slide, body, finding.chart), finding.table):
             if table:
-                self.table(story.title, table.title or "Group by group", table)
+                self.table(finding.title, table.title or "Group by group", table)
 
     def table(self, topic: str, headline: str, table: TextTable) -> None:
         """On as many slides as it takes."""
@@ -150,7 +155,7 @@ def _add_key_figures(slide: Any, body: Box, figures: list[KeyFigure]) -> None:
     texts = []
     for place, figure in enumerate(figures):
         texts += [
-            Text(figure.label, 11, SOFT_INK, space_before=16 * bool(place)),
+            Text(figure.label, 11, SOFT_INK, space_before=16 if place else 0),
             *fitted([Text(shortened(figure.value, 50), 22, INK, True)], box.width, 28, 0.55),
             Text(shortened(figure.detail, 90), 10, SOFT_INK),
         ]
@@ -162,7 +167,7 @@ def _add_key_figures(slide: Any, body: Box, figures: list[KeyFigure]) -> None:
 
 def _cell(text: str, size: float) -> list[Text]:
     value, aside = markup.split_cell(text)
-    return [Text(value, size), *[Text(aside, size - 3, SOFT_INK)] * bool(aside)]
+    return [Text(value, size), Text(aside, size - 3, SOFT_INK)] if aside else [Text(value, size)]
 
 
 def _column_widths(head: _Row, rows: list[_Row]) -> list[float]:

@@ -1,0 +1,106 @@
+"""Results as tables of unrounded numbers, for downloads."""
+
+from typing import Any
+
+import pandas as pd
+
+from kmcore import DataError
+from kmcore.estimate import UNKNOWN
+from kmdash.results.comparison import compare
+from kmdash.results.forecasts import Forecasts
+from kmdash.results.memo import attempt
+from kmdash.results.significance import SignificanceTests
+from kmdash.results.study import ShownGroup, Study
+
+
+def summary_frame(study: Study) -> pd.DataFrame:
+    """Every group's summary, unrounded."""
+    return pd.DataFrame([_summary_record(line, study) for line in study.and_everyone(study.lines)])
+
+
+def comparison_frame(study: Study) -> pd.DataFrame:
+    """The comparison's table, unrounded."""
+    comparison, tests = compare(study), SignificanceTests(study)
+    ratios = tests.hazard_ratios(comparison.reference)
+    records = []
+    for contrast in comparison.contrasts:
+        record: dict[str, object] = {
+            "group": contrast.line.name,
+            "reference": comparison.reference.name,
+            "horizon": comparison.horizon,
+        }
+        estimates = {
+            "retention_difference": contrast.difference(),
+            "time_gained": contrast.time_gained(),
+            "hazard_ratio": ratios.get(contrast.line.label, UNKNOWN),
+        }
+        for name, estimate in estimates.items():
+            record |= dict(zip([name, f"{name}_lower", f"{name}_upper"], estimate, strict=True))
+        records.append(
+            record | {"hazard_ratio_adjusted_for": tests.adjusted_for, "note": contrast.obstacle}
+        )
+    return pd.DataFrame(records)
+
+
+def log_rank_frame(study: Study) -> pd.DataFrame:
+    """The log-rank test of all groups, and of each pair of those drawn."""
+    tests, names = SignificanceTests(study), {line.label: line.name for line in study.drawn}
+    if len(study.lines) < 2 or not tests.are_possible:
+        raise DataError("Tests need two or more groups, of known sizes.")
+    within = tests.adjusted_for
+    rows: list[tuple[Any, ...]] = [("All groups", None, None, tests.overall, None)]
+    if adjusted := tests.adjusted:
+        rows.append(("All groups", None, within, adjusted, None))
+    rows += [
+        (names[pair.first], names[pair.second], within, pair.test, pair.adjusted_p)
+        for pair in (tests.pairs() if len(names) > 1 else [])
+    ]
+    return pd.DataFrame(
+        [(*who, test.statistic, test.df, test.p_value, holm) for *who, test, holm in rows],
+        columns=["group", "against", "stratified_by", "statistic", "df", "p_value", "holm"],
+    )
+
+
+def fits_frame(study: Study) -> pd.DataFrame:
+    """Every model of every drawn group, best first and unrounded; or why there is none."""
+    forecasts = Forecasts(study)
+    records: list[dict[str, object]] = []
+    for line in forecasts.lines:
+        found = attempt(forecasts.forecast, line)
+        if isinstance(found, DataError):
+            records.append({"group": line.name, "note": str(found)})
+            continue
+        for rank, each in enumerate(found.ranked, 1):
+            fit = each.fit
+            record: dict[str, object] = {
+                "group": line.name,
+                "model": fit.name,
+                "rank": rank,
+                "plausible": each.plausible,
+            }
+            if study.words.has_intervals:
+                record |= {"log_likelihood": fit.log_likelihood, "aic": fit.aic}
+            record |= {"largest_gap": each.largest_gap, "back_test_miss": each.back_test_miss}
+            records.append(record | {"note": fit.meaning} | fit.parameters)
+        records += [
+            {"group": line.name, "model": name, "note": why} for name, why in found.failures.items()
+        ]
+    return pd.DataFrame(records)
+
+
+def _summary_record(line: ShownGroup, study: Study) -> dict[str, object]:
+    counts = line.counts
+    record: dict[str, object] = {"group": line.name}
+    if study.words.has_intervals:
+        record |= {"people": counts.people, "left": counts.left}
+    estimates = {"median": line.group.median(line.level)}
+    estimates |= {f"retention_at_{time:g}": line.curve.at(time) for time in study.milestones}
+    for name, estimate in estimates.items():
+        record |= dict(zip([name, f"{name}_lower", f"{name}_upper"], estimate, strict=True))
+    if not isinstance(fit := line.group.fit("exponential"), DataError):
+        record |= {
+            "exponential_rate": fit.parameters["rate"],
+            "exponential_half_life": line.group.half_life(fit),
+            "exponential_fits_badly": line.group.fits_badly(fit),
+        }
+    return record | ({"note": "upper bound"} if counts.upper_bound else {})

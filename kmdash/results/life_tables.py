@@ -1,0 +1,38 @@
+"""The life table: the curve's arithmetic, a step a row."""
+
+import numpy as np
+import pandas as pd
+
+from kmdash.results.study import ShownGroup, Study
+
+
+def life_table(line: ShownGroup) -> pd.DataFrame:
+    """The arithmetic, a step a row: the running product of the shares who stayed is the curve."""
+    counts, frame = line.counts, line.curve.to_frame()
+    steps = np.flatnonzero(counts.events + counts.censored)
+    frame = frame.rename(columns={"events": "left", "survival": "running_product"})
+    frame.insert(4, "share_who_stayed", 1 - counts.events[steps] / counts.at_risk[steps])
+    if counts.upper_bound:
+        frame["note"] = "upper bound"
+    return frame
+
+
+def life_tables(study: Study) -> pd.DataFrame:
+    """Every group's life table, one under another."""
+    lines = study.and_everyone(study.lines)
+    frame = pd.concat(tables := [life_table(line) for line in lines], ignore_index=True)
+    names = pd.Series([line.name for line in lines]).repeat([len(table) for table in tables])
+    frame.insert(0, "group", names.reset_index(drop=True))
+    return frame
+
+
+def condensed(table: pd.DataFrame, rows: int) -> pd.DataFrame:
+    """A life table with runs of steps merged. The curve is exact at every time that remains."""
+    if len(table) <= rows:
+        return table
+    firsts = np.arange(rows) * len(table) // rows
+    merged: pd.DataFrame = table.iloc[np.append(firsts[1:], len(table)) - 1].copy()
+    merged["at_risk"] = table["at_risk"].to_numpy()[firsts]
+    for name, merge in (("left", np.add), ("censored", np.add), ("share_who_stayed", np.multiply)):
+        merged[name] = merge.reduceat(table[name].to_numpy(), firsts)
+    return merged

@@ -1,0 +1,74 @@
+"""A page of findings: its questions, and the topics that answer the chosen one."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from kmdash.findings import markup
+from kmdash.findings.topics import Topic, following, questions
+from kmdash.results.study import Study
+from kmdash.ui import compare_controls, forecast_controls, show, state
+from kmdash.ui.frame import open_page, ready_study
+from kmdash.ui.ranking import ranking_cards
+
+_CONTROLS: dict[str, Callable[[Study], None]] = {
+    "comparison": compare_controls.comparison_controls,
+    "trend": compare_controls.turning_point_control,
+    "projection": forecast_controls.projection_controls,
+    "back-test": forecast_controls.cut_control,
+    "value": forecast_controls.value_controls,
+    "leavers": forecast_controls.periods_control,
+}
+_OWN_LAYOUT: dict[str, Callable[[Topic, Study], None]] = {"ranking": ranking_cards}
+
+
+def topic_page(page: str) -> None:
+    study = ready_study()
+    offered = {topic.key: topic for topic in questions(study, page)}
+    leader = offered.get(study.view.question or "", next(iter(offered.values())))
+    open_page(leader.title(study), leader)
+    if len(offered) > 1:
+        st.segmented_control(
+            "Question",
+            offered,
+            format_func=lambda key: offered[key].name,
+            required=True,
+            wrap=True,
+            label_visibility="collapsed",
+            **state.bind("question", leader.key),
+        )
+    _answer(leader, study)
+    for topic in following(study, leader):
+        section(topic, study)
+    downloads(leader, study)
+
+
+def section(topic: Topic, study: Study) -> None:
+    """A topic under its own heading. If it cannot be told, the rest of the page goes on."""
+    if topic.is_detail:
+        place = show.fold(topic.name, ":material/function:")
+        if not place.open:
+            return
+    else:
+        place = st.container()
+        place.html(markup.title(topic.title(study), 2))
+    with place, show.refusals():
+        _answer(topic, study)
+        downloads(topic, study)
+
+
+def downloads(topic: Topic, study: Study) -> None:
+    if topic.downloads:
+        with st.container(horizontal=True):
+            for label, frame in topic.downloads.items():
+                show.download_csv(label, partial(frame, study), label.lower())
+
+
+def _answer(topic: Topic, study: Study) -> None:
+    if controls := _CONTROLS.get(topic.key):
+        controls(study)
+    if layout := _OWN_LAYOUT.get(topic.key):
+        layout(topic, study)
+    else:
+        show.finding(topic.tell(study), topic.key)

@@ -4,7 +4,13 @@ from kmcore import DataError
 from kmcore.compare import enough_at_risk
 from kmcore.display import listed, number, percent
 from kmdash.figures.chart import Chart
-from kmdash.figures.curves import MOST_PANELS, curves_figure, shown_lines, small_multiples_figure
+from kmdash.figures.curves import (
+    MOST_PANELS,
+    curves_figure,
+    shown_lines,
+    small_multiples_figure,
+    window,
+)
 from kmdash.findings.finding import Finding, KeyFigure
 from kmdash.findings.summary import median_moment, median_range, summary_table
 from kmdash.findings.verdict import retention_verdict
@@ -111,6 +117,11 @@ def _notes(study: Study, panels: bool) -> list[str]:
     display, groups = study.display, study.groups
     notes = [f"{group.label} has no curve. {group.problem}" for group in groups if group.problem]
     notes += [f"{line.name}: {line.curve.note}" for line in study.drawn if line.curve.note]
+    if display.start and not window(study)[0]:
+        notes.append(
+            f"There is nothing to draw from {study.words.moment(display.start)}, so the chart "
+            "begins at the start."
+        )
     if panels and not display.picked:
         if len(study.lines) > MOST_PANELS:
             notes.append(f"Showing the first {MOST_PANELS} of {len(groups):,} groups.")

@@ -6,7 +6,7 @@ import streamlit as st
 
 from kmdash.results.cohorts import has_start_dates, start_cohorts, turning_point
 from kmdash.results.comparison import compare
-from kmdash.results.significance import SignificanceTests, adjustable_columns
+from kmdash.results.significance import adjustable_columns
 from kmdash.results.study import Study
 from kmdash.ui import fields, state
 
@@ -18,18 +18,17 @@ def comparison_controls(study: Study) -> None:
         fields.choice(
             "Compare against", "comparing.reference", names, comparison.reference.label, width=240
         )
-        fields.amount(
+        fields.time(
             f"Horizon, in {words.units}", "comparing.horizon", f"{study.usual_horizon:g}", width=180
         )
         if columns := adjustable_columns(study):
-            st.selectbox(
+            fields.choice(
                 "Adjust for",
+                "comparing.adjust_for",
                 columns,
-                index=None,
                 placeholder="Nothing",
                 help="Compares only those who are alike in this column (a stratified test).",
                 width=240,
-                **state.bind("comparing.adjust_for", SignificanceTests(study).adjusted_for),
             )
 
 

@@ -1,6 +1,7 @@
 """The controls beside the step curves."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -28,7 +29,7 @@ def toolbar(study: Study) -> None:
         )
         st.toggle(show.plain(f"Share who {study.words.left}"), **state.bind("display.flipped"))
         st.space("stretch")
-        if display.start:
+        if display.start or display.horizon:
             st.button("Zoom out", icon=":material/zoom_out:", on_click=_zoom, args=(0.0, None))
         with st.popover(
             "Settings", icon=":material/tune:", key="settings", on_change="rerun"
@@ -58,42 +59,47 @@ def _set_layers(layers: list[str]) -> None:
 
 
 def _zoom(start: float, end: float | None) -> None:
-    state.change("display", replace(state.analysis().view.display, start=start, horizon=end))
+    fields.change_time("display", replace(state.analysis().view.display, start=start, horizon=end))
+
+
+def _set_start(start: float | None) -> None:
+    """Of a start and a horizon that contradict each other, the one typed last holds."""
+    end = state.analysis().view.display.horizon
+    _zoom(start or 0.0, None if start and end and start >= end else end)
+
+
+def _set_horizon(end: float | None) -> None:
+    start = state.analysis().view.display.start
+    _zoom(0.0 if end and start >= end else start, end)
 
 
 def _settings(study: Study) -> None:
     words = study.words
     st.segmented_control(
         "Confidence level",
-        sorted({*LEVELS, words.level}),
+        levels := sorted({*LEVELS, words.level}),
         format_func=lambda level: f"{100 * level:g}%",
         required=True,
-        **state.bind("display.level"),
+        **state.bind("display.level", options=levels),
     )
     with st.container(horizontal=True):
-        fields.amount("From", "display.start", placeholder="the start", empty=0.0)
-        fields.amount("Horizon", "display.horizon", placeholder="all of the data")
+        fields.amount("From", "display.start", "the start", _set_start)
+        fields.amount("Horizon", "display.horizon", "all of the data", _set_horizon)
     fields.numbers(
         "Milestones",
         "milestones",
         study.milestones,
-        lambda times: state.change("display.milestones", times),
+        partial(fields.change_time, "display.milestones"),
         least=0,
     )
-    st.selectbox(
-        "Dashed fit",
-        MODELS,
-        format_func=lambda name: MODELS[name].title,
-        **state.bind("display.model"),
-    )
+    fields.choice("Dashed fit", "display.model", {name: m.title for name, m in MODELS.items()})
     if len(study.lines) > 1:
         names = {line.label: line.name for line in study.lines}
-        st.multiselect(
+        fields.choices(
             "Groups to draw",
+            "display.picked",
             names,
-            format_func=names.__getitem__,
             max_selections=2 * MOST_DRAWN,
             placeholder="All" if len(names) <= MOST_DRAWN else f"The leading {MOST_DRAWN}",
-            **state.bind("display.picked", [g for g in study.view.display.picked if g in names]),
         )
         st.toggle("A small chart for each group", **state.bind("display.small_multiples"))

@@ -1,23 +1,36 @@
-"""Input fields that several pages use."""
+"""Input fields that several pages use. Each shows its setting, and holds no state of its own."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from kmcore import DataError
 from kmdash.analysis.settings import LARGEST_SETTING
+from kmdash.analysis.typed import typed_numbers
 from kmdash.ui import show, state
 
-MOST_NUMBERS = 24
+Options = Mapping[Any, str] | Iterable[str]
+"""Values with their names, or texts that name themselves. They are shown as typed."""
+
+
+def change_time(path: str, value: Any) -> None:
+    """Set a time. It counts in the unit in view, which from then on must not change by itself."""
+    state.change("naming.unit", state.study().words.unit)
+    state.change(path, value)
 
 
 def amount(
-    label: str, path: str, placeholder: str = "", empty: float | None = None, **settings: Any
+    label: str,
+    path: str,
+    placeholder: str = "",
+    apply: Callable[[float | None], None] | None = None,
+    **settings: Any,
 ) -> None:
-    """A setting above 0. Cleared, it goes back to `empty`."""
-    value = state.analysis().get(path)
+    """A setting above 0, or None once it is cleared."""
+    value, change = state.analysis().get(path), apply or partial(state.change, path)
     st.number_input(
         show.plain(label),
         min_value=0.0,
@@ -27,21 +40,65 @@ def amount(
         format="%g",
         placeholder=placeholder,
         **settings,
-        **state.control(
-            path, float(value) if value else None, lambda new: state.change(path, new or empty)
-        ),
+        **state.control(path, float(value) if value else None, lambda new: change(new or None)),
     )
 
 
-def choice(
-    label: str, path: str, names: Mapping[Any, str], current: Any = ..., **settings: Any
+def time(label: str, path: str, placeholder: str = "", **settings: Any) -> None:
+    amount(label, path, placeholder, partial(change_time, path), **settings)
+
+
+def select(
+    label: str,
+    options: Options,
+    key: str,
+    current: Any,
+    apply: Callable[[Any], None],
+    placeholder: str | None = None,
+    **settings: Any,
 ) -> None:
-    """A select box for a setting. Its options are literal text, unlike those of pills."""
-    value = state.analysis().get(path) if current is ... else current
-    shown = value if value in names else next(iter(names))
-    st.selectbox(
-        label, list(names), format_func=names.__getitem__, **settings, **state.bind(path, shown)
+    """One of the options. With a placeholder it can be cleared, which gives None."""
+    names = _named(options)
+    shown = current if current in names else None
+    st.selectbox(  # noqa: TID251
+        show.plain(label),
+        list(names),
+        index=None if placeholder or shown is None else list(names).index(shown),
+        format_func=lambda value: names.get(value, value),
+        placeholder=placeholder,
+        **settings,
+        **state.control(key, shown, apply, names.items()),
     )
+
+
+def choice(label: str, path: str, options: Options, current: Any = ..., **settings: Any) -> None:
+    """A select box for a setting. `current` stands in where that is "work it out"."""
+    value = state.analysis().get(path) if current is ... else current
+    select(label, options, path, value, partial(state.change, path), **settings)
+
+
+def select_many(
+    label: str,
+    options: Options,
+    key: str,
+    current: Iterable[Any],
+    apply: Callable[[tuple[Any, ...]], None],
+    **settings: Any,
+) -> None:
+    names = _named(options)
+    shown = [value for value in current if value in names]
+    st.multiselect(  # noqa: TID251
+        show.plain(label),
+        list(names),
+        format_func=lambda value: names.get(value, value),
+        **settings,
+        **state.control(key, shown, lambda new: apply(tuple(new)), names.items()),
+    )
+
+
+def choices(label: str, path: str, options: Options, **settings: Any) -> None:
+    current = state.analysis().get(path)
+    select_many(label, options, path, current, partial(state.change, path), **settings)
 
 
 def numbers(
@@ -52,27 +109,25 @@ def numbers(
     least: float = -LARGEST_SETTING,
 ) -> None:
     """A typed list of numbers. What cannot be read stays there to be corrected."""
-    screen = state.session().screen
+    screen, text = state.session().screen, ", ".join(f"{value:.12g}" for value in current)
 
-    def parse(text: str) -> None:
+    def parse(typed: str) -> None:
+        screen.pop(key, None)
         try:
-            values = sorted({float(part) for part in re.split(r"[,;\s]+", text) if part})
-            if len(values) > MOST_NUMBERS or not all(least <= v <= LARGEST_SETTING for v in values):
-                raise ValueError(text)
-            if re.search(r"\d,0\d\d\b", text):  # 1,000: one number, or two?
-                raise ValueError(text)
-        except ValueError:
-            screen[key] = text
-        else:
-            screen.pop(key, None)
-            apply(tuple(values))
+            apply(typed_numbers(typed, least))
+        except DataError as error:
+            screen[key] = (text, typed, str(error))
 
-    shown = screen.get(key, ", ".join(f"{value:.12g}" for value in current))
-    st.text_input(label, **state.control(key, shown, parse))
-    if key in screen:
-        sign = " of 0 or more" * (least == 0)
-        show.problem(f"Type up to {MOST_NUMBERS} numbers{sign} between commas, like 3, 6.5, 1200.")
+    # A draft is dropped once the setting has changed in another way.
+    setting, draft, problem = screen.get(key, (None, "", ""))
+    st.text_input(label, **state.control(key, draft if setting == text else text, parse))
+    if setting == text:
+        show.problem(problem)
 
 
 def day(label: str, **settings: Any) -> None:
     st.date_input(show.plain(label), None, date.min, date.max, format="YYYY-MM-DD", **settings)
+
+
+def _named(options: Options) -> Mapping[Any, str]:
+    return options if isinstance(options, Mapping) else {text: text for text in options}

@@ -22,16 +22,11 @@ def projection_controls(study: Study) -> None:
             }
             current = _EVERYONE if forecasts.focus is study.everyone else forecasts.focus.label
             fields.choice("Group", "forecasting.group", names, current, width=220)
-        st.selectbox(
-            "Model",
-            MODELS,
-            index=None,
-            format_func=lambda name: MODELS[name].title,
-            placeholder="The recommended one",
-            width=240,
-            **state.bind("forecasting.model"),
+        models = {name: model.title for name, model in MODELS.items()}
+        fields.choice(
+            "Model", "forecasting.model", models, placeholder="The recommended one", width=240
         )
-        fields.amount(
+        fields.time(
             f"Horizon, in {study.words.units}",
             "forecasting.horizon",
             number(forecasts.usual_horizon),
@@ -51,7 +46,7 @@ def projection_controls(study: Study) -> None:
 def cut_control(study: Study) -> None:
     forecasts = Forecasts(study)
     label = f"Hide everything after {study.words.unit or 'time'}"
-    fields.amount(label, "forecasting.cut", number(forecasts.cut(forecasts.focus)), width=220)
+    fields.time(label, "forecasting.cut", number(forecasts.cut(forecasts.focus)), width=220)
 
 
 def value_controls(study: Study) -> None:
@@ -74,15 +69,14 @@ def value_controls(study: Study) -> None:
             width=190,
         )
         if columns:
-            st.selectbox(
+            fields.choice(
                 "Or each group's mean of",
+                "forecasting.revenue_column",
                 columns,
-                index=None,
                 placeholder="A column",
                 width=200,
-                **state.bind("forecasting.revenue_column", column),
             )
-        fields.amount(
+        fields.time(
             f"Paid every … {words.units}",
             "forecasting.pay_every",
             number(forecasts.usual_pay_every),

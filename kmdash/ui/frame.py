@@ -10,7 +10,7 @@ from kmdash.findings.provenance import caveats, source_text
 from kmdash.findings.topics import Topic
 from kmdash.paths import DATA_PAGE
 from kmdash.results.study import Study
-from kmdash.ui import reading, show, state
+from kmdash.ui import fields, reading, show, state
 
 
 class PageEnds(Exception):
@@ -62,16 +62,16 @@ def _unit_select(study: Study) -> None:
             )
         state.change("naming.unit", new)
 
-    st.selectbox(
+    fields.select(
         "Time unit",
-        list(dict.fromkeys(filter(None, [*DAYS_IN, unit]))),
-        index=0 if unit else None,
-        format_func=lambda name: f"In {name}s",
-        placeholder="Days, months…? Choose the unit",
+        {name: f"In {name}s" for name in filter(None, [*DAYS_IN, unit])},
+        "unit",
+        unit,
+        apply,
+        None if unit else "Days, months…? Choose the unit",
         accept_new_options=not from_dates,
         label_visibility="collapsed",
         width=135 if unit else 265,
-        **state.control("unit", unit, apply),
     )
 
 

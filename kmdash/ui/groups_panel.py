@@ -43,27 +43,24 @@ def _split_controls(study: Study, place: int) -> None:
     def put(split: Split | None) -> None:
         group_by(*filter(None, [*splits[:place], split, *splits[place + 1 :]]))
 
-    st.selectbox(
+    fields.select(
         "And by" if place else "Group by",
         columns,
-        index=None,
-        placeholder="A second column" if place else "Everyone together",
-        **state.control(
-            f"split {place}",
-            current and current.column,
-            lambda name: put(natural_split(lifetimes, name) if name else None),
-        ),
+        f"split {place}",
+        current and current.column,
+        lambda name: put(natural_split(lifetimes, name) if name else None),
+        "A second column" if place else "Everyone together",
     )
     if current is None or len(ways := _ways_to_cut(lifetimes, current)) < 2:
         return
     way = _TYPED if current.edges else next((w for w in ways if ways[w] == current), _EACH_VALUE)
-    st.selectbox(
+    fields.select(
         "Cut into",
-        ways,
+        list(ways),
+        f"cut {place}",
+        way,
+        lambda new: put(ways[new]),
         label_visibility="collapsed",
-        **state.control(
-            f"cut {place}", way if way in ways else _EACH_VALUE, lambda new: put(ways[new])
-        ),
     )
     if current.edges and _TYPED in ways:
         fields.numbers(
@@ -99,18 +96,21 @@ def _filter_controls(study: Study) -> None:
     rules = {rule.column: rule for rule in study.view.filters}
     opened = list(dict.fromkeys([*screen.get("filters", []), *rules]))
 
-    def choose(names: list[str]) -> None:
+    def choose(names: tuple[str, ...]) -> None:
         screen["filters"] = names
         state.change(
             "filters", tuple(r for r in state.analysis().view.filters if r.column in names)
         )
 
-    st.multiselect(
+    columns = [*_columns(lifetimes), *opened]
+    fields.select_many(
         "Filter on",
-        list(dict.fromkeys([*_columns(lifetimes), *opened])),
+        columns,
+        "filter columns",
+        opened,
+        choose,
         placeholder="Any column",
         select_all=False,
-        **state.control("filter columns", opened, choose),
     )
     for name in opened:
         rule = rules.get(name, Filter(name))
@@ -132,16 +132,14 @@ def _value_filter(study: Study, rule: Filter) -> None:
     known = attempt(lambda: study.memo(values_of, study.lifetimes, rule.column, slot=rule.column))
     too_many = isinstance(known, DataError)
     chosen = list(rule.values or ())
-    st.multiselect(
-        show.plain(f"{rule.column} is"),
-        list(dict.fromkeys([*([] if isinstance(known, DataError) else known), *chosen])),
+    fields.select_many(
+        f"{rule.column} is",
+        [*([] if isinstance(known, DataError) else known), *chosen],
+        f"filter {rule.column}",
+        chosen,
+        lambda new: _put_filter(Filter(rule.column, new or None)),
         placeholder="Type a value" if too_many else "Anything",
         accept_new_options=too_many,
-        **state.control(
-            f"filter {rule.column}",
-            chosen,
-            lambda new: _put_filter(Filter(rule.column, tuple(new) or None)),
-        ),
     )
 
 

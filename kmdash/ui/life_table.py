@@ -1,10 +1,12 @@
 """The life table, folded away under the summary."""
 
+from functools import partial
+
 import streamlit as st
 
 from kmdash.results.life_tables import life_table
 from kmdash.results.study import Study
-from kmdash.ui import show, state
+from kmdash.ui import fields, show, state
 from kmdash.wording import capitalised
 
 ROWS_A_PAGE = 1000
@@ -18,19 +20,17 @@ def life_table_section(study: Study) -> None:
 
 def _life_table(study: Study) -> None:
     words, lines = study.words, study.and_everyone(study.lines)
-    places = list(range(len(lines)))
     show.text(
         f"At each step, the share who stayed is 1 − {words.left} ÷ at risk. Multiplying those "
         "shares, down the table, gives the curve."
     )
-    place = st.selectbox(
-        "Group",
-        places,
-        format_func=lambda n: lines[n].name,
-        width=320,
-        **state.on_screen("life table", places[-1], places),
+    screen, key = state.session().screen, "life table"
+    line = next((line for line in lines if study.key_of(line.label) == screen.get(key)), lines[-1])
+    names = {study.key_of(other.label): other.name for other in lines}
+    fields.select(
+        "Group", names, key, study.key_of(line.label), partial(screen.__setitem__, key), width=320
     )
-    frame = study.memo(life_table, lines[place])
+    frame = study.memo(life_table, line)
     pages = -(-len(frame) // ROWS_A_PAGE)
     first = (st.pagination(pages) - 1) * ROWS_A_PAGE if pages > 1 else 0
     column = st.column_config.NumberColumn

@@ -6,7 +6,7 @@ import streamlit as st
 
 from kmdash.analysis.settings import LARGEST_SETTING
 from kmdash.results.study import ShownGroup, Study
-from kmdash.ui import show, state
+from kmdash.ui import fields, show, state
 
 
 def naming_panel(study: Study) -> None:
@@ -41,12 +41,12 @@ def _group_row(study: Study, place: int, line: ShownGroup) -> None:
         others = [key for key in study.data.naming.order if key not in keys]
         state.change("naming.order", (*keys, *others))
 
-    label = show.plain(line.label)
+    label = line.label
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", wrap=False):
         colour = state.control(f"colour {line.label}", line.colour, partial(put, "naming.colours"))
-        st.color_picker(f"Colour of {label}", label_visibility="collapsed", **colour)
+        st.color_picker(show.plain(f"Colour of {label}"), label_visibility="collapsed", **colour)
         name = state.control(f"name {line.label}", line.name, partial(put, "naming.groups"))
-        st.text_input(f"Name of {label}", label_visibility="collapsed", **name)
+        st.text_input(show.plain(f"Name of {label}"), label_visibility="collapsed", **name)
         st.button(
             ":material/arrow_upward:",
             key=f"raise {line.label}",
@@ -72,7 +72,7 @@ def _moments(study: Study) -> None:
     def add() -> None:
         time, text = st.session_state["moment time"], st.session_state["moment text"]
         if time is not None:
-            state.change("display.moments", (*moments, (time, text)))
+            fields.change_time("display.moments", (*moments, (time, text)))
 
     with st.form("moment", clear_on_submit=True, border=False):
         st.number_input(

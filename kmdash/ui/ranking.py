@@ -11,7 +11,7 @@ from kmdash.findings.ranking import column_verdict
 from kmdash.findings.topics import Topic
 from kmdash.results.ranking import ranking
 from kmdash.results.study import ProgressListener, Study
-from kmdash.ui import show, state
+from kmdash.ui import fields, show, state
 from kmdash.ui.groups_panel import group_by
 
 CARDS = 24
@@ -49,9 +49,6 @@ def ranking_cards(topic: Topic, study: Study) -> None:
     if found.set_aside or put_back:
         show.heading("Set aside", 2)
         show.notes(*(f"{name}: {reason}" for name, reason in found.set_aside.items()))
-        st.multiselect(
-            "Rank these anyway",
-            list(dict.fromkeys([*put_back, *found.set_aside])),
-            width=420,
-            **state.bind("comparing.put_back", put_back),
+        fields.choices(
+            "Rank these anyway", "comparing.put_back", [*put_back, *found.set_aside], width=420
         )

@@ -1,22 +1,21 @@
 """How the file is read: the one open question, every choice, and the account of the rows."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
+from kmcore import DataError
 from kmcore.display import counted
 from kmcore.inputs import FILE_FIELDS, Choices, Edits, Option, Question
+from kmdash.analysis.typed import typed_sizes
 from kmdash.results.study import Study
 from kmdash.ui import fields, show, sources, state
 
 ROWS_SHOWN = 500
-_THOUSANDS = re.compile(r"(?<=\d)[,.'\s](?=\d{3}\b)")
 
 
 def obstacle(study: Study) -> None:
@@ -106,17 +105,19 @@ def _ask(question: Question, study: Study) -> None:
 
 def _option_field(option: Option, key: str, value: Any, apply: Callable[[Any], None]) -> None:
     label, help = show.plain(option.label), show.plain(option.help)
-    values = dict(option.values)
+    names = {value: name for name, value in option.values}
     if option.kind == "one":
-        shown = next((name for name in values if values[name] == value), None)
-        bound = state.control(key, shown, lambda name: apply(values.get(name)))
-        st.selectbox(label, values, index=None if shown is None else 0, help=help, **bound)
+        fields.select(option.label, names, key, value, apply, help=help)
     elif option.kind == "many":
-        chosen = [name for name in values if values[name] in (value or ())]
-        bound = state.control(
-            key, chosen, lambda names: apply(tuple(values[n] for n in names) or None)
+        fields.select_many(
+            option.label,
+            names,
+            key,
+            value or (),
+            lambda new: apply(new or None),
+            help=help,
+            select_all=False,
         )
-        st.multiselect(label, values, help=help, select_all=False, **bound)
     elif option.kind == "flag":
         st.toggle(label, help=help, **state.control(key, bool(value), apply))
     elif option.kind == "date":
@@ -140,27 +141,17 @@ def _option_field(option: Option, key: str, value: Any, apply: Callable[[Any], N
 def _sizes_field(option: Option, key: str, apply: Callable[[Any], None]) -> None:
     known = dict(option.value or ())
     cohorts = [name for name, _ in option.values]
-    sizes = [str(known.get(name, "")) for name in cohorts]
+    lines = "\n".join(f"{name} = {known.get(name, '')}" for name in cohorts)
     with (
         st.popover(show.plain(option.label), icon=":material/groups:", width="stretch"),
         st.form(key, border=False),
     ):
-        show.notes(option.help)
-        typed = st.data_editor(
-            pd.DataFrame({"Cohort": cohorts, "Size": sizes}),
-            hide_index=True,
-            disabled=["Cohort"],
-            placeholder="",
-        )
+        show.notes(option.help, "Type each size, or paste a column of them over these lines.")
+        typed = st.text_area("Sizes", lines, height=260, label_visibility="collapsed")
         if st.form_submit_button("Use these sizes", type="primary"):
-            texts = [_THOUSANDS.sub("", text.strip()) for text in typed["Size"].fillna("")]
-            wrong = [
-                name
-                for name, text in zip(cohorts, texts, strict=True)
-                if not (text.isdecimal() and len(text) < 13)
-            ]
-            if wrong and any(texts):
-                show.problem(f"The size of “{wrong[0]}” must be a whole number, like 1200.")
+            try:
+                apply(typed_sizes(typed, cohorts))
+            except DataError as error:
+                show.problem(str(error))
             else:
-                apply(None if wrong else tuple(zip(cohorts, map(int, texts), strict=True)))
                 st.rerun()

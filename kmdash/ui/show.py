@@ -2,6 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -18,15 +19,24 @@ from kmdash.figures.screen.render import to_plotly
 from kmdash.findings import markup
 from kmdash.findings.finding import Finding, TextTable
 
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-# Streamlit makes links, icons and arrows of these after Markdown's escapes are gone.
-_REWRITTEN = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?=@)|(?<=[-<>~])(?=[-=>])", re.I)
+# Markdown reads these marks in pairs, and only a backslash stops that.
+_PAIRED = re.compile(r"[*`~$]|(?<![^\W_])_|_(?![^\W_])")
+_DIRECTIVE = re.compile(r":(?=\S*[\[{])")  # As in :red[text].
+# These are markup only in one piece: links, tags, entities, icons, arrows, and a line's opening.
+_JOINTS = re.compile(
+    r"(?<=[:<&\]\[])(?=\S)|(?<=www)(?=\.)|(?=@)|(?<=[->~])(?=[-=>])|^(?=[-+*#>_\[]|\d+[.)])", re.I
+)
 
 
 def plain(text: str) -> str:
-    """Text that shows as typed in a label, caption or alert, all of which read Markdown."""
-    text = _REWRITTEN.sub("\N{WORD JOINER}", " ".join(text.split()))
-    return _PUNCTUATION.sub(r"\\\g<0>", text)
+    """Text that shows as typed in a label, caption or alert, all of which read Markdown.
+
+    A screen reader is given a label as it is, so backslashes are a last resort.
+    """
+    text = _JOINTS.sub("\N{WORD JOINER}", " ".join(text.split())).replace("\\", "\\\\")
+    marks = Counter(_PAIRED.findall(text))
+    text = _DIRECTIVE.sub(r"\\:", text)
+    return _PAIRED.sub(lambda mark: f"\\{mark[0]}" if marks[mark[0]] > 1 else mark[0], text)
 
 
 def problem(message: str) -> None:

@@ -16,7 +16,7 @@ from kmdash.analysis.settings import Analysis, Source
 from kmdash.paths import DATA_PAGE
 from kmdash.results.memo import Memo
 from kmdash.results.study import ProgressListener, Study
-from kmdash.ui import show, state
+from kmdash.ui import fields, show, state
 
 Wanted = Callable[[], Analysis]
 
@@ -35,13 +35,14 @@ def source_panel() -> Wanted | None:
         _from_file,
         help="CSV, TSV, Excel or Parquet, as it is; or an analysis saved on the Share page.",
     )
-    st.selectbox(
+    fields.select(
         "Sample",
-        SAMPLES,
-        index=None,
-        placeholder="Or try a sample",
+        list(SAMPLES),
+        "sample",
+        None,
+        lambda name: want(partial(sample, name)),
+        "Or try a sample",
         label_visibility="collapsed",
-        **state.control("sample", None, lambda name: want(partial(sample, name))),
     )
     with st.container(horizontal=True, gap="xsmall"):
         if st.button("Paste", width="stretch"):

@@ -1,10 +1,11 @@
 """One visitor's state. The analysis is the single truth; widgets only show and change it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kmcore.inputs import Edits
 from kmdash.analysis.samples import sample
@@ -70,23 +71,26 @@ def change(path: str, value: Any) -> None:
     session().analysis = analysis().set(path, value)
 
 
-def control(key: str, value: Any, apply: Callable[[Any], None]) -> dict[str, Any]:
-    """Arguments that make a widget show `value`, and call `apply` with a new one."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+def control(
+    key: str, value: Any, apply: Callable[[Any], None], options: Iterable[object] = ()
+) -> dict[str, Any]:
+    """Arguments that make a widget show `value`, and call `apply` with a new one.
+
+    The browser rebuilds a widget on another page or with other `options`, so then it is told its
+    value again. Telling it on every run would wipe out what someone is typing.
+    """
+    context, state = get_script_run_ctx(), st.session_state
+    situation = (context and context.page_script_hash, tuple(options))
+    shown_in = state.setdefault("controls shown in", {})
+    if key not in state or state[key] != value or shown_in.get(key) != situation:
+        state[key], shown_in[key] = value, situation
     return {"key": key, "on_change": lambda: apply(st.session_state[key])}
 
 
-def bind(path: str, shown: Any = ...) -> dict[str, Any]:
+def bind(path: str, shown: Any = ..., options: Iterable[object] = ()) -> dict[str, Any]:
     """Arguments that tie a widget to a setting. `shown` stands in where that is "work it out"."""
-    value = analysis().get(path)
-    is_tuple = isinstance(value, tuple)
-    value = value if shown is ... else shown
-    return control(
-        path,
-        list(value) if is_tuple else value,
-        lambda new: change(path, tuple(new) if is_tuple else new),
-    )
+    value = analysis().get(path) if shown is ... else shown
+    return control(path, value, lambda new: change(path, new), options)
 
 
 def on_screen(key: str, default: Any, options: list[Any] | None = None) -> dict[str, Any]:
@@ -94,4 +98,4 @@ def on_screen(key: str, default: Any, options: list[Any] | None = None) -> dict[
     value = session().screen.get(key, default)
     if options is not None and value not in options:
         value = default
-    return control(key, value, lambda new: session().screen.update({key: new}))
+    return control(key, value, lambda new: session().screen.update({key: new}), options or ())

@@ -36,7 +36,7 @@ def topic_page(page: str) -> None:
             required=True,
             wrap=True,
             label_visibility="collapsed",
-            **state.bind("question", leader.key),
+            **state.bind("question", leader.key, offered),
         )
     _answer(leader, study)
     for topic in following(study, leader):

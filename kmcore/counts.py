@@ -1,5 +1,6 @@
 """Counts: how many entered, left and were censored at each distinct time."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -32,6 +33,8 @@ class Counts:
     """True where rising rows were capped, so that the real curve may lie lower."""
     periods: tuple[float, ...] = ()
     """Where a table skips periods (0, 1, 7, 30), those it has: leaving at 7 means in (1, 7]."""
+    period_length: float = 1.0
+    """Of one whole period on this clock: 1 / 12 where whole months are given in years."""
 
     def __post_init__(self) -> None:
         # An array that can be written to is still its owner's. Pass a read-only one to share it.
@@ -108,7 +111,22 @@ class Counts:
         """The same counts on a clock whose one unit is `length` of the present ones."""
         if length == 1:
             return self
-        return replace(self, time=read_only(self.time / length), whole_periods=False, periods=())
+        time = read_only(self.time / length)
+        return replace(self, time=time, whole_periods=False, periods=(), period_length=1.0)
+
+    def in_periods(self) -> "Counts":
+        """The same counts on the clock on which their periods are whole numbers."""
+        if (length := self.period_length) == 1:
+            return self
+        periods = tuple(float(round(period / length)) for period in self.periods)
+        time = read_only(np.round(self.time / length))
+        return replace(self, time=time, periods=periods, period_length=1.0)
+
+    def period_edge(self, time: float) -> float:
+        """The last end of a whole period up to `time`; `time` itself where there are no periods."""
+        if not self.whole_periods:
+            return float(time)
+        return math.floor(time / self.period_length * (1 + TIE_TOLERANCE)) * self.period_length
 
     def as_whole_periods(self) -> "Counts":
         """Declare that whoever left at k did so somewhere in (k - 1, k].
@@ -124,7 +142,7 @@ class Counts:
         >>> from_durations([1, 2], [1, 0]).as_whole_periods().whole_periods
         True
         """
-        if not self.has_whole_times:
+        if not (self.whole_periods or self.has_whole_times):
             raise DataError("Some times have a fraction, so they are not whole periods.")
         return replace(self, whole_periods=True)
 
@@ -166,6 +184,7 @@ def pool(groups: Iterable[Counts]) -> Counts:
         sizes_known=all(part.sizes_known for part in parts),
         upper_bound=any(part.upper_bound for part in parts),
         periods=parts[0].periods,
+        period_length=parts[0].period_length,
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pyarrow as pa
 
 from kmcore.arrays import Dates, Floats, Ints, Times
@@ -49,6 +50,7 @@ class Lifetimes(Immutable):
     sizes_known: bool = True
     upper_bound: bool = False
     periods: tuple[float, ...] = ()
+    period_length: float = 1.0
 
     def __len__(self) -> int:
         return len(self.rows.duration)
@@ -63,12 +65,13 @@ class Lifetimes(Immutable):
         Parameters
         ----------
         unit
-            "day", "week", "month", "quarter" or "year". Days between dates become calendar
-            months; other times are converted by the units' average lengths.
+            "hour", "day", "week", "month", "quarter" or "year". Days between dates become calendar
+            months; other times are converted by the units' average lengths, and whole periods
+            stay whole periods.
 
         Returns
         -------
-        New lifetimes. It is a `DataError` if the present unit is not one of those five.
+        New lifetimes. It is a `DataError` if the present unit is not one of those.
 
         Examples
         --------
@@ -91,7 +94,14 @@ class Lifetimes(Immutable):
 
         entry = None if self.rows.entry is None else converted(self.rows.entry)
         rows = replace(self.rows, duration=converted(self.rows.duration), entry=entry)
-        return replace(self, rows=rows, unit=unit, whole_periods=False, periods=())
+        periods = tuple(period / length for period in self.periods)
+        period_length = self.period_length / length if self.whole_periods else 1.0
+        return replace(self, rows=rows, unit=unit, periods=periods, period_length=period_length)
+
+    @property
+    def has_whole_times(self) -> bool:
+        times = [self.rows.duration, *([] if self.rows.entry is None else [self.rows.entry])]
+        return all(not (each[:64] % 1).any() and (each == np.rint(each)).all() for each in times)
 
     def counts(self) -> Counts:
         """Everyone in one group."""
@@ -109,4 +119,5 @@ class Lifetimes(Immutable):
             sizes_known=self.sizes_known,
             upper_bound=self.upper_bound,
             periods=self.periods,
+            period_length=self.period_length,
         )

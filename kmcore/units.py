@@ -4,7 +4,14 @@ import numpy as np
 
 from kmcore.arrays import Floats, Ints, Times
 
-DAYS_IN = {"day": 1.0, "week": 7.0, "month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
+DAYS_IN = {
+    "hour": 1 / 24,
+    "day": 1.0,
+    "week": 7.0,
+    "month": 365.25 / 12,
+    "quarter": 365.25 / 4,
+    "year": 365.25,
+}
 """Average lengths, for times that have no dates."""
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 

@@ -130,7 +130,7 @@ def _gaps(fit: Fit, curve: Curve) -> tuple[Ints, Floats]:
     time = curve.time[steps]
     fitted = fitted_share(fit, curve, time)
     gaps = np.abs(curve.survival[steps] - fitted)
-    if counts.has_whole_times:
+    if counts.whole_periods or counts.has_whole_times:
         return steps, gaps
     # The top of a step counts too, unless people tie there, which shows that times were rounded.
     top = np.where(steps > 0, curve.survival[steps - 1], 1.0)

@@ -71,14 +71,14 @@ def back_test(counts: Counts, cut: float) -> BackTest:
     (0.4, -0.15)
     """
     time = observed_until(counts)
-    if not 0 < cut < time or (counts.whole_periods and cut < 1):
-        if time <= counts.whole_periods:
+    if not 0 < cut < time or not counts.period_edge(cut):
+        if time <= (counts.period_length if counts.whole_periods else 0):
             raise DataError("The follow-up is too short to hide a part of it for a back-test.")
         raise DataError(
             f"The cut is at {cut:g}. Put it after the start and before {number(time)}, "
             "the last time with enough people to judge a forecast by."
         )
-    cut = float(math.floor(cut) if counts.whole_periods else cut)
+    cut = counts.period_edge(cut)
     try:
         before = fit_models(truncated(counts, cut))
     except DataError as error:
@@ -119,7 +119,7 @@ def cut_near(counts: Counts, time: float) -> float:
     if not counts.whole_periods:
         return time
     steps = np.searchsorted(counts.time, time * (1 + TIE_TOLERANCE), side="right")
-    return float(counts.time[steps - 1] if steps else math.floor(time))
+    return float(counts.time[steps - 1] if steps else counts.period_edge(time))
 
 
 def truncated(counts: Counts, cut: float) -> Counts:
@@ -147,7 +147,7 @@ def truncated(counts: Counts, cut: float) -> Counts:
         raise DataError(f"The cut is at {cut:g}. Give a time of 0 or more.")
     if cut >= counts.last_time:
         return counts
-    cut = math.floor(cut) if counts.whole_periods else cut
+    cut = counts.period_edge(cut)
     step = int(np.searchsorted(counts.time, cut * (1 - TIE_TOLERANCE)))
     events = counts.events[step] if counts.time[step] <= cut * (1 + TIE_TOLERANCE) else 0.0
     at_risk = counts.at_risk[step]

@@ -184,25 +184,27 @@ def fit(counts: Counts, name: str) -> Fit:
     >>> round(model.parameters["rate"], 3)  # Two left in ten units of time.
     0.2
     """
-    return _fit(Likelihood(counts), name)
+    return _fit(Likelihood(counts.in_periods()), name, counts.period_length)
 
 
 def fit_all(counts: Counts) -> tuple[dict[str, Fit], dict[str, str]]:
     """The fit of every model that has one, and a sentence for each of the others."""
-    likelihood, fits, failures = Likelihood(counts), {}, {}
+    likelihood, fits, failures = Likelihood(counts.in_periods()), {}, {}
     for name in MODELS:
         try:
-            fits[name] = _fit(likelihood, name)
+            fits[name] = _fit(likelihood, name, counts.period_length)
         except DataError as error:
             failures[name] = str(error)
     return fits, failures
 
 
-def _fit(likelihood: Likelihood, name: str) -> Fit:
+def _fit(likelihood: Likelihood, name: str, period_length: float) -> Fit:
     _require_fittable(likelihood, name)
     with np.errstate(all="ignore"):
         is_closed_form = name == "exponential" and not likelihood.counts.periods
-        best = _constant_rate(likelihood) if is_closed_form else _search(likelihood, name)
+        height, theta, covariance, unit = (
+            _constant_rate(likelihood) if is_closed_form else _search(likelihood, name)
+        )
     counts, start, start_variance = likelihood.counts, 1.0, 0.0
     if likelihood.first and (dropped := float(counts.events[0])):
         at_risk = float(counts.at_risk[0])
@@ -212,7 +214,8 @@ def _fit(likelihood: Likelihood, name: str) -> Fit:
                 "stay at 0. Leave out the rows that end at 0."
             )
         start, start_variance = 1 - dropped / at_risk, dropped / (at_risk * (at_risk - dropped))
-    return Fit(name, *best, start, float(counts.if_sized(np.array(start_variance))))
+    start_variance = float(counts.if_sized(np.array(start_variance)))
+    return Fit(name, height, theta, covariance, unit * period_length, start, start_variance)
 
 
 def _require_fittable(likelihood: Likelihood, name: str) -> None:

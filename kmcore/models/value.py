@@ -109,7 +109,7 @@ def lifetime_value(
     if not 0 <= discount_rate < math.inf:
         raise DataError(f"The discount rate is {discount_rate:g}. Give 0 or more, like 0.1.")
     discount = (1 + discount_rate) ** (-1 / periods_per_year)
-    payments = later_payments(period, horizon, discount, forecast.curve.counts.whole_periods)
+    payments = later_payments(period, horizon, discount, forecast.curve.counts)
     return Value(
         *_across_models(forecast, name, _time_stayed(forecast, horizon), 1.0, level),
         *_across_models(forecast, name, _payments_made(forecast, payments), revenue, level),
@@ -161,7 +161,7 @@ def require_positive(what: str, amount: float) -> None:
 def _time_stayed(models: FittedModels, horizon: float) -> _Sum:
     seen = min(models.observed_until, horizon)
     strips = Weighted((np.arange(_STRIPS) + 0.5) * seen / _STRIPS, np.full(_STRIPS, seen / _STRIPS))
-    future = stay(seen, horizon, models.curve.counts.whole_periods)
+    future = stay(seen, horizon, models.curve.counts)
     return _Sum(*models.curve.area(seen), strips, future, horizon)
 
 

@@ -74,6 +74,11 @@ class Counts:
         return not ((self.time[:64] % 1).any() or (self.time % 1).any())
 
     @property
+    def is_in_periods(self) -> bool:
+        """Whether each unit of time is one whole period."""
+        return self.whole_periods and self.period_length == 1
+
+    @property
     def last_time(self) -> float:
         return float(self.time[-1])
 

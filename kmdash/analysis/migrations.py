@@ -9,7 +9,10 @@ Json = dict[str, Any]
 def _one_view(old: Json) -> Json:
     """Version 1 held the data's settings and those of a single view side by side."""
     of_data = ("source", "choices", "edits", "whole_periods", "naming")
-    data = {name: old[name] for name in of_data if name in old}
+    # Its unit only renamed a file's numbers, and its defaults were days and exact times.
+    file_unit = old.get("naming", {}).get("unit")
+    data = {"file_unit": file_unit, "unit_suits_dates": False, "whole_periods": False}
+    data |= {name: old[name] for name in of_data if name in old}
     of_view = ("filters", "splits", "display", "comparing", "forecasting")
     return {"data": data, "views": [{name: old[name] for name in of_view if name in old}]}
 

@@ -18,7 +18,6 @@ class Sample:
     splits: tuple[Split, ...] | None = None
     choices: Choices = field(default_factory=Choices)
     forecasting: Forecasting = field(default_factory=Forecasting)
-    whole_periods: bool = False
 
 
 SAMPLES = {
@@ -30,7 +29,6 @@ SAMPLES = {
         _SYNTHETIC,
         Naming(people="subscribers"),
         (Split("plan"),),
-        whole_periods=True,
     ),
     "Lung cancer study": Sample(
         "lung.csv",
@@ -44,7 +42,7 @@ SAMPLES = {
         (Split("sex"),),
     ),
     "Start and end dates (synthetic)": Sample(
-        "subscriptions_synthetic.csv", _SYNTHETIC, Naming(people="customers", unit="month")
+        "subscriptions_synthetic.csv", _SYNTHETIC, Naming(people="customers")
     ),
     "Long cohort table (synthetic)": Sample(
         "cohorts_long_synthetic.csv", _SYNTHETIC, Naming(people="customers")
@@ -73,7 +71,7 @@ _EMPTY_TABLES = {
 def sample(name: str) -> Analysis:
     chosen = SAMPLES[name]
     source = Source(name, (SITE / "sample_data" / chosen.file).read_bytes(), chosen.credit)
-    data = Data(source, chosen.choices, whole_periods=chosen.whole_periods, naming=chosen.naming)
+    data = Data(source, chosen.choices, naming=chosen.naming)
     return Analysis(data, (View(splits=chosen.splits, forecasting=chosen.forecasting),))
 
 

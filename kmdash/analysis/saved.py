@@ -66,6 +66,7 @@ def load(file: bytes) -> Analysis:
         OSError,
         OverflowError,
         LookupError,
+        AttributeError,
         RuntimeError,
         TypeError,
         ValueError,

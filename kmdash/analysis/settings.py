@@ -44,7 +44,7 @@ class Naming:
     stayed: str = "still active"
     left: str = "left"
     unit: str | None = None
-    """None takes the file's unit, if it tells one. With dates, this also sets the time scale."""
+    """The unit in view. None takes the file's own, if it tells one."""
     groups: dict[str, str] = field(default_factory=dict)
     colours: dict[str, Annotated[str, Predicate(is_colour)]] = field(default_factory=dict)
     order: tuple[str, ...] = ()
@@ -102,9 +102,13 @@ class Data:
     source: Source
     choices: Choices = field(default_factory=Choices)
     edits: Edits = field(default_factory=Edits)
-    whole_periods: bool = False
-    """Whole-number durations are declared to be whole periods."""
+    whole_periods: bool | None = None
+    """Whether whole-number durations are whole periods. None takes coarse ones to be."""
     naming: Naming = field(default_factory=Naming)
+    file_unit: str | None = None
+    """What the file's numbers count, where its headers tell another unit."""
+    unit_suits_dates: bool = True
+    """Until a unit is chosen, dates are shown in one that suits their span, and not in days."""
 
     @property
     def is_edited(self) -> bool:

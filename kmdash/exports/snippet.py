@@ -11,14 +11,17 @@ from kmdash.results.study import Study
 
 
 def snippet(study: Study) -> str:
-    body = "\n".join([*_reading(study), *_grouping(study), "", *_tests(study), *_curves(study)])
+    body = "\n".join(
+        [*_reading(study), *_timing(study), *_grouping(study), "", *_tests(study), *_curves(study)]
+    )
     analysis = study.analysis
     grouping = {"Filter": analysis.view.filters, "Split": study.splits, "group_rows": True}
     inputs = {"Choices": True, "Edits": analysis.data.is_edited, "load_table": True, "read": True}
+    replacing = "from dataclasses import replace\n" if "= replace(" in body else ""
     about = "\n".join(f"# {name}: {text!r}" for name, text in provenance(study).items())
     # Python takes an encoding from a comment in the first two lines, so those are ours.
     return f"""from contextlib import suppress
-from pathlib import Path
+{replacing}from pathlib import Path
 
 import kmcore
 from kmcore.grouping import {", ".join(filter(grouping.get, grouping))}
@@ -53,15 +56,21 @@ def _reading(study: Study) -> list[str]:
 
 def _grouping(study: Study) -> list[str]:
     splits, filters = (", ".join(map(_source, p)) for p in (study.splits, study.view.filters))
-    lines = [
+    return [
         f"grouping = group_rows(lifetimes, splits=[{splits}], filters=[{filters}])",
         "groups = grouping.counts(lifetimes)",
     ]
-    each = "groups = {{label: counts.{} for label, counts in groups.items()}}"
-    if (length := study.clock.unit_length) != 1:
-        lines.append(each.format(f"in_units_of({length!r})") + f"  # {study.words.units}")
-    if study.data.whole_periods and study.everyone.counts.whole_periods:
-        lines.append(each.format("as_whole_periods()"))
+
+
+def _timing(study: Study) -> list[str]:
+    timing, as_read, lines = study.timing, study.as_read, []
+    if timing.unit != timing.file_unit:
+        if timing.file_unit != as_read.unit:
+            lines.append(f"lifetimes = replace(lifetimes, unit={timing.file_unit!r})")
+        lines.append(f"lifetimes = lifetimes.in_unit({timing.unit!r})")
+    if study.lifetimes.whole_periods and not as_read.whole_periods:
+        declared = "lifetimes = replace(lifetimes, whole_periods=True)"
+        lines.insert(len(lines) if as_read.from_dates else 0, declared)
     return lines
 
 

@@ -87,7 +87,7 @@ def gap_figure(comparison: Comparison, words: Wording) -> Chart:
     )
     low, high = extent(parts)
     parts += [level, end_labels([*labels, at_end(level)], end, (high - low) / 16, low, high)]
-    x = time_axis(words, 0, end, reference.counts.whole_periods)
+    x = time_axis(words, 0, end, reference.counts.is_in_periods)
     return Chart([Panel(x, Axis("Points ahead or behind", low, high), parts)], 340)
 
 

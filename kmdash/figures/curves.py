@@ -38,7 +38,7 @@ def curves_figure(study: Study, plot_height: int = 320, full: bool = True) -> Ch
     parts.append(end_labels(labels, end - start, (high - low) * 16 / plot_height, low, high))
     parts += _moments(display, drawings, start, end, (low + high) / 2)
 
-    whole, title = study.everyone.counts.whole_periods, share_title(words, display.flipped)
+    whole, title = study.everyone.counts.is_in_periods, share_title(words, display.flipped)
     y = share_axis(f"{title} (axis cut)" if low > 0 else title, low, high)
     panels = [Panel(time_axis(words, start, end, whole), y, parts)]
     height = plot_height + _AXIS_AND_LEGEND_HEIGHT

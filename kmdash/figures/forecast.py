@@ -119,7 +119,7 @@ def residuals_figure(line: ShownGroup, fits: Sequence[Fit], words: Wording) -> C
         lines.append(Series(Role.RESIDUAL, fit.title, time, points, colour, hover=hover))
     end, (low, high) = float(lines[0].x[-1]) or 1.0, extent(lines)
     labels = end_labels([at_end(each) for each in lines], end, (high - low) / 15, low, high)
-    x = time_axis(words, 0, end, line.counts.whole_periods)
+    x = time_axis(words, 0, end, line.counts.is_in_periods)
     y = Axis("Observed less fitted, in points", low, high)
     return Chart([Panel(x, y, [Rule(Role.ZERO, "y", 0), *lines, labels])], 300)
 
@@ -137,6 +137,6 @@ def _share_chart(
     end: float,
 ) -> Chart:
     end = end or 1.0
-    x = time_axis(words, 0, end, line.counts.whole_periods)
+    x = time_axis(words, 0, end, line.counts.is_in_periods)
     names = end_labels(labels, end, 15 / (_HEIGHT - 80), 0, 1)
     return Chart([Panel(x, share_axis(share_title(words)), [*parts, names])], _HEIGHT, keys)

@@ -38,7 +38,7 @@ def steps_to_draw(curve: Curve, start: float, end: float, levels: int = LEVELS) 
         # Even steps in time keep the band and the hover alive where the curve is flat.
         evenly = np.searchsorted(time, np.linspace(time[0], time[-1], TIME_SLOTS))
         time = time[np.concatenate([first_at_or_below, evenly]).clip(max=len(time) - 1)]
-    elif counts.whole_periods and end - start < TIME_SLOTS:
+    elif counts.is_in_periods and end - start < TIME_SLOTS:
         # Periods in which nobody left can be hovered over too.
         periods = np.array(counts.periods or np.arange(np.ceil(start), end), float)
         time = np.append(time, periods[(periods > start) & (periods < end)])

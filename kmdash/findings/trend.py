@@ -5,7 +5,7 @@ from kmdash.findings.finding import Finding
 from kmdash.findings.verdict import retention_verdict
 from kmdash.results.cohorts import before_and_after, milestone_shares, start_cohorts
 from kmdash.results.comparison import is_clear
-from kmdash.results.heat_map import heat_map_values
+from kmdash.results.heat_map import heat_map
 from kmdash.results.study import Study
 
 
@@ -34,7 +34,8 @@ def trend_finding(study: Study) -> Finding:
 
 
 def heat_map_finding(study: Study) -> Finding:
+    cohorts, times, shares, cohorts_in_all = heat_map(study)
     return Finding(
         f"The share of each start cohort {study.words.stayed}, at the same ages.",
-        heat_map_figure(*heat_map_values(study)),
+        heat_map_figure(cohorts, times, shares, study.words, cohorts_in_all),
     )

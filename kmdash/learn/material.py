@@ -21,12 +21,10 @@ _LEVELS = 500
 def table_cohorts(study: Study) -> list[Group]:
     """The rows of the cohort table, from old to new; none where the data is no such table."""
     lifetimes, filters = study.lifetimes, study.view.filters
-    if not lifetimes.whole_periods or lifetimes.cohort_column is None:
+    if not study.as_read.whole_periods or lifetimes.cohort_column is None:
         return []
     split = (Split(lifetimes.cohort_column),)
-    groups = attempt(
-        lambda: study.memo(Groups, lifetimes, split, filters, study.clock, slot="lessons")
-    )
+    groups = attempt(lambda: study.memo(Groups, lifetimes, split, filters, slot="lessons"))
     if isinstance(groups, DataError):
         return []
     return list(groups) if all(map(_is_table_row, groups)) else []
@@ -54,7 +52,7 @@ def pooled_drawing(study: Study) -> Drawing:
 
 
 def pooled_time_axis(study: Study) -> Settings:
-    whole = study.everyone.counts.whole_periods
+    whole = study.everyone.counts.is_in_periods
     return axis_settings(time_axis(study.words, 0, last_time(study), whole))
 
 

@@ -22,7 +22,7 @@ def start_cohorts(study: Study) -> list[Group]:
     if name is None:
         raise DataError("This needs cohorts or start dates, and the data has neither.")
     chosen = [split for split in study.splits if split.column == name]
-    split = chosen[0] if chosen else study.memo(_cohort_split, lifetimes, name)
+    split = chosen[0] if chosen else study.shared(_cohort_split, study.as_read, name)
     groups = study.groups if study.splits == (split,) else _regrouped(study, split, "cohorts")
     cohorts = [group for group in groups if group.label != MISSING and not group.problem]
     # Without dates, a table that lists its newest cohort first shows it by being shorter there.
@@ -100,7 +100,7 @@ def _cohort_split(lifetimes: Lifetimes, name: str) -> Split:
 
 
 def _regrouped(study: Study, split: Split, slot: str) -> Groups:
-    return study.memo(Groups, study.lifetimes, (split,), study.view.filters, study.clock, slot=slot)
+    return study.memo(Groups, study.lifetimes, (split,), study.view.filters, slot=slot)
 
 
 def _middle_start(groups: Groups) -> str:

@@ -1,7 +1,7 @@
 """Forecasts, back-tests and values for the groups of a study, under its settings."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +26,7 @@ from kmcore.models import (
     observed_until,
     value_gap,
 )
-from kmcore.units import DAYS_IN
+from kmcore.units import DAYS_IN, MONTHS_IN
 from kmdash.analysis.settings import Forecasting
 from kmdash.results.groups import FEWEST_LEAVERS, Groups
 from kmdash.results.memo import attempt
@@ -134,12 +134,14 @@ class Forecasts:
 
     @cached_property
     def usual_pay_every(self) -> float:
-        """One unit of time; but a month, where time was counted in days over a long stretch."""
-        study, counts = self.study, self.study.everyone.counts
-        if not study.lifetimes.from_dates and (study.words.unit != "day" or counts.whole_periods):
+        """One of the file's units; but a month, where it counts days over a long stretch."""
+        study, timing = self.study, self.study.timing
+        if not timing.converts and timing.unit != "day":
             return 1.0
-        days = study.clock.unit_length  # So that the unit shown does not change what people pay.
-        return (DAYS_IN["month"] if counts.last_time * days > 90 else 1.0) / days
+        days = DAYS_IN[timing.unit or "day"]
+        counts_days = timing.file_unit == "day" and not study.as_read.whole_periods
+        is_long = study.everyone.counts.last_time * days > 90
+        return DAYS_IN["month" if counts_days and is_long else timing.file_unit or "day"] / days
 
     @property
     def period_name(self) -> str:
@@ -162,6 +164,29 @@ class Forecasts:
 
     def value(self, line: ShownGroup) -> Value:
         """Without a revenue, the lifetime is still right, and the value counts payments."""
+        value = self._value(line)
+        if self.revenue(line) is None or (billing := self._on_billing_clock) is None:
+            return value
+        is_everyone = line.group is self.study.groups.everyone
+        same = (other for other in billing.study.lines if other.label == line.label)
+        paid = billing._value(billing.study.everyone if is_everyone else next(same, line))
+        return replace(value, value=paid.value, value_parts=paid.value_parts)
+
+    @cached_property
+    def _on_billing_clock(self) -> "Forecasts | None":
+        """Monthly payments fall on anniversaries, whatever the unit in view; others by the day."""
+        study, unit = self.study, self.study.words.unit or "day"
+        if not study.lifetimes.from_dates:
+            return None
+        months = self.pay_every * DAYS_IN[unit] / DAYS_IN["month"]
+        is_monthly = math.isclose(months, round(months))
+        if is_monthly == (unit in MONTHS_IN):
+            return None
+        settings = replace(self.settings, horizon=self.horizon, pay_every=self.pay_every)
+        aside = replace(study.having("forecasting", settings), purpose="billing")
+        return Forecasts(aside.in_unit("month" if is_monthly else "day"))
+
+    def _value(self, line: ShownGroup) -> Value:
         revenue = self.revenue(line)
         terms = (
             self.pay_every,
@@ -169,7 +194,7 @@ class Forecasts:
             self.settings.discount_rate,
         )
         return line.group.memo(
-            _value,
+            _lifetime_value,
             self.forecast(line),
             self.fit(line).name,
             1.0 if revenue is None else revenue,
@@ -209,7 +234,10 @@ class Forecasts:
 def times_between(start: float, end: float, counts: Counts) -> Floats:
     """Enough times to draw a smooth line, whole where only whole periods mean anything."""
     time = np.linspace(start, end, 60)
-    return np.unique([start, *time.round().clip(start, end), end]) if counts.whole_periods else time
+    if not counts.whole_periods:
+        return time
+    edges = (time / counts.period_length).round() * counts.period_length
+    return np.unique([start, *edges.clip(start, end), end])
 
 
 def _trial(counts: Counts, cut: float, level: float) -> Trial:
@@ -219,7 +247,7 @@ def _trial(counts: Counts, cut: float, level: float) -> Trial:
     return Trial(*shown, times, *test.range(times, level))
 
 
-def _value(
+def _lifetime_value(
     found: Forecast,
     model: str,
     revenue: float,

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from propcache.api import cached_property
 
@@ -59,19 +58,6 @@ class Group:
         return self.memo(Fit.median, fit, slot=fit.name)
 
 
-@dataclass(frozen=True)
-class Clock:
-    """How the file's times become the times on screen."""
-
-    unit_length: float = 1.0
-    whole_periods: bool = False
-
-    def shown(self, counts: Counts) -> Counts:
-        counts = counts.in_units_of(self.unit_length)
-        can_be_periods = self.whole_periods and counts.has_whole_times
-        return counts.as_whole_periods() if can_be_periods else counts
-
-
 class Groups:
     """Those who pass the filters, split up."""
 
@@ -80,13 +66,11 @@ class Groups:
         lifetimes: Lifetimes,
         splits: tuple[Split, ...],
         filters: tuple[Filter, ...],
-        clock: Clock,
     ) -> None:
-        self.lifetimes, self.splits, self.filters, self.clock = lifetimes, splits, filters, clock
+        self.lifetimes, self.splits, self.filters = lifetimes, splits, filters
         self.grouping: Grouping = group_rows(lifetimes, splits, filters)
         self._by_label = {
-            label: Group(label, clock.shown(counts))
-            for label, counts in self.grouping.counts(lifetimes).items()
+            label: Group(label, counts) for label, counts in self.grouping.counts(lifetimes).items()
         }
 
     def __iter__(self) -> Iterator[Group]:
@@ -101,7 +85,7 @@ class Groups:
             return next(iter(self))
         # Counting the rows again is quicker than merging long runs of fractional times.
         counts = Grouping(self.grouping.codes.clip(max=0), [EVERYONE]).counts(self.lifetimes)
-        return Group(EVERYONE, self.clock.shown(counts[EVERYONE]))
+        return Group(EVERYONE, counts[EVERYONE])
 
     @cached_property
     def are_date_cohorts(self) -> bool:

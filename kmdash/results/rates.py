@@ -10,7 +10,12 @@ from kmdash.results.study import ShownGroup, Study
 def period_edges(study: Study) -> tuple[float, ...]:
     counts = study.everyone.counts
     last = min(counts.last_time, study.display.horizon or np.inf)
-    return tuple(rate_edges(last, counts.has_whole_times, study.words.unit))
+    if counts.whole_periods and (length := counts.period_length) != 1:
+        edges = rate_edges(last / length, True, study.timing.file_unit)
+        return tuple(edge * length for edge in edges)
+    # Billing is by the month, so a part of one would show leaving only at its end.
+    is_whole = counts.has_whole_times or (study.words.unit == "month" and last > 2)
+    return tuple(rate_edges(last, is_whole, study.words.unit))
 
 
 def rates_of(line: ShownGroup, edges: tuple[float, ...]) -> ChurnRates:

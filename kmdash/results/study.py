@@ -18,8 +18,9 @@ from kmcore.lifetimes import Lifetimes
 from kmcore.units import DAYS_IN
 from kmdash.analysis.settings import Analysis, Data, Display, Layer, Source, View
 from kmdash.palette import GROUP_COLOURS, NEUTRAL
-from kmdash.results.groups import Clock, Group, Groups
+from kmdash.results.groups import Group, Groups
 from kmdash.results.memo import Memo
+from kmdash.results.timing import Timing, timed, timing_of
 from kmdash.wording import Wording
 
 
@@ -67,6 +68,8 @@ class Study:
     shared: Memo = field(default_factory=Memo)
     """What is worked out from the data, for all of its views."""
     progress: ProgressListener = field(default_factory=ProgressListener)
+    purpose: str = ""
+    """Set for work on the side, whose results must not push out those on the page."""
 
     @property
     def data(self) -> Data:
@@ -79,7 +82,7 @@ class Study:
     @cached_property
     def memo(self) -> Memo:
         """What is worked out for the open view."""
-        return self.shared.part(self.analysis.current)
+        return self.shared.part((self.analysis.current, self.purpose))
 
     def showing(self, view: int) -> "Study":
         """The study of another of the analysis's views."""
@@ -118,15 +121,31 @@ class Study:
         return self.shared(_read, self.table, self.data.choices, self.progress)
 
     @property
-    def lifetimes(self) -> Lifetimes:
+    def as_read(self) -> Lifetimes:
         reading = self.reading
         if reading.lifetimes is None:
             raise DataError(reading.question.text if reading.question else reading.problem)
         return reading.lifetimes
 
     @cached_property
+    def timing(self) -> Timing:
+        return timing_of(self.data, self.as_read)
+
+    @cached_property
+    def lifetimes(self) -> Lifetimes:
+        """In the unit in view."""
+        return self.shared(timed, self.as_read, self.timing, slot=self.purpose)
+
+    def in_unit(self, unit: str | None) -> "Study":
+        """Where the times are converted, every chosen time stays the same moment."""
+        analysis, old = self.analysis.set("naming.unit", unit), self.timing.unit
+        if self.timing.converts and old and unit:
+            analysis = analysis.with_times_scaled(DAYS_IN[old] / DAYS_IN[unit])
+        return replace(self, analysis=analysis)
+
+    @cached_property
     def splits(self) -> tuple[Split, ...]:
-        lifetimes, chosen = self.lifetimes, self.view.splits
+        lifetimes, chosen = self.as_read, self.view.splits
         if chosen is not None:
             return tuple(split for split in chosen if split.column in lifetimes.columns)
         suggested = lifetimes.suggested_group
@@ -134,26 +153,20 @@ class Study:
 
     @cached_property
     def words(self) -> Wording:
-        naming, lifetimes = self.data.naming, self.lifetimes
-        unit = naming.unit or lifetimes.unit
+        naming, lifetimes = self.data.naming, self.as_read
         return Wording(
             naming.people or "people",
             naming.stayed or "still active",
             naming.left or "left",
-            "day" if lifetimes.from_dates and unit not in DAYS_IN else unit,
+            self.timing.unit,
             self.view.display.level,
             lifetimes.upper_bound,
             lifetimes.sizes_known,
         )
 
-    @property
-    def clock(self) -> Clock:
-        length = DAYS_IN[self.words.unit or "day"] if self.lifetimes.from_dates else 1.0
-        return Clock(length, self.data.whole_periods)
-
     @cached_property
     def groups(self) -> Groups:
-        return self.memo(Groups, self.lifetimes, self.splits, self.view.filters, self.clock)
+        return self.memo(Groups, self.lifetimes, self.splits, self.view.filters)
 
     @cached_property
     def lines(self) -> list[ShownGroup]:
@@ -228,7 +241,7 @@ class Study:
         return [
             name
             for name in sorted(used.intersection(self.lifetimes.columns))
-            if self.shared(records_outcome, self.lifetimes, name, slot=name)
+            if self.shared(records_outcome, self.as_read, name, slot=name)
         ]
 
     def round_milestones(self, until: float) -> list[float]:

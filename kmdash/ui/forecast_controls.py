@@ -14,7 +14,7 @@ _EVERYONE = ""
 
 
 def projection_controls(study: Study) -> None:
-    forecasts = Forecasts(study)
+    forecasts, counts = Forecasts(study), study.everyone.counts
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(forecasts.lines) > 1:
             names = {line.label: line.name for line in study.drawn} | {
@@ -32,14 +32,14 @@ def projection_controls(study: Study) -> None:
             number(forecasts.usual_horizon),
             width=180,
         )
-        if not study.lifetimes.whole_periods and study.everyone.counts.has_whole_times:
+        if not study.as_read.whole_periods and (counts.whole_periods or counts.has_whole_times):
             st.toggle(
                 "Whole periods",
                 help=(
                     "Turn on if leaving at 3 means some time between 2 and 3, as with monthly "
                     "billing. This also allows the beta-geometric model."
                 ),
-                **state.bind("whole_periods"),
+                **state.bind("whole_periods", counts.whole_periods),
             )
 
 

@@ -52,26 +52,23 @@ def open_page(title: str, topic: Topic | None = None) -> None:
 
 
 def _unit_select(study: Study) -> None:
-    unit, from_dates = study.words.unit, study.lifetimes.from_dates
+    timing = study.timing
+    usual = [unit for unit in DAYS_IN if unit != "hour" or unit == timing.file_unit]
 
     def apply(new: str | None) -> None:
-        new = (new or "").strip().removesuffix("s") or None
-        if from_dates and unit and new:
-            state.session().analysis = state.analysis().with_times_scaled(
-                DAYS_IN[unit] / DAYS_IN[new]
-            )
-        state.change("naming.unit", new)
+        unit = (new or "").strip().removesuffix("s") or None
+        state.session().analysis = state.study().in_unit(unit).analysis
 
     fields.select(
         "Time unit",
-        {name: f"In {name}s" for name in filter(None, [*DAYS_IN, unit])},
+        {name: f"In {name}s" for name in filter(None, [*usual, timing.unit])},
         "unit",
-        unit,
+        timing.unit,
         apply,
-        None if unit else "Days, months…? Choose the unit",
-        accept_new_options=not from_dates,
+        None if timing.unit else "Days, months…? Choose the unit",
+        accept_new_options=not timing.converts,
         label_visibility="collapsed",
-        width=135 if unit else 265,
+        width=135 if timing.unit else 265,
     )
 
 

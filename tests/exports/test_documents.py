@@ -130,7 +130,9 @@ def test_many_groups_move_the_numbers_at_risk_to_their_own_slide():
 
 
 def test_workbook_has_unrounded_numbers():
-    book = book_of(workbook(plans(display__milestones=(3.0,), comparing__horizon=4.0)))
+    book = book_of(
+        workbook(plans(display__milestones=(3.0,), comparing__horizon=4.0, whole_periods=False))
+    )
     basic, plus, everyone = records(book["Summary"])
     assert (basic["People"], basic["Left"], basic["Median (months)"]) == (100, 65, 3)
     assert plus["Median (months)"] is None

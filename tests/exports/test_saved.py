@@ -51,6 +51,8 @@ DATA = Data(
         {"plan: Plus": "#112233"},
         ("plan: Plus", "plan: Basic"),
     ),
+    file_unit="month",
+    unit_suits_dates=False,
 )
 VIEW = View(
     filters=(Filter("region", ("E", "W", "N")), Filter("months", low=1.0, high=12.0)),
@@ -130,6 +132,39 @@ def test_several_views_are_saved_and_share_the_data_without_evicting_each_other(
 def test_an_open_view_that_is_not_there_is_damage():
     with pytest.raises(DataError, match="damaged"):
         saved.load(rewritten(lambda content: content["analysis"].update(current=1)))
+
+
+def version_1(text, **settings):
+    content = {
+        "format": "kmdash analysis",
+        "version": 1,
+        "analysis": {"source": {"name": "a.csv"}, **settings},
+    }
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("analysis.json", json.dumps(content))
+        archive.writestr("data", text)
+    return Study(saved.load(file.getvalue()))
+
+
+DATES = "start,end\n2023-01-31,2023-02-28\n2023-01-31,2024-01-31\n2023-01-31,\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "naming", "unit", "times"),
+    [
+        (DATES, {}, "day", [28, 365]),
+        (DATES, {"unit": "month"}, "month", [1, 12]),
+        ("days,churned\n30,1\n90,0\n", {"unit": "month"}, "month", [30, 90]),
+        ("months,churned\n3,1\n9,0\n", {"unit": "visit"}, "visit", [3, 9]),
+        ("months,churned\n3,1\n9,0\n", {}, "month", [3, 9]),
+        ("time,event\n3,1\n9,0\n", {}, None, [3, 9]),
+    ],
+)
+def test_a_version_1_file_keeps_its_unit_and_its_exact_times(text, naming, unit, times):
+    study = version_1(text, naming=naming)
+    assert (study.words.unit, study.everyone.counts.time.tolist()) == (unit, times)
+    assert not study.everyone.counts.whole_periods
 
 
 def test_says_that_it_contains_the_data():

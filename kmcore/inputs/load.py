@@ -1,26 +1,78 @@
 """Bytes become one table of text."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import astuple, replace
+from enum import IntEnum
+
+import numpy as np
+import pyarrow.compute as pc
 
 from kmcore.display import listed
 from kmcore.errors import DataError
 from kmcore.inputs.choices import NO_CHOICES, Choices, Option, Question, option
 from kmcore.inputs.detect.shape import recognise
-from kmcore.inputs.files import delimited, limits
-from kmcore.inputs.files.grid import Grid, find_blocks
+from kmcore.inputs.files import archives, decoding, delimited, limits
+from kmcore.inputs.files.blocks import find_blocks
+from kmcore.inputs.files.grid import Grid
+from kmcore.inputs.files.json_tables import is_json, read_json
 from kmcore.inputs.files.parquet import read_parquet
-from kmcore.inputs.files.workbook import SIGNATURES, Workbook
+from kmcore.inputs.files.workbooks.book import RECALCULATE, SIGNATURES, UNCALCULATED, Workbook
 from kmcore.inputs.reading import Progress, read
 from kmcore.inputs.table import Table
+
+
+class _Merit(IntEnum):
+    """Which of several tables in a file is likelier to be the one that is meant."""
+
+    EMPTY = 0
+    UNKNOWN = 1
+    LONG_SHARES = 2
+    WIDE_SHARES = 3
+    LONG_COUNTS = 4
+    PEOPLE = 5
 
 
 def load_table(
     data: bytes, name: str, choices: Choices = NO_CHOICES, progress: Progress | None = None
 ) -> Table:
-    """The file's type is told from its content; `name` is only for messages."""
+    r"""Find the table in a file, and keep its cells as text.
+
+    The type of file is told from its content: delimited text, JSON, Parquet or a workbook (.xlsx,
+    .xls or .ods), as it is or inside a .gz or .zip.
+
+    Parameters
+    ----------
+    data
+        The file's content.
+    name
+        What messages call the file.
+    choices
+        Its `encoding`, `delimiter`, `sheet`, `table` and `header` overrule what is detected.
+    progress
+        Called with the share of the work that is done, and the name of the step.
+
+    Returns
+    -------
+    The table, for `read`. Its rows have the numbers that a spreadsheet would show.
+
+    Raises
+    ------
+    DataError
+        If the file is empty, damaged, over a limit or not a table.
+
+    Examples
+    --------
+    >>> table = load_table(b"Churn report\n\nmonths;churned\n3;yes\n12;no\n", "report.csv")
+    >>> table.names
+    ('months', 'churned')
+    >>> table.row_numbers.tolist()
+    [4, 5]
+    """
     report = progress or (lambda share, step: None)
     limits.require_size(len(data))
     report(0.0, "Opening the file")
+    data = archives.unpacked(data)
     if data.startswith(b"PAR1"):
         table: Table | None = read_parquet(data)
     elif data.startswith(SIGNATURES):
@@ -34,46 +86,79 @@ def load_table(
 
 
 def _from_text(data: bytes, choices: Choices, report: Progress) -> Table | None:
-    text, encoding = delimited.as_utf8(data, choices.encoding)
-    delimiter = choices.delimiter or delimited.find_delimiter(text)
+    text, encoding = decoding.as_utf8(data, choices.encoding)
+    known = decoding.ENCODINGS
+    encodings = known if encoding in known.values() else {encoding: encoding, **known}
+    options = (option("encoding", encoding, encodings.items()),)
     report(0.2, "Splitting the rows")
+    if is_json(text):
+        return replace(read_json(text), options=options)
+    delimiter = choices.delimiter or delimited.find_delimiter(text)
     grid = delimited.read_grid(text, delimiter)
     report(0.8, "Finding the table")
-    known = delimited.ENCODINGS
-    encodings = known if encoding in known.values() else {encoding: encoding, **known}
-    options = (option("encoding", encoding, encodings.items()), option("delimiter", delimiter))
-    return _from_grid(grid, choices, options, "." if delimiter == "," else None)
+    return _from_grid(grid, choices, (*options, option("delimiter", delimiter)))
 
 
 def _from_workbook(data: bytes, choices: Choices, report: Progress) -> Table | None:
-    """Without a choice, the first sheet of a known shape; or else the first that is not empty."""
     book = Workbook(data)
     if choices.sheet is not None and choices.sheet not in book.sheets:
         raise DataError(
             f"There is no sheet '{choices.sheet}'. There are: {listed(book.sheets, 20)}."
         )
+
+    def tables() -> Iterator[Table]:
+        for sheet in book.sheets if choices.sheet is None else [choices.sheet]:
+            report(0.2, "Reading the sheet")
+            options = (option("sheet", sheet, [(name, name) for name in book.sheets]),)
+            table = _from_grid(book.grid(sheet), choices, options)
+            if table is not None and len(book.sheets) > 1:
+                note = f"The workbook has {len(book.sheets)} sheets. Read: '{sheet}'."
+                table = replace(table, notes=(note, *table.notes))
+            if table is not None:
+                yield table
+
+    table = _likeliest_sheet(tables())
+    return None if table is None else _with_formulas_checked(table)
+
+
+def _likeliest_sheet(tables: Iterator[Table]) -> Table | None:
+    """The first of a known shape, but counts before shares; or else the first of all."""
     first = None
-    for sheet in book.sheets if choices.sheet is None else [choices.sheet]:
-        report(0.2, "Reading the sheet")
-        options = (option("sheet", sheet, [(name, name) for name in book.sheets]),)
-        grid, decimal = book.grid(sheet)
-        table = _from_grid(grid, choices, options, decimal)
-        if table is not None and len(book.sheets) > 1:
-            note = f"The workbook has {len(book.sheets)} sheets. Read: '{sheet}'."
-            table = replace(table, notes=(note, *table.notes))
-        if table is not None and len(table) and recognise(table):
+    for table in tables:
+        shape = recognise(table) if len(table) else None
+        if shape == "cohorts":
+            with suppress(DataError):  # A later sheet that cannot be loaded is no rival.
+                for other in tables if _merit(table) < _Merit.LONG_COUNTS else ():
+                    is_rival = len(other) and recognise(other) == "cohorts"
+                    if is_rival and _merit(other) >= _Merit.LONG_COUNTS:
+                        return other
+        if shape:
             return table
         first = table if first is None else first
     return first
 
 
-def _from_grid(
-    grid: Grid, choices: Choices, options: tuple[Option, ...], decimal: str | None
-) -> Table | None:
-    tables = [
-        replace(block.table(choices.header), decimal=decimal, options=options)
-        for block in find_blocks(grid)
-    ]
+def _with_formulas_checked(table: Table) -> Table:
+    """Formulas without a value are let through only where the curve can do without them."""
+    rows = {
+        name: np.flatnonzero(pc.equal(cells.texts, UNCALCULATED))
+        for name, cells in table.columns.items()
+    }
+    names = [name for name in table.names if len(rows[name]) or name.startswith(UNCALCULATED)]
+    if not names:
+        return table
+    place = table.place(rows[names[0]][0], names[0]) if len(rows[names[0]]) else "the header"
+    text = f"The workbook has formulas with no stored values, first in {place}. {RECALCULATE}"
+    reading = read(table)
+    is_log = reading.choices.shape == "activity" and reading.problem is None
+    is_used = any(name in astuple(reading.choices) for name in names)
+    if is_used or not (is_log or reading.lifetimes is not None):
+        raise DataError(text)
+    return replace(table, cautions=(*table.cautions, text))
+
+
+def _from_grid(grid: Grid, choices: Choices, options: tuple[Option, ...]) -> Table | None:
+    tables = [replace(block.table(choices.header), options=options) for block in find_blocks(grid)]
     if not tables:
         return None
     table = tables[0] if len(tables) == 1 else _one_of(tables, choices.table)
@@ -104,17 +189,23 @@ def _one_of(tables: list[Table], chosen: int | None) -> Table:
 
 
 def _title(table: Table) -> str:
-    names = ", ".join(name[:20] for name in table.names[:3]) + ", …" * (len(table.names) > 3)
+    names = ", ".join(name[:20] for name in table.names[:3])
+    if len(table.names) > 3:
+        names += ", …"
     if not len(table):
         return f"no rows ({names})"
     return f"rows {table.row_numbers[0]} to {table.row_numbers[-1]} ({names})"
 
 
-def _merit(table: Table) -> int:
-    """A table of a known shape beats others, and one of people beats the same as shares."""
-    if not len(table) or recognise(table) is None:
-        return min(len(table), 1)
-    choices = read(table).choices
-    if choices.shape == "cohorts":
-        return 2 + (choices.layout == "wide") + (choices.scale == "counts")
-    return 4 if choices.duration or choices.start or choices.timestamp else 1
+def _merit(table: Table) -> _Merit:
+    if not len(table):
+        return _Merit.EMPTY
+    if recognise(table) is None:
+        return _Merit.UNKNOWN
+    choices = read(replace(table, question=None)).choices
+    if choices.shape != "cohorts":
+        has_times = choices.duration or choices.start or choices.timestamp
+        return _Merit.PEOPLE if has_times else _Merit.UNKNOWN
+    if choices.scale == "counts":
+        return _Merit.PEOPLE if choices.layout == "wide" else _Merit.LONG_COUNTS
+    return _Merit.WIDE_SHARES if choices.layout == "wide" else _Merit.LONG_SHARES

@@ -1,6 +1,6 @@
 """A table of text, and the edits made to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -92,6 +92,17 @@ def _changed(cells: Cells, numbers: Ints, changes: dict[int, str]) -> Cells:
     touched = np.isin(numbers, list(changes))
     texts = pa.array([changes[number] for number in numbers[touched].tolist()], pa.string())
     return Cells(pc.replace_with_mask(cells.texts, touched, texts))
+
+
+def typed_table(columns: Sequence[tuple[str, pa.ChunkedArray]], nested: int = 0) -> Table:
+    """From a format that names its columns. `nested` others were left out."""
+    names = unique_names(name for name, _ in columns)
+    return Table(
+        {name: Cells(texts) for name, (_, texts) in zip(names, columns, strict=True)},
+        np.arange(2, len(columns[0][1]) + 2, dtype=np.int32),
+        decimal=".",
+        notes=(f"Columns of lists or records are left out ({nested}).",) if nested else (),
+    )
 
 
 def unique_names(headers: Iterable[str]) -> list[str]:

@@ -5,58 +5,21 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from kmcore.errors import DataError
-from kmcore.inputs.files import limits
+from kmcore.inputs.files import aligned, limits
 from kmcore.inputs.files.grid import Grid
+from kmcore.inputs.files.quotes import first_swallowing_row
 
-ENCODINGS = {
-    "UTF-8": "utf-8",
-    "UTF-16": "utf-16",
-    "Western (Windows)": "cp1252",
-    "Western (Mac)": "mac-roman",
-    "Central European": "cp1250",
-    "Cyrillic": "cp1251",
-    "Greek": "cp1253",
-    "Turkish": "cp1254",
-    "Japanese": "cp932",
-    "Chinese (simplified)": "gb18030",
-    "Chinese (traditional)": "big5",
-    "Korean": "cp949",
-}
 _HEAD_BYTES = 100_000
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?\r?\n')
-_UNCLOSED_QUOTE = "A quotation mark opens a cell{} and is not closed. Close it or remove it."
-
-
-def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text in UTF-8 without a byte order mark, and the encoding that it had."""
-    if encoding is None and data.isascii() and b"\0" not in data[:_HEAD_BYTES]:
-        return data, "utf-8"
-    encoding = encoding or chardet.detect(_telling_part(data), prefer_superset=True)["encoding"]
-    if encoding is None:
-        raise DataError("This is not a table. Give a CSV, TSV, Excel or Parquet file.")
-    try:
-        return data.decode(encoding).removeprefix("\ufeff").encode(), encoding.lower()
-    except (ValueError, LookupError):
-        raise DataError(
-            f"The file is not {encoding} text throughout. Choose its encoding, or save it as UTF-8."
-        ) from None
-
-
-def _telling_part(data: bytes) -> bytes:
-    """The detector reads only a beginning, so skip the lines that are plain ASCII."""
-    if b"\0" in data[:_HEAD_BYTES]:
-        return data
-    first = int(np.argmax(np.frombuffer(data, np.int8) < 0))
-    start = data.rfind(b"\n", 0, max(first - 2000, 0)) + 1
-    return data[start : start + 3 * _HEAD_BYTES]
+_UNCLOSED_QUOTE = "A quotation mark opens a cell{} and is not closed there. Close it or remove it."
 
 
 def find_delimiter(text: bytes) -> str:
@@ -92,9 +55,9 @@ def read_grid(text: bytes, delimiter: str) -> Grid:
     if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
         raise DataError(f"'{delimiter}' cannot separate cells. Choose a comma, semicolon or tab.")
     if len(text) > limits.MAX_ROWS:
-        limits.require_extent(text.count(b"\n"), 1)
+        limits.require_extent(text.count(b"\n") or text.count(b"\r"), 1)
     if delimiter == " ":
-        text = re.sub(rb"(?m)^ | (?=\r?$)", b"", re.sub(rb"  +", b" ", text))
+        text, delimiter = _without_padding(text)
     if (spaced := f'{delimiter} "'.encode()) in text[:_HEAD_BYTES]:
         text = text.replace(spaced, f'{delimiter}"'.encode())
     widths = Counter(len(row) for row in _head(text, delimiter) if row)
@@ -105,9 +68,19 @@ def read_grid(text: bytes, delimiter: str) -> Grid:
         grid = _merged(even, ragged, delimiter)
     except (pa.ArrowInvalid, csv.Error):
         raise DataError(_UNCLOSED_QUOTE.format("")) from None
-    if b'"' in text:
-        _refuse_swallowed_rows(text, grid, delimiter)
-    return grid
+    has_tall_cells = b'"' in text and text.count(b"\n") + (not text.endswith(b"\n")) != len(grid)
+    if has_tall_cells and (row := first_swallowing_row(grid, delimiter)) is not None:
+        raise DataError(_UNCLOSED_QUOTE.format(f" in row {row + 1}"))
+    return replace(grid, decimal="." if delimiter == "," else None)
+
+
+def _without_padding(text: bytes) -> tuple[bytes, str]:
+    """Cells between spaces, with one delimiter between each two; and that delimiter."""
+    lines = text[:_HEAD_BYTES].splitlines()[:500]
+    is_even = len({len(line.split()) for line in lines if line.strip()}) == 1
+    if not is_even and (tabbed := aligned.with_tabs(text)):
+        return tabbed, "\t"
+    return re.sub(rb"(?m)^ | (?=\r?$)", b"", re.sub(rb"  +", b" ", text)), " "
 
 
 def _split(text: bytes, delimiter: str, width: int) -> tuple[pa.Table, dict[int, str]]:
@@ -159,14 +132,3 @@ def _merged(even: pa.Table, ragged: dict[int, str], delimiter: str) -> Grid:
         others = even.column(place).chunks if place < usual else [pa.repeat("", even.num_rows)]
         columns.append(pa.chunked_array([*others, theirs]).take(order))
     return Grid(columns, usual_width=usual, ragged_widths=widths)
-
-
-def _refuse_swallowed_rows(text: bytes, grid: Grid, delimiter: str) -> None:
-    """A stray quotation mark turns the rows after it into one cell, and they would be lost."""
-    if text.count(b"\n") + (not text.endswith(b"\n")) == len(grid):
-        return
-    cell = f"[^\n{re.escape(delimiter)}]*"
-    whole_row = f"\n({cell}{re.escape(delimiter)}){{{min(max(grid.usual_width - 1, 1), 100)}}}"
-    swallowed = grid.matching(f"{whole_row}[^\n]*({whole_row}|\n$)")
-    if swallowed.any():
-        raise DataError(_UNCLOSED_QUOTE.format(f" in row {swallowed.argmax() + 1}"))

@@ -1,0 +1,1 @@
+"""Excel and OpenDocument workbooks: a survey of each sheet, and then its cells."""

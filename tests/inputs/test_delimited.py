@@ -1,7 +1,7 @@
 import pytest
 
 from kmcore import DataError
-from kmcore.inputs import load_table
+from kmcore.inputs import Choices, load_table
 
 
 def cells(text):
@@ -95,3 +95,13 @@ def test_a_cell_of_several_lines_stays_whole(address):
 def test_stray_quotes_on_adjacent_rows_are_named(text, line_end):
     with pytest.raises(DataError, match="quotation mark opens a cell in row 3"):
         load_table(text.replace("\n", line_end).encode(), "test")
+
+
+def test_a_wide_table_after_a_double_spaced_one_is_found():
+    def table(stem):
+        rows = [[f"{stem} {n}" for n in range(100, 300)], *[map(str, range(100, 300))] * 3]
+        return "".join(",".join(row) + "\n\n" for row in rows)
+
+    content = (table("left") + table("right")).encode()
+    second = load_table(content, "test", Choices(table=2))
+    assert (second.names[-1], second.row_numbers.tolist()) == ("right 299", [11, 13, 15])

@@ -14,7 +14,7 @@ from kmcore.inputs.files.headers import (
     has_row_names,
     is_header,
     is_value,
-    may_be_header,
+    may_hold_header,
     title_rows,
 )
 from kmcore.inputs.table import Table, unique_names
@@ -23,6 +23,7 @@ from kmcore.inputs.text.numerals import matching
 from kmcore.inputs.text.periods import period_headers
 
 _ROWS_EXAMINED = 30
+_COLUMNS_EXAMINED = 40
 _GAPS_EXAMINED = 200
 _RULE = r"^\s*(#+(\s|$)|#.*[:=]|//|sep=|[-=+:_ ]{3,}$)"
 """How a comment, or a line drawn under a header, begins."""
@@ -103,22 +104,30 @@ def _table_spans(grid: Grid, rows: Ints, starts: list[int]) -> Iterator[tuple[in
     examined = grid.rows(rows[places])
     first, header = None, []
     for start, stop in zip(starts, [*starts[1:], len(rows)], strict=True):
-        top = examined[np.searchsorted(places, start) :][:_ROWS_EXAMINED]
-        own = stop - start
-        if first is not None and (start <= first or not any(map(may_be_header, top[:own]))):
-            continue
+        whole = examined[np.searchsorted(places, start) :][:_ROWS_EXAMINED]
+        top, own = whole, stop - start
+        if first is not None:
+            top = _first_columns(whole, own)
+            if start <= first or not may_hold_header(top, own):
+                continue
         titles = title_rows(top if first is None or own < 3 else top[:own])
         if titles >= min(own, len(top)):
             continue
         if first is not None:
-            repeats = top[titles] == header and not period_headers(header)
+            repeats = whole[titles] == header and not period_headers(top[titles])
             below = top[titles + 1 : max(own, titles + 2)]
             if repeats or not is_header(top[titles], below, is_first=False):
                 continue
             yield first, start
-        first, header = start + titles, top[titles]
+        first, header = start + titles, whole[titles]
     if first is not None:
         yield first, len(rows)
+
+
+def _first_columns(top: list[Row], own: int) -> list[Row]:
+    """The rows, cut off some way after the first `own` begin. That is enough to tell a header."""
+    indent = max(next((n for n, cell in enumerate(row) if cell), 0) for row in top[:own])
+    return [row[: indent + _COLUMNS_EXAMINED] for row in top]
 
 
 def _content_rows(grid: Grid) -> Ints:

@@ -10,6 +10,7 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from kmcore.errors import DataError
@@ -58,8 +59,8 @@ def read_grid(text: bytes, delimiter: str) -> Grid:
         limits.require_extent(text.count(b"\n") or text.count(b"\r"), 1)
     if delimiter == " ":
         text, delimiter = _without_padding(text)
-    if (spaced := f'{delimiter} "'.encode()) in text[:_HEAD_BYTES]:
-        text = text.replace(spaced, f'{delimiter}"'.encode())
+    if f'{delimiter} "'.encode() in text[:_HEAD_BYTES]:
+        text = _without_spaces_before_quotes(text, delimiter)
     widths = Counter(len(row) for row in _head(text, delimiter) if row)
     width = max(widths, key=lambda cells: (cells > 1, widths[cells]), default=1)
     limits.require_extent(1, max(widths, default=1))
@@ -81,6 +82,13 @@ def _without_padding(text: bytes) -> tuple[bytes, str]:
     if not is_even and (tabbed := aligned.with_tabs(text)):
         return tabbed, "\t"
     return re.sub(rb"(?m)^ | (?=\r?$)", b"", re.sub(rb"  +", b" ", text)), " "
+
+
+def _without_spaces_before_quotes(text: bytes, delimiter: str) -> bytes:
+    """Arrow knows a quoted cell only by its first character. What is inside one stays as it is."""
+    quoted_cell = rf'(^|[\r\n{re.escape(delimiter)}]) *("(?:[^"]|"")*")'
+    whole = pa.array([text], pa.large_binary())
+    return bytes(pc.replace_substring_regex(whole, quoted_cell, r"\1\2")[0].as_py())
 
 
 def _split(text: bytes, delimiter: str, width: int) -> tuple[pa.Table, dict[int, str]]:

@@ -44,11 +44,11 @@ def title_rows(top: list[Row]) -> int:
     return 0
 
 
-def may_be_header(row: Row) -> bool:
-    """A quick test that every header after a file's first passes."""
-    if filled(row) < 2:
-        return False
-    return not any(map(is_value, row)) or bool(period_headers(row, strict=True))
+def may_hold_header(top: list[Row], own: int) -> bool:
+    """A quick test of whether one of the first `own` rows could start a further table."""
+    has_values = [any(map(is_value, row)) for row in top[: own + 1]]
+    is_above_values = (True in has_values[n + 1 :] for n, has in enumerate(has_values) if not has)
+    return any(is_above_values) or any(period_headers(row, strict=True) for row in top[:own])
 
 
 def is_header(row: Row, below: list[Row], is_first: bool) -> bool:

@@ -37,6 +37,7 @@ def read_json(text: bytes) -> Table:
         documents = list(_documents(text.decode()))
         columns = list(_flat(_columns(documents[0] if len(documents) == 1 else documents)))
         plain = [(name, texts) for name, values in columns if (texts := _texts(values)) is not None]
+        "".join(name for name, _ in plain).encode()  # JSON can spell half a character.
     except json.JSONDecodeError as error:
         raise DataError(
             f"The JSON breaks off or has a mistake at line {error.lineno}, character "
@@ -112,14 +113,21 @@ def _from_rows(names: list[Any], rows: list[list[Any]]) -> list[Column]:
 
 def _from_mappings(document: dict[str, dict[str, Any]]) -> list[Column]:
     """pandas' default has columns outside and row labels inside, but it can be the other way."""
-    outer, inner = list(document), list(dict.fromkeys(chain.from_iterable(document.values())))
+    outer, inner = list(document), list(next(iter(document.values())))
+    is_even = all(list(mapping) == inner for mapping in document.values())
+    if not is_even:
+        inner = list(dict.fromkeys(chain.from_iterable(document.values())))
     has_rows_outside = not all(map(is_value, inner[:100])) and (
         all(map(is_value, outer[:100])) or len(outer) > len(inner)
     )
     if has_rows_outside:
         return _indexed(outer, _from_records(list(document.values())))
     limits.require_extent(len(inner), len(outer), limits.MAX_SHEET_CELLS)
-    return _indexed(inner, [(name, list(map(document[name].get, inner))) for name in outer])
+    columns = [
+        (name, list(mapping.values() if is_even else map(mapping.get, inner)))
+        for name, mapping in document.items()
+    ]
+    return _indexed(inner, columns)
 
 
 def _indexed(labels: Any, columns: list[Column]) -> list[Column]:

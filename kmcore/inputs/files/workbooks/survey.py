@@ -17,4 +17,4 @@ class Survey:
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
     """The row and column of each formula that has no stored value."""
     merges: list[Merge] | None = None
-    """None where the library finds them."""
+    """None where the library is to find them."""

@@ -52,7 +52,7 @@ class Xlsx:
         part = self._parts[self._sheets[sheet]]
         lengths = self._string_lengths
         may_be_long = int(lengths.max()) * part.file_size // _LEAST_CELL_BYTES > limits.MAX_BYTES
-        found, zeros, has_results = Survey(), [], False
+        found, zeros, has_results = Survey(merges=[]), [], False
         rows = columns = text_bytes = 0
         for piece in self._pieces(part, b"row>"):
             for letters, digits in _FAR_CELL.findall(piece):
@@ -62,6 +62,8 @@ class Xlsx:
                 used = np.array(list(map(int, _STRING_USE.findall(piece))), np.intp)
                 text_bytes += int(lengths.take(used, mode="clip").sum())
                 limits.require_unpacked(text_bytes, limits.MAX_BYTES)
+            if b"mergeCell" in piece:  # Finding them costs the library a second pass.
+                found.merges = None
             if b"hidden=" in piece:
                 places = map(_place, _HIDDEN_ROW.findall(piece))
                 found.hidden_rows += [range(row, row + 1) for row, _ in places]

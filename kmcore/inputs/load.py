@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import astuple, replace
+from dataclasses import replace
 from enum import IntEnum
-
-import numpy as np
-import pyarrow.compute as pc
 
 from kmcore.display import listed
 from kmcore.errors import DataError
@@ -17,7 +14,8 @@ from kmcore.inputs.files.blocks import find_blocks
 from kmcore.inputs.files.grid import Grid
 from kmcore.inputs.files.json_tables import is_json, read_json
 from kmcore.inputs.files.parquet import read_parquet
-from kmcore.inputs.files.workbooks.book import RECALCULATE, SIGNATURES, UNCALCULATED, Workbook
+from kmcore.inputs.files.workbooks.book import SIGNATURES, Workbook
+from kmcore.inputs.files.workbooks.formulas import with_formulas_checked
 from kmcore.inputs.reading import Progress, read
 from kmcore.inputs.table import Table
 
@@ -118,7 +116,7 @@ def _from_workbook(data: bytes, choices: Choices, report: Progress) -> Table | N
                 yield table
 
     table = _likeliest_sheet(tables())
-    return None if table is None else _with_formulas_checked(table)
+    return None if table is None else with_formulas_checked(table)
 
 
 def _likeliest_sheet(tables: Iterator[Table]) -> Table | None:
@@ -136,25 +134,6 @@ def _likeliest_sheet(tables: Iterator[Table]) -> Table | None:
             return table
         first = table if first is None else first
     return first
-
-
-def _with_formulas_checked(table: Table) -> Table:
-    """Formulas without a value are let through only where the curve can do without them."""
-    rows = {
-        name: np.flatnonzero(pc.equal(cells.texts, UNCALCULATED))
-        for name, cells in table.columns.items()
-    }
-    names = [name for name in table.names if len(rows[name]) or name.startswith(UNCALCULATED)]
-    if not names:
-        return table
-    place = table.place(rows[names[0]][0], names[0]) if len(rows[names[0]]) else "the header"
-    text = f"The workbook has formulas with no stored values, first in {place}. {RECALCULATE}"
-    reading = read(table)
-    is_log = reading.choices.shape == "activity" and reading.problem is None
-    is_used = any(name in astuple(reading.choices) for name in names)
-    if is_used or not (is_log or reading.lifetimes is not None):
-        raise DataError(text)
-    return replace(table, cautions=(*table.cautions, text))
 
 
 def _from_grid(grid: Grid, choices: Choices, options: tuple[Option, ...]) -> Table | None:

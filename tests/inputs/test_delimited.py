@@ -99,7 +99,7 @@ def test_stray_quotes_on_adjacent_rows_are_named(text, line_end):
 
 def test_a_wide_table_after_a_double_spaced_one_is_found():
     def table(stem):
-        rows = [[f"{stem} {n}" for n in range(100, 300)], *[map(str, range(100, 300))] * 3]
+        rows = [[f"{stem} {n}" for n in range(100, 300)], *[["500"] * 200] * 3]
         return "".join(",".join(row) + "\n\n" for row in rows)
 
     content = (table("left") + table("right")).encode()

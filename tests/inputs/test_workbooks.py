@@ -263,3 +263,14 @@ def test_repeated_ods_cells_count_each_time():
     wide = ods_cell(1, 'table:number-columns-repeated="1000"')
     with pytest.raises(DataError, match="cells, over the limit"):
         load_table(ods(ods_row(wide, how='table:number-rows-repeated="1000000"')), "test")
+
+
+def test_counts_that_are_formulas_without_values_are_not_passed_over():
+    with pytest.raises(DataError, match="column 'count'"):
+        reading_of(xlsx([["months", "churned", "count"], [1, 1, "=5*2"], [2, 0, "=5*8"]]))
+
+
+def test_a_total_row_of_formulas_does_not_stop_a_cohort_table():
+    rows = [["Cohort", "Month 0", "Month 1"], ["Jan", 400, 200], ["Feb", 600, 500]]
+    content = xlsx([*rows, ["Total", "=B2+B3", "=C2+C3"]])
+    assert survival(reading_of(content), 1) == pytest.approx([0.7])

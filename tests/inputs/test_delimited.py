@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from kmcore import DataError
@@ -39,6 +40,7 @@ ALIGNED = {
         "Survey of May\n\nid  schooling   years\n--  ----------  -----\n1   9-12 years  4.5\n"
         "2   < 9 years   12.1\n3   none        7.0\n"
     ),
+    "two apart": "id  schooling  years\n1  9-12 years  4.5\n2  < 9 years  12.1\n3  none  7.0",
     "as R prints": "id  schooling years\n 1 9-12 years   4.5\n 2  < 9 years  12.1\n"
     " 3       none   7.0\n",
 }
@@ -52,6 +54,12 @@ def test_aligned_columns_whose_labels_hold_spaces(text):
         ["2", "< 9 years", "12.1"],
         ["3", "none", "7.0"],
     ]
+
+
+def test_a_frame_as_pandas_prints_it():
+    rows = [["1", "Yes", "Basic plan"], ["22", "No", "Pro"], ["3", "Yes", "Very big team"]]
+    names = ["months stayed", "churned", "plan"]
+    assert cells(pd.DataFrame(rows, columns=names).to_string(index=False)) == [names, *rows]
 
 
 def test_a_blank_among_aligned_columns_moves_nothing():
@@ -88,6 +96,8 @@ def test_a_cell_of_several_lines_stays_whole(address):
         'months,churned,note\n1,1,ok\n2,0,"big\n3,1,5 inch"\n4,1,ok\n',
         'months,churned,note\n1,1,ok\n2,0,"\n3,NA,"\n',
         'months,churned,note\n1,1,ok\n2,0,"big\n3,1,ok',
+        'months,churned,note,more\n1,1,ok,x\n2,0,"big\n3,1,"small\n4,1,ok,x\n',
+        '"months","churned"\n"1","1"\n"2","0\n"3","1"\n',
         'name,months,churned\nAl,1,1\n"Bo,2,0\n"Cy,3,1\nDi,4,1\n',
         'start,name,end\n2024-01-01,Al,\n2024-01-02,"Bo,Present\n2024-01-03,Cy",2024-02-01\n',
     ],

@@ -106,6 +106,10 @@ def test_json_keeps_its_text_and_opens_records():
     assert table.notes == ("Columns of lists or records are left out (1).",)
 
 
+def test_json_rows_without_a_header_all_count():
+    assert column(b"[[3, 1], [5, 0]]", "Column 1") == ["3", "5"]
+
+
 def test_json_dates_in_milliseconds():
     content = '{"start":{"0":1704067200000,"1":1704067200000},"end":{"0":1704326400000,"1":null}}'
     assert people(reading_of(content)) == [(3, False), (3, True)]

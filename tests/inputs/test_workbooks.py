@@ -157,9 +157,7 @@ def test_a_zero_formatted_as_a_date_is_no_end():
     ids=["xlsx", "ods"],
 )
 def test_elapsed_times_carry_their_unit(content):
-    reading = reading_of(content)
-    per_hour = {"hour": 1, "day": 24}[reading.lifetimes.unit]
-    assert [duration * per_hour for duration, _ in people(reading)] == pytest.approx([6, 36])
+    assert column(content, "hours") == ["0 days 06:00:00", "1 days 12:00:00"]
 
 
 FORMULAS = [["start", "end"], [date(2024, 1, 1), "=A2+3"], [date(2024, 1, 2), "=A3+9"]]

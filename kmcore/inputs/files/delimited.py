@@ -70,7 +70,7 @@ def read_grid(text: bytes, delimiter: str) -> Grid:
     except (pa.ArrowInvalid, csv.Error):
         raise DataError(_UNCLOSED_QUOTE.format("")) from None
     has_tall_cells = b'"' in text and text.count(b"\n") + (not text.endswith(b"\n")) != len(grid)
-    if has_tall_cells and (row := first_swallowing_row(grid, delimiter)) is not None:
+    if has_tall_cells and (row := first_swallowing_row(text, grid, delimiter)) is not None:
         raise DataError(_UNCLOSED_QUOTE.format(f" in row {row + 1}"))
     return replace(grid, decimal="." if delimiter == "," else None)
 

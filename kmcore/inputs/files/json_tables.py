@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from kmcore.errors import DataError
 from kmcore.inputs.files import limits
-from kmcore.inputs.files.headers import is_value
+from kmcore.inputs.files.headers import is_header, is_value
 from kmcore.inputs.table import Table, typed_table
 
 _OPENING = re.compile(rb'\s*(\{\s*("[^"\n]*"\s*:|\}\s*$)|\[\s*(\{\s*["}]|\[|\]\s*$))')
@@ -66,7 +66,7 @@ def _columns(document: Any) -> list[Column]:
     if isinstance(document, list):
         if _all(document, dict):
             return _from_records(document)
-        return _from_rows(document[0], document[1:]) if _all(document, list) else []
+        return _from_lists(document) if _all(document, list) else []
     names, rows = document.get("columns"), document.get("data", document.get("rows"))
     if isinstance(names, list) and isinstance(rows, list) and _all(rows, list):
         return _indexed(document.get("index"), _from_rows(names, rows))
@@ -101,8 +101,17 @@ def _from_records(records: list[dict[str, Any]]) -> list[Column]:
     return [(name, [record.get(name) for record in records]) for name in names]
 
 
+def _from_lists(rows: list[list[Any]]) -> list[Column]:
+    """The first row may be a header."""
+    columns = _from_rows([""] * len(rows[0]), rows)
+    top = [[cell if isinstance(cell, str) else "" for cell in row] for row in rows[:30]]
+    if not is_header(top[0], top[1:], is_first=True):
+        return columns
+    return [(name, values[1:]) for name, (_, values) in zip(top[0], columns, strict=True)]
+
+
 def _from_rows(names: list[Any], rows: list[list[Any]]) -> list[Column]:
-    for number, row in enumerate(rows, 2):
+    for number, row in enumerate(rows, 1):
         if len(row) != len(names):
             raise DataError(
                 f"Row {number} of the JSON has {len(row)} values for {len(names)} columns. "

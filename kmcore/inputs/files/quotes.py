@@ -19,8 +19,31 @@ _OUTLINE = (
 """Turns 'Ann Lee,2024-01-15,NA' into 'a,1-1-1,'."""
 
 
-def first_swallowing_row(grid: Grid, delimiter: str) -> int | None:
-    """The position of the first row that is really two or more alike rows of the table."""
+def first_swallowing_row(text: bytes, grid: Grid, delimiter: str) -> int | None:
+    """The position of a row in which a stray quotation mark opens a cell, if there is one."""
+    row = _first_unclosed(text, delimiter)
+    return _first_of_several_rows(grid, delimiter) if row is None else row
+
+
+def _first_unclosed(text: bytes, delimiter: str) -> int | None:
+    """A cell that runs to the end of the file, or to the opening mark of a cell in a later row."""
+    ends = re.escape(delimiter) + r"\r\n"
+    rest, inside = f"[^{ends}]*+", '(?:[^"]++|"")*+'
+    cells = (
+        f'(?!"){rest}',
+        f'"{inside}" *+',
+        f'"{inside}(?<![{ends}])"{rest}',  # It holds a quotation mark that is not doubled.
+        rf'"(?:[^"\r\n]++|"")*+"{rest}',
+    )
+    sound = re.match(rf"(?:(?:{'|'.join(cells)})(?:[{ends}]|\Z))*+".encode(), text)
+    if sound is None or sound.end() == len(text):
+        return None
+    before = re.sub(f'(?<![^{ends}])"{inside}"'.encode(), b"x", text[: sound.end()])
+    return len((before + b"x").splitlines()) - 1
+
+
+def _first_of_several_rows(grid: Grid, delimiter: str) -> int | None:
+    """A row whose lines are alike, and each as wide as the table."""
     width = min(max(grid.usual_width, 2), 100)
     separator = re.escape(delimiter)
     found = np.zeros(len(grid), bool)

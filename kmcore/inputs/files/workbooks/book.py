@@ -130,7 +130,8 @@ def _duration(cell: object) -> object:
         cell = timedelta(hours=int(found[1]), minutes=int(found[2]), seconds=float(found[3]))
     if not isinstance(cell, timedelta):
         return cell
-    return f"{_text(cell / timedelta(days=1))} days"
+    days, seconds = divmod(round(cell.total_seconds()), 86_400)
+    return f"{days} days {seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
 def _text(cell: object) -> str:

@@ -152,5 +152,5 @@ def test_saving_keeps_an_edit_and_marks_it_saved(visit):
     visitor.go("Share")
     unsaved = visitor.page.locator("#km-unsaved")
     unsaved.wait_for(state="attached")
-    assert saved.load(visitor.download("Save analysis")).edits.cells == {2: {"Day 1": "950"}}
+    assert saved.load(visitor.download("Save analysis")).data.edits.cells == {2: {"Day 1": "950"}}
     unsaved.wait_for(state="detached")

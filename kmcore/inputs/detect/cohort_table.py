@@ -4,31 +4,49 @@ import numpy as np
 
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.roles import SURE
-from kmcore.inputs.shapes.cohorts import layouts, long_layout
+from kmcore.inputs.shapes.cohorts import calendar_columns, flags, long_columns
+from kmcore.inputs.shapes.cohorts.layout import period_numbers
+from kmcore.inputs.shapes.cohorts.side_columns import LIKELY, rough_numbers
+from kmcore.inputs.shapes.cohorts.transposed import side_periods
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
+from kmcore.inputs.text.periods import period_series
+
+_MOST_PERIODS = 2000
 
 
 def cohort_layout_of(table: Table) -> str | None:
-    names = layouts.value_columns(table)
-    # A few columns like 'day_7' among a person's many traits are no cohort table.
-    if names and 2 * len(names) >= len(table.names) - 3:
+    if _has_periods_on_top(table):
         return "wide"
     if not table.has_header:
+        if long_columns.by_values(table):
+            return "long"
         return "wide" if _rows_fall(table) else None
-    guesses = long_layout.long_guesses(table)
+    guesses = long_columns.by_headers(table)
     cohort, period, value = guesses["cohort"].sure, guesses["period"], guesses["value"]
+    person = roles.person(table).sure
     is_long = is_summary = False
-    if cohort and period.score >= SURE and value.score >= 1:
+    if cohort and period.score >= SURE and value.score >= LIKELY:
         named = vocabulary.COHORT.within(cohort) or (value.score >= SURE and len(table.names) <= 6)
-        person = roles.person(table).sure
         is_summary = _once_each(table, cohort, period.sure) and not table[cohort].holds_numbers
         # A count of distinct people may keep the name of their identifier.
         is_long = named and (not person or (person == value.sure and is_summary))
     # The row numbers of a long table look like periods down the side.
-    if not (is_long and is_summary) and (side := layouts.side_periods(table)):
+    if not (is_long and is_summary) and (side := side_periods(table)):
         return "transposed" if _columns_fall(table, side) else None
-    return "long" if is_long else None
+    return "long" if is_long or long_columns.by_values(table) else None
+
+
+def _has_periods_on_top(table: Table) -> bool:
+    series = period_series(table.names)
+    names = [name for periods in series for name in periods]
+    names = names or list(calendar_columns.find(table, {}))
+    # A few columns like 'day_7' among a person's many traits are no cohort table.
+    if names and 2 * len(names) >= len(table.names) - 3:
+        return True
+    is_retention = bool(series) and all(map(vocabulary.STILL_THERE.within, names))
+    has_spans = is_retention and sum(cells.holds_dates for cells in table.columns.values()) > 1
+    return is_retention and not has_spans and flags.has_flags(table)
 
 
 def _once_each(table: Table, cohort: str, period: str | None) -> bool:
@@ -40,11 +58,8 @@ def _once_each(table: Table, cohort: str, period: str | None) -> bool:
 
 
 def _numbers(table: Table, names: list[str]) -> np.ndarray:
-    def read(name: str) -> np.ndarray:
-        votes = table[name].decimal_votes
-        return table[name].numbers("," if votes[","] > votes["."] else ".")
-
-    return np.array([read(name) for name in names])
+    """A row for each column."""
+    return rough_numbers(table, names, np.arange(min(len(table), _MOST_PERIODS))).T
 
 
 def _falls(steps: np.ndarray) -> bool:
@@ -57,7 +72,9 @@ def _columns_fall(table: Table, period: str) -> bool:
         vocabulary.LEAVING.within(name) or vocabulary.EVENT.match(name) for name in names
     ):
         return False
-    values = _numbers(table, names)
+    times = period_numbers(table[period])[0][:_MOST_PERIODS]
+    order = np.argsort(times, kind="stable")
+    values = _numbers(table, names)[:, order[times[order] >= 0]]
     starts_highest = (values[:, :1] >= np.nan_to_num(values)).all() and values[:, 0].any()
     return _falls(np.diff(values, axis=1)) or bool(starts_highest)
 

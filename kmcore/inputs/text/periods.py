@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
 
 _NUMBERED = re.compile(r"(\D*?)(\d{1,5})(?:[.,]0+)?(\D*)", re.ASCII)
+_COPY = re.compile(r"(.+?)( \(\d\)|\.[1-9])")
+"""How a table, or pandas before it, names a header that occurs again."""
 _LETTERS = {"d": "day", "w": "week", "m": "month", "q": "quarter", "y": "year"}
 _BARE_STEMS = ("", "p", "t", "x", *_LETTERS)
 
@@ -30,49 +33,71 @@ def parse_period(text: str) -> NumberedPeriod | None:
     found = _NUMBERED.fullmatch(unicodedata.normalize("NFKC", text).strip())
     if not found or found[1] in ("-", ".") or (found[3].strip() == "%" and not found[1]):
         return None
-    stem = vocabulary.plain(f"{found[1]} {found[3]}".lower())
+    if (meaning := _meaning(found[1], found[3])) is None:
+        return None
+    # "< 1 week" is the week of starting.
+    return NumberedPeriod(0 if "<" in found[1] else int(found[2]), *meaning)
+
+
+@lru_cache(maxsize=256)
+def _meaning(before: str, after: str) -> tuple[str, str | None] | None:
+    """The stem and the unit that the words around a number give, if they name a period."""
+    stem = vocabulary.plain(f"{before} {after}".lower())
     letter = vocabulary.LEAVING.removed_from(vocabulary.STILL_THERE.removed_from(stem))
     unit = vocabulary.unit_in(stem) or _LETTERS.get(letter)
-    if not (unit or letter in _BARE_STEMS or vocabulary.PERIOD.within(stem)):
-        return None
-    if "<" in found[1]:  # "< 1 week" is the week of starting.
-        return NumberedPeriod(0, stem, unit)
-    return NumberedPeriod(int(found[2]), stem, unit)
+    if unit or letter in _BARE_STEMS or vocabulary.PERIOD.within(stem):
+        return stem, unit
+    return None
+
+
+def period_series(headers: Sequence[str]) -> list[dict[str, NumberedPeriod]]:
+    """Each series of headers that are periods of one kind, the longest first.
+
+    A table may have several, such as counts beside their shares.
+    """
+    series: dict[tuple[str | None, str, str], dict[str, NumberedPeriod]] = {}
+    for header in headers:
+        copy = _COPY.fullmatch(header)
+        name, suffix = copy.groups() if copy and copy[1] in headers else (header, "")
+        if period := parse_period(name):
+            unit, stem = period.unit, period.stem
+            rest = vocabulary.UNITS[unit].removed_from(stem) if unit else stem
+            series.setdefault((unit, rest, suffix), {})[header] = period
+    return sorted(filter(_may_be_periods, series.values()), key=len, reverse=True)
+
+
+def _may_be_periods(series: dict[str, NumberedPeriod]) -> bool:
+    """Bare numbers might be data or years, so they must start low and rise."""
+    numbers = [period.number for period in series.values()]
+    if len(numbers) < 2 or min(numbers) > 90:
+        return False
+    in_order = numbers == sorted(numbers) or list(series) == sorted(series)
+    return in_order or sorted(numbers)[:2] in ([0, 1], [1, 2])
+
+
+def by_number(series: dict[str, NumberedPeriod]) -> dict[str, NumberedPeriod]:
+    return dict(sorted(series.items(), key=lambda item: item[1].number))
 
 
 def period_headers(headers: Sequence[str], strict: bool = False) -> dict[str, NumberedPeriod]:
-    """The longest series of headers that are periods of one kind.
+    """The longest series of periods. With `strict`, bare numbers must make up the whole row."""
+    best = next(iter(period_series(headers)), {})
+    is_bare = not any(period.stem for period in best.values())
+    if best and strict and is_bare and not _fill_the_row(best, headers):
+        return {}
+    return by_number(best)
 
-    Bare numbers might be data or years, so they must start low and rise; with `strict`, by one.
-    """
-    series: dict[tuple[str | None, str], dict[str, NumberedPeriod]] = {}
-    for header in headers:
-        if period := parse_period(header):
-            rest = (
-                vocabulary.UNITS[period.unit].removed_from(period.stem)
-                if period.unit
-                else period.stem
-            )
-            series.setdefault((period.unit, rest), {})[header] = period
-    best = max(series.values(), key=len, default={})
-    numbers = [period.number for period in best.values()]
-    if len(numbers) < 2 or min(numbers) > 90:
-        return {}
-    in_order = numbers == sorted(numbers) or list(best) == sorted(best)
-    if not in_order and sorted(numbers)[:2] not in ([0, 1], [1, 2]):
-        return {}
-    if strict and not any(period.stem for period in best.values()):
-        cells = [header for header in headers if header]
-        by_one = all(later == earlier + 1 for earlier, later in pairwise(numbers))
-        fewest = (
-            2 if any(vocabulary.COHORT.match(c) or vocabulary.SIZE.match(c) for c in cells) else 3
-        )
-        is_whole_row = (
-            len(best) >= max(fewest, len(cells) - 3) and cells.count(next(iter(best))) == 1
-        )
-        if not (numbers[0] <= 1 and by_one and is_whole_row):
-            return {}
-    return dict(sorted(best.items(), key=lambda item: item[1].number))
+
+def _fill_the_row(series: dict[str, NumberedPeriod], headers: Sequence[str]) -> bool:
+    cells = [header for header in headers if header]
+    numbers = [period.number for period in series.values()]
+    by_one = all(later == earlier + 1 for earlier, later in pairwise(numbers))
+    is_named = any(vocabulary.COHORT.match(c) or vocabulary.SIZE.match(c) for c in cells)
+    copies = cells.count(next(iter(series)))
+    if copies > 1 and (len(series) < 3 or any(cells.count(name) != copies for name in series)):
+        return False
+    fewest = max(2 if is_named else 3, len(cells) / copies - 3)
+    return numbers[0] <= 1 and by_one and len(series) >= fewest
 
 
 def calendar_steps(days: np.ndarray) -> tuple[Ints, str]:

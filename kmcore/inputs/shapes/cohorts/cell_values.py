@@ -1,53 +1,102 @@
-"""The numbers in a cohort table, and whether they are people or shares."""
+"""The numbers in a cohort table's cells, and the faults that they can have."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmcore.arrays import Bools, Floats
+from kmcore.arrays import Bools, Floats, Ints
 from kmcore.construct import LARGEST_NUMBER
-from kmcore.display import listed
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
-from kmcore.inputs.shapes.cohorts.layouts import Layout
-from kmcore.inputs.text import vocabulary
+from kmcore.inputs.shapes.cohorts.layout import Layout
 from kmcore.inputs.text.cells import Cells
 from kmcore.inputs.text.numerals import matching
 
+_MARK = r"^[*~]+\s*|\s*([*†‡§¹²³⁴]+|\[\w\]|\([a-z]\))$"
+"""What points to a footnote."""
+_COUNT = r"\d[\d.,' ]*"
+_SHARE = r"[\d.,]+\s*%"
+_COUNT_FIRST = rf"^({_COUNT}?)\s*[(/|\n]\s*{_SHARE}\)?$"
+_SHARE_FIRST = rf"^{_SHARE}\s*[(/|\n]\s*(?:n ?= ?)?({_COUNT})\)?$"
 
-def still_there(context: ReadingContext, layout: Layout) -> tuple[Floats, bool]:
-    """The cells as numbers, NaN where not reached, and whether they carry percent signs."""
-    written = layout.cells(context.table)
-    # Of a cell like "450 (45%)" the count is enough.
-    cells = Cells(pc.replace_substring_regex(written.texts, r"(\d)\s*\([\d.,\s]+%\)\s*$", r"\1"))
-    codes, texts = cells.encoded
-    remedy = "Give numbers of people: a survival curve does not describe revenue."
-    refuse(context, layout, matching(texts, "[$€£¥]")[codes], "is an amount of money", remedy)
-    has_sign = matching(texts, "%")[codes]
-    starts_at_100 = set(cells.at(np.arange(0, len(cells), len(layout.times))[:50])) == {"100"}
-    values = context.numbers(cells, whole=not (has_sign.any() or starts_at_100))
-    unreached = cells.is_empty | (values == -1)
-    values = np.where(unreached, np.nan, values).reshape(layout.rows.shape)
-    bad = ~unreached & ~((values >= 0) & (values <= LARGEST_NUMBER)).ravel()
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """A row for each cohort and a column for each period."""
+
+    values: Floats
+    """NaN where not reached, or not a number."""
+    is_bad: Bools
+    is_percent: Bools
+    is_money: Bools
+    is_starred: Bools
+    sizes: Floats | None = None
+
+    def take(self, cohorts: Ints, periods: int | None = None) -> "Numbers":
+        cells = {n: a[cohorts, :periods] for n, a in vars(self).items() if n != "sizes"}
+        return replace(self, **cells, sizes=None if self.sizes is None else self.sizes[cohorts])
+
+
+def numbers_in(context: ReadingContext, layout: Layout) -> Numbers:
+    """No cell is refused yet, as its row may prove to be no cohort."""
+    codes, texts = layout.cells(context.table).encoded
+    codes = codes.reshape(layout.rows.shape)
+    cells = _without_marks(texts)
+    is_percent = matching(cells.texts, "%")
+    starts_at_100 = set(texts.take(codes[:50, 0]).to_pylist()) == {"100"}
+    values = context.numbers(cells, whole=not (is_percent.any() or starts_at_100))
+    is_valid = (values >= 0) & (values <= LARGEST_NUMBER)
+    return Numbers(
+        np.where(is_valid, values, np.nan)[codes],
+        (~is_valid & ~cells.is_empty & (values != -1))[codes],
+        is_percent[codes],
+        matching(texts, "[$€£¥]")[codes],
+        (matching(texts, r"[*†‡]") & is_valid)[codes],
+        _sizes(context, layout),
+    )
+
+
+def _without_marks(texts: pa.Array) -> Cells:
+    """Of a cell like "450 (45%)" the count is enough."""
+    texts = pc.replace_substring_regex(texts, _MARK, "")
+    for pattern in (_COUNT_FIRST, _SHARE_FIRST):
+        texts = pc.replace_substring_regex(texts, pattern, r"\1")
+    return Cells(pa.chunked_array([texts]))
+
+
+def _size_cells(context: ReadingContext, rows: Ints, names: list[str]) -> pa.Array:
+    columns = {name: context.table[name].encoded for name in set(names)}
+    texts = [columns[n][1][columns[n][0][row]].as_py() for row, n in zip(rows, names, strict=True)]
+    return pa.array(texts, pa.string())
+
+
+def _sizes(context: ReadingContext, layout: Layout) -> Floats | None:
+    if layout.size_cells is None:
+        return None
+    cells = _without_marks(_size_cells(context, *layout.size_cells))
+    sizes = context.numbers(cells, whole=True)
+    is_everyone = (sizes == 1) | matching(cells.texts, "%") | cells.is_empty
+    # In a table of shares, the size column is 100% too.
+    if is_everyone.all() and (len(sizes) > 1 or sizes[0] != 1):
+        return None
+    return sizes
+
+
+def refuse_bad_numbers(context: ReadingContext, layout: Layout, numbers: Numbers) -> None:
     remedy = "Give how many were still there, or leave it blank if that period is not reached."
-    refuse(context, layout, bad, "is not a number of 0 or more", remedy)
-    if has_sign.any():
-        signed = has_sign.reshape(values.shape)
-        if not signed[:, 0].any() and signed[:, 1:].any() and layout.times[0] == 0:
-            return _with_sizes_at_start(values, 100), False
-        is_bare = ~signed & (values > 0) & ((values <= 1) | (values > 100))
-        refuse(context, layout, is_bare, "is not a percentage like the others", "Write it as one.")
-    elif layout.times[0] == 0 and (values[:, 0] > 1).all() and _are_fractions(values[:, 1:]):
-        return _with_sizes_at_start(values, 1), False
-    return values, bool(has_sign.any())
-
-
-def _are_fractions(values: Floats) -> bool:
-    return bool((values % 1 > 0).any() and not (values > 1).any())
-
-
-def _with_sizes_at_start(values: Floats, whole: int) -> Floats:
-    """Period 0 counts people, and the later periods give shares of them."""
-    return np.column_stack([values[:, 0], np.round(values[:, 1:] * values[:, :1] / whole)])
+    refuse(context, layout, numbers.is_bad, "is not a number of 0 or more", remedy)
+    if (sizes := numbers.sizes) is None or layout.size_cells is None:
+        return
+    is_stray_fraction = (sizes % 1 > 0) & ((sizes % 1 > 0).sum() == 1) & (len(sizes) > 1)
+    if len(bad := np.flatnonzero(~((sizes >= 0) & (sizes <= LARGEST_NUMBER)) | is_stray_fraction)):
+        rows, names = layout.size_cells
+        text = _size_cells(context, rows, names)[bad[0]]
+        raise DataError(
+            f"The cohort size in {context.table.place(rows[bad[0]], names[bad[0]])} is "
+            f"'{text}'. Give the whole number of people who started."
+        )
 
 
 def refuse(context: ReadingContext, layout: Layout, bad: Bools, fault: str, remedy: str) -> None:
@@ -55,7 +104,7 @@ def refuse(context: ReadingContext, layout: Layout, bad: Bools, fault: str, reme
         first = np.flatnonzero(bad)[:1]
         text = layout.cells(context.table).at(first)[0][:40]
         place = layout.place(context.table, *divmod(int(first[0]), len(layout.times)))
-        more = f" ({bad.sum() - 1:,} more like it.)" * int(bad.sum() > 1)
+        more = f" ({bad.sum() - 1:,} more like it.)" if bad.sum() > 1 else ""
         cell = f"'{text}' in {place}" if text else f"The cell for {place}"
         raise DataError(f"{cell} {fault}. {remedy}{more}")
 
@@ -65,81 +114,3 @@ def refuse_holes(context: ReadingContext, layout: Layout, values: Floats) -> Non
     remedy = "Fill it in (0 if nobody was there), or clear the later ones."
     holes = np.isnan(values) & later_reached
     refuse(context, layout, holes, "is empty, but later periods are not", remedy)
-
-
-def sizes_in_table(context: ReadingContext, layout: Layout) -> Floats | None:
-    if layout.size_cells is None:
-        return None
-    rows, names = layout.size_cells
-    columns = {name: context.table[name].encoded for name in set(names)}
-    cells = Cells.of(
-        str(columns[name][1][columns[name][0][row]]) for row, name in zip(rows, names, strict=True)
-    )
-    sizes = context.numbers(cells, whole=True)
-    if not cells.sample:
-        return None
-    if cells.mostly(lambda text: "%" in text) or ((sizes == 1).all() and len(sizes) > 1):
-        return None  # In a table of shares, the size column is 100% too.
-    valid = (sizes >= 0) & (sizes <= LARGEST_NUMBER) & (sizes == np.floor(sizes))
-    if len(bad := np.flatnonzero(~valid)):
-        raise DataError(
-            f"The cohort size in {context.table.place(rows[bad[0]], names[bad[0]])} is "
-            f"'{cells.at(bad[:1])[0]}'. Give the whole number of people who started."
-        )
-    return sizes
-
-
-def sizes_entered(context: ReadingContext, names: list[str]) -> Floats | None:
-    pairs: tuple[tuple[str, int], ...] = context.choose("sizes", (), [(n, n) for n in names])
-    entered = {name: size for name, size in pairs if 0 < size <= LARGEST_NUMBER}
-    if missing := [name for name in names if name not in entered]:
-        if entered:
-            context.notes.append(f"Sizes are still missing for {listed(missing)}.")
-        return None
-    return np.array([entered[name] for name in names], float)
-
-
-def scale_of(
-    context: ReadingContext,
-    layout: Layout,
-    values: Floats,
-    sizes: Floats | None,
-    has_percent_sign: bool,
-) -> str:
-    guess = "percents" if has_percent_sign else _likely_scale(layout, values, sizes)
-    scale = context.choose("scale", guess)
-    if scale is None:
-        text = "Are the cells numbers of people, or percentages of each cohort?"
-        context.ask("scale", text, [("Numbers of people", "counts"), ("Percentages", "percents")])
-    if not np.isnan(values[:, 1:]).all():
-        context.pins["scale"] = scale
-    if scale == "counts":
-        remedy = "Give the number of people, or read the table as percentages."
-        refuse(context, layout, values % 1 > 0, "is not a whole number", remedy)
-    return scale
-
-
-def _likely_scale(layout: Layout, values: Floats, sizes: Floats | None) -> str | None:
-    known, first = values[~np.isnan(values)], values[:, 0][values[:, 0] > 0]
-    if not known.any():
-        return "counts"
-    is_whole = not (known % 1).any()
-    if np.median(first if len(first) else known) <= 1 and (not is_whole or sizes is not None):
-        return "fractions" if np.mean(known <= 1) > 0.75 and known.max() < 2 else None
-    if np.mean(first > 100.5) > 0.25 if len(first) else False:
-        return "counts"
-    if not is_whole:
-        return "percents" if known.max() <= 100 or (first == 100).all() else "counts"
-    if known.max() > 100 and not (first == 100).all():
-        return "counts"
-    named = any(vocabulary.SHARE.within(name) for name in layout.names)
-    if sizes is None:
-        if (first == 100).all():
-            # One or two cohorts may well have exactly 100 people. Many do not.
-            return "percents" if named or len(first) > 2 else "counts"
-        return "percents" if named else "counts" if layout.times[0] == 0 else None
-    if named or (values[:, 0] > sizes).mean() > 0.25:
-        return "percents"
-    if np.array_equal(values[:, 0], sizes) or sizes.max() <= 100:
-        return "counts"
-    return "percents" if (first == 100).all() else None

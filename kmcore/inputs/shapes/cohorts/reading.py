@@ -5,70 +5,110 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from kmcore.arrays import Floats
+from kmcore.arrays import Floats, Ints
 from kmcore.construct import cohort_rows
-from kmcore.display import counted, number
+from kmcore.display import counted
 from kmcore.errors import DataError
-from kmcore.inputs.choices import SPECS
 from kmcore.inputs.columns import FileColumns
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect.cohort_table import cohort_layout_of
-from kmcore.inputs.shapes.cohorts import cell_values, layouts, long_layout, staircase
-from kmcore.inputs.shapes.cohorts.layouts import Layout
-from kmcore.inputs.table import Table, unique_names
+from kmcore.inputs.shapes.cohorts import (
+    calendar_columns,
+    cell_values,
+    entered_sizes,
+    flags,
+    revenue,
+    staircase,
+    still_there,
+)
+from kmcore.inputs.shapes.cohorts.cell_values import Numbers
+from kmcore.inputs.shapes.cohorts.cohorts_only import cohorts_only
+from kmcore.inputs.shapes.cohorts.layout import Layout, set_aside_cohorts
+from kmcore.inputs.shapes.cohorts.long_layout import long
+from kmcore.inputs.shapes.cohorts.order import Order, order_of
+from kmcore.inputs.shapes.cohorts.scale import WHOLE, scaled
+from kmcore.inputs.shapes.cohorts.transposed import transposed
+from kmcore.inputs.shapes.cohorts.wide import wide
+from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import Cells
 from kmcore.lifetimes import Column, Lifetimes
 
-NOMINAL_SIZE = 1000
-"""What each cohort weighs where the table gives shares and no sizes."""
-_WHOLE = {"percents": 100, "fractions": 1}
 _LAYOUTS = {
-    "wide": (layouts.wide, "periods across the top"),
-    "transposed": (layouts.transposed, "periods down the side"),
-    "long": (long_layout.long, "one row per cohort and period"),
+    "wide": (wide, "periods across the top"),
+    "transposed": (transposed, "periods down the side"),
+    "long": (long, "one row per cohort and period"),
 }
+_HELD = {"counts": "numbers of people", "percents": "percentages", "fractions": "fractions"}
 
 
 def read_cohorts(context: ReadingContext) -> Lifetimes:
-    kind = context.pins["layout"] = context.choose(
-        "layout", cohort_layout_of(context.table) or "wide"
-    )
+    likely = None if context.given.layout else cohort_layout_of(context.table)
+    kind = context.pins["layout"] = context.choose("layout", likely or "wide")
     find, described = _LAYOUTS[kind]
-    layout = find(context)
+    if kind == "wide" and context.given.scale is None and flags.has_flags(context.table):
+        layout, values, sizes = flags.tallied(context)
+        unmarked = np.zeros(values.shape, bool)
+        numbers = Numbers(values, unmarked, unmarked, unmarked, unmarked, sizes)
+        scale, described = "counts", "a yes or no for each person and period"
+    else:
+        layout, numbers = _cohorts(context, find(context))
+        values, scale = scaled(context, layout, numbers)
+        revenue.refuse_by_values(context, layout, values, WHOLE.get(scale))
+        numbers = replace(numbers, values=values)
+    order = order_of(layout, numbers.values, context.given.day_first)
+    lifetimes = _read(context, layout, numbers, scale, order)
+    assert context.cohorts is not None
+    cohorts = counted(len(context.cohorts), "cohort")
+    last = f"{layout.unit or 'period'} {context.cohorts.columns[-1]}"
+    held = f"as {_HELD[scale]} still there up to {last}"
+    context.sentence = f"A cohort table with {described}: {cohorts}, {held}."
+    where = f" in '{layout.named_by}'" if layout.has_named_labels else ""
+    context.summary = f"{cohorts}{where}, {held}"
+    return lifetimes
+
+
+def _cohorts(context: ReadingContext, layout: Layout) -> tuple[Layout, Numbers]:
+    """The cohorts alone, each from its start, up to the last period that any has reached."""
     if not layout.rows.size:
         raise DataError("The table has no numbers yet. Type or paste some.")
-    values, has_percent_sign = cell_values.still_there(context, layout)
-    reached = np.flatnonzero(~np.isnan(values).all(axis=0)).max(initial=0) + 1
-    layout, values = layout.up_to(int(reached)), values[:, :reached]
-    sizes = cell_values.sizes_in_table(context, layout)
-    scale = cell_values.scale_of(context, layout, values, sizes, has_percent_sign)
-    _set_aside_unnamed_total(context, layout, values, sizes)
-    names = _cohort_names(layout)
+    numbers = cell_values.numbers_in(context, layout)
+    layout, kept = cohorts_only(context, layout, numbers)
+    if not len(kept):
+        raise DataError("The table has only totals. Give a row for each cohort.")
+    numbers = numbers.take(kept)
+    revenue.refuse_named(context, layout, numbers)
+    cell_values.refuse_bad_numbers(context, layout, numbers)
+    if layout.calendar:
+        layout = calendar_columns.aligned(context, layout, numbers.values)
+        numbers = cell_values.numbers_in(context, layout)
+    reached = int(np.flatnonzero(~np.isnan(numbers.values).all(axis=0)).max(initial=0)) + 1
+    return layout.up_to(reached), numbers.take(np.arange(len(layout.labels)), reached)
+
+
+def _read(
+    context: ReadingContext, layout: Layout, numbers: Numbers, scale: str, order: Order
+) -> Lifetimes:
+    values, names = numbers.values, layout.cohort_names()
+    sizes = None if numbers.sizes is None else np.round(numbers.sizes)
     if scale != "counts" and sizes is None:
-        sizes = cell_values.sizes_entered(context, names)
+        sizes = entered_sizes.of_every_cohort(context, names)
     if (values == 0).any():
-        values = staircase.without_padding(context, names, values)
+        values = staircase.without_padding(context, names, values, order)
     else:
-        values = staircase.with_omitted_zeros(context, layout.labels, values)
+        values = staircase.with_omitted_zeros(context, names, values, order)
     cell_values.refuse_holes(context, layout, values)
-    full = sizes if scale == "counts" else np.full(len(values), float(_WHOLE[scale]))
-    values = _staying(context, layout, values, full)
-    layout = replace(layout, times=layout.times - _offset(context, layout, values, full))
-    start = values[:, 0] if full is None else np.where(np.isnan(full), values[:, 0], full)
-    table = np.column_stack([start, values])
-    table, is_capped = _without_rises(context, layout, table)
+    full = sizes if scale == "counts" else np.full(len(values), float(WHOLE[scale]))
+    values = still_there.staying(context, layout, values, full)
+    layout = replace(layout, times=layout.times - still_there.offset(context, layout, values, full))
+    table = np.column_stack([values[:, 0] if full is None else full, values])
+    table, is_capped = still_there.without_rises(context, layout, table)
     if scale != "counts":
-        table = _people(table / _WHOLE[scale], sizes)
+        table = still_there.people(table / WHOLE[scale], sizes)
+    table = staircase.without_repeats(context, table, order)
+    table = staircase.without_unfinished(context, table, layout.times, order, numbers.is_starred)
     sizes_known = scale == "counts" or sizes is not None
-    table = staircase.without_repeats(context, table)
-    table = staircase.without_unfinished(context, table, layout.times)
-    lifetimes = _lifetimes(context, layout, names, table)
-    held = {"counts": "numbers of people", "percents": "percentages"}.get(scale, scale)
-    context.sentence = (
-        f"A cohort table with {described}: {counted(int((table[:, 0] > 0).sum()), 'cohort')}, "
-        f"as {held} still there up to {layout.unit or 'period'} {layout.times[-1]}."
-    )
+    lifetimes = _lifetimes(context, layout, names, table, order)
     if not sizes_known:
         context.notes.append(
             "The table gives no cohort sizes, so cohorts weigh alike and there are no bands or "
@@ -77,122 +117,8 @@ def read_cohorts(context: ReadingContext) -> Lifetimes:
     return replace(lifetimes, sizes_known=sizes_known, upper_bound=is_capped)
 
 
-def _set_aside_unnamed_total(
-    context: ReadingContext, layout: Layout, values: Floats, sizes: Floats | None
-) -> None:
-    """A last row without a label that is the sum of the others."""
-    row = layout.rows[-1].max()
-    is_unnamed = layout.labels[-1] == f"Row {context.table.row_numbers[row]}"
-    is_sum = np.array_equal(np.nan_to_num(values[-1]), np.nansum(values[:-1], axis=0))
-    if len(values) > 2 and is_unnamed and is_sum:
-        values[-1] = np.nan
-        if sizes is not None:
-            sizes[-1] = 0
-        context.set_aside(np.arange(len(context.table)) == row, "A total or average, not a cohort")
-
-
-def _staying(
-    context: ReadingContext, layout: Layout, values: Floats, full: Floats | None
-) -> Floats:
-    """A table of those who left is turned into one of those who are still there."""
-    steps = np.diff(values, axis=1)
-    only_rises = (steps > 0).sum() > 1 and not (steps < 0).any()
-    named = 2 * sum(map(vocabulary.LEAVING.within, layout.names)) >= len(layout.names)
-    tally = context.choose("tally", None if only_rises or named else "staying")
-    if tally is None:
-        text = "The table seems to count those who left. What does each cell count?"
-        context.ask(
-            "tally", text, SPECS["tally"].values, "left-so-far" if only_rises else "leaving"
-        )
-    context.pins["tally"] = tally
-    if tally == "staying":
-        return values
-    if full is None:
-        raise DataError("A table of those who left needs cohort sizes. Add a column 'Size'.")
-    staying: Floats = full[:, None] - (values.cumsum(axis=1) if tally == "leaving" else values)
-    remedy = "Correct it, or the cohort's size."
-    cell_values.refuse(context, layout, staying < -1e-9, "makes more leave than started", remedy)
-    context.notes.append("The cells count those who left, and are subtracted from the cohort.")
-    return np.maximum(staying, 0)
-
-
-def _offset(context: ReadingContext, layout: Layout, values: Floats, full: Floats | None) -> int:
-    """How much the table's period numbers exceed the time since the start."""
-    first = int(layout.times[0])
-    if first == 0:
-        return 0
-    period = f"{layout.unit or 'period'} {first}"
-    if full is None:
-        text = (
-            f"The table begins at {period} and gives no cohort sizes. Is that first number how "
-            "many started?"
-        )
-        if not context.confirm("first_is_start", text, "Yes", "No, some had left by then", None):
-            raise DataError(
-                f"Without knowing how many started, the loss up to {period} is unknown. "
-                "Add a column 'Size' or a period 0."
-            )
-    else:
-        has_people = values[:, 0] > 0
-        all_there = has_people.any() and bool((values[:, 0] == full)[has_people].all())
-        counts_from_one = np.array_equal(layout.times, np.arange(len(layout.times)) + 1)
-        context.pins["first_is_start"] = context.choose(
-            "first_is_start", bool(all_there and counts_from_one)
-        )
-        if not context.pins["first_is_start"]:
-            return 0
-    context.notes.append(f"The table's {period} is taken as the start, so it is time 0 here.")
-    return first
-
-
-def _without_rises(context: ReadingContext, layout: Layout, table: Floats) -> tuple[Floats, bool]:
-    """`table` has each cohort's start before its periods."""
-    rises = np.diff(table, axis=1) > 1e-9
-    capped = np.minimum.accumulate(table, axis=1)
-    if not rises.any():
-        return capped, False
-    cells = [
-        f"{layout.place(context.table, cohort, period)} "
-        f"({number(table[cohort, period], 4)} to {number(table[cohort, period + 1], 4)})"
-        for cohort, period in np.argwhere(rises)[:3]
-    ]
-    where = "; ".join(cells) + f"; and {rises.sum() - 3:,} more" * int(rises.sum() > 3)
-    fault = (
-        f"The numbers rise in {rises.any(axis=1).sum():,} of {counted(len(table), 'cohort')}: "
-        f"{where}. A survival curve needs how many have not left yet, which can only fall; "
-        "a table that rises counts who was active in each period."
-    )
-    cap: bool | None = context.choose("cap_rises", None)
-    if cap is None:
-        text = f"{fault} Correct the cells, or cap each at the one before for an upper bound?"
-        context.ask("cap_rises", text, [("Cap each count at the one before", True)])
-    if not cap:
-        raise DataError(f"{fault} Correct the cells, cap them, or use the activity log itself.")
-    context.notes.append(
-        f"The curve is only an upper bound: {counted(int((capped < table).sum()), 'cell')} "
-        "rose and had to be capped at the one before."
-    )
-    return capped, True
-
-
-def _people(shares: Floats, sizes: Floats | None) -> Floats:
-    if sizes is not None:
-        return np.round(shares * sizes[:, None])
-    grain = 2.0**30  # Sums of multiples of a power of two are exact, so none is left at risk.
-    is_empty = np.isnan(shares[:, 1:2]) | ((shares[:, 1:2] == 0) & (shares[:, 1] == 1).any())
-    return np.where(is_empty, 0, np.round(shares * NOMINAL_SIZE * grain) / grain)
-
-
-def _cohort_names(layout: Layout) -> list[str]:
-    """Labels, with the group where several cohorts share one."""
-    names = layout.labels
-    if len(set(names)) < len(names):
-        names = [" · ".join(parts) for parts in zip(*layout.traits.values(), names, strict=True)]
-    return unique_names(names)
-
-
 def _lifetimes(
-    context: ReadingContext, layout: Layout, names: list[str], table: Floats
+    context: ReadingContext, layout: Layout, names: list[str], table: Floats, order: Order
 ) -> Lifetimes:
     times = np.concatenate([[0], layout.times])
     rows, cohort = cohort_rows(table)
@@ -200,21 +126,16 @@ def _lifetimes(
         raise DataError("Every cohort is empty. Give at least one with people at its start.")
     shown = np.append(np.diff(times) > 0, True)
     has_people = table[:, 0] > 0
+    set_aside_cohorts(context, layout, ~has_people, "The cohort is empty")
+    listed = _listing(layout, order)
     context.cohorts = pd.DataFrame(
         table[:, shown], pd.Index(names, name=layout.label_name), times[shown]
-    )[has_people]
-    empty_rows = np.setdiff1d(layout.rows[~has_people], layout.rows[has_people])
-    context.set_aside(np.isin(np.arange(len(context.table)), empty_rows), "The cohort is empty")
-    columns = {
-        name: _column(context, texts, cohort, ordered=name == layout.label_name)
-        for name, texts in {**layout.traits, layout.label_name: layout.labels}.items()
-    }
-    pooling = [name for name, texts in layout.traits.items() if 1 < len(set(texts)) < len(texts)]
-    named = [
-        n
-        for n, texts in layout.traits.items()
-        if vocabulary.GROUP.within(n) and len(set(texts)) > 1
-    ]
+    ).iloc[listed[has_people[listed]]]
+    columns = {name: _column(context, texts, cohort) for name, texts in layout.traits.items()}
+    columns[layout.label_name] = _label_column(context, layout.labels, cohort, order)
+    kinds = {name: len(set(texts)) for name, texts in layout.traits.items()}
+    named = [name for name in kinds if vocabulary.GROUP.within(name) and kinds[name] > 1]
+    pooling = [name for name in kinds if 1 < kinds[name] < len(table)]
     return Lifetimes(
         replace(rows, duration=times[rows.duration.astype(int)].astype(float)),
         columns,
@@ -226,7 +147,29 @@ def _lifetimes(
     )
 
 
-def _column(context: ReadingContext, texts: list[str], cohort: np.ndarray, ordered: bool) -> Column:
+def _listing(layout: Layout, order: Order) -> Ints:
+    """Oldest first, and group by group where groups share the labels."""
+    if not order.labels_are_times:
+        return np.arange(len(layout.labels))
+    is_shared = len(set(layout.labels)) < len(layout.labels)
+    groups = [pd.factorize(np.array(t, object))[0] for t in layout.traits.values() if is_shared]
+    return np.lexsort([order.rank, *reversed(groups)])
+
+
+def _column(context: ReadingContext, texts: list[str], cohort: Ints) -> Column:
     labels = Table({"": Cells.of(texts)}, np.arange(len(texts)))
-    column = FileColumns(labels, cohort, ".", context.given.day_first, ())[""]
-    return replace(column, ordered=ordered)
+    return FileColumns(labels, cohort, ".", context.given.day_first, ())[""]
+
+
+def _label_column(context: ReadingContext, labels: list[str], cohort: Ints, order: Order) -> Column:
+    """Ordered exactly if the labels are start times, which then stand from oldest to newest."""
+    if not order.labels_are_times:
+        return replace(_column(context, labels, cohort), dates=None)
+    by_age = np.argsort(order.rank, kind="stable")
+    column = _column(context, [labels[place] for place in by_age], np.argsort(by_age)[cohort])
+    # Grouping sorts by these where they are set, so they must agree with the order.
+    dates, numbers = (
+        values if values is not None and (values[1:] >= values[:-1]).all() else None
+        for values in (column.dates, column.numbers)
+    )
+    return replace(column, dates=dates, numbers=numbers, ordered=True)

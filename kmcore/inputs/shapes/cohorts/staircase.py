@@ -1,27 +1,34 @@
 """The edge of a cohort table, where each younger cohort has come one period less far."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from kmcore.arrays import Bools, Floats, Ints
-from kmcore.display import listed
+from kmcore.display import counted, listed
 from kmcore.inputs.context import ReadingContext
-from kmcore.inputs.text.cells import Cells
+from kmcore.inputs.shapes.cohorts.order import Order, furthest, length_before
 
 
-def with_omitted_zeros(context: ReadingContext, labels: list[str], values: Floats) -> Floats:
+class _Edge(NamedTuple):
+    beyond: Bools
+    """The cells that are not reached yet, if the filling at the cohorts' ends means that."""
+    is_staircase: bool
+
+
+def with_omitted_zeros(
+    context: ReadingContext, names: list[str], values: Floats, order: Order
+) -> Floats:
     """A query that counts people gives no row, and its pivot no cell, where there are none."""
-    days, blank = Cells.of(labels).days, np.isnan(values)
-    started = days.read(day_first=bool(np.isnat(days.month_first).any()))
-    if np.isnat(started).any():
+    if not order.is_dated:
         return values
-    reach = np.logical_or.accumulate(~blank[:, ::-1], axis=1).sum(axis=1)
-    order = np.argsort(started)
-    furthest_from = np.append(np.maximum.accumulate(reach[order][::-1])[::-1], 0)
-    due = furthest_from[np.searchsorted(started[order], started, side="right")]
+    blank = np.isnan(values)
+    reach = length_before(blank)
+    due = np.append(_front(furthest(order.rank, reach)), 0)[order.rank + 1]
     if not (short := (reach > 0) & (reach < due)).any():
         return values
     text = (
-        f"There is no number for {listed(np.array(labels)[short])} in periods that younger "
+        f"There is no number for {listed(np.array(names)[short])} in periods that younger "
         "cohorts have reached. Had everyone left by then?"
     )
     if context.confirm("zeros_unreached", text, "No, it is not known", "Yes, everyone left", None):
@@ -31,114 +38,127 @@ def with_omitted_zeros(context: ReadingContext, labels: list[str], values: Float
     return np.where(blank & is_due, 0, values)
 
 
-def without_padding(context: ReadingContext, names: list[str], values: Floats) -> Floats:
+def without_padding(
+    context: ReadingContext, names: list[str], values: Floats, order: Order
+) -> Floats:
     """Trailing zeros that only fill up the table become NaN."""
-    width = values.shape[1]
-    trailing = np.logical_and.accumulate(values[:, ::-1] == 0, axis=1)[:, ::-1]
-    begin = width - trailing.sum(axis=1)
-    ends_so = (begin > 0) & (begin < width)
-    if not ends_so.any():
+    begin = length_before(values == 0)
+    trailing = (np.arange(values.shape[1]) >= begin[:, None]) & (begin[:, None] > 0)
+    if not trailing.any():
         return values
-    padded, doubtful = _stairs(begin, ends_so), np.zeros(len(begin), bool)
+    edge = _edge(values == 0, np.isnan(values), order)
+    is_sure = edge.is_staircase and not order.is_guess
     # Where blanks mark what is not reached, a zero was written on purpose.
-    if not padded.any() and not np.isnan(values[:, -1]).any():
-        doubtful = _newest_ending_early(begin, ends_so, width)
-    if doubtful.any():
+    is_doubtful = not is_sure and edge.beyond.any() and not np.isnan(values[:, -1]).any()
+    if is_doubtful:
         text = (
-            f"The zeros that end {listed(np.array(names)[doubtful])}: has everyone left, or are "
-            "those periods not reached yet?"
+            f"The zeros that end {listed(np.array(names)[edge.beyond.any(axis=1)])}: has everyone "
+            "left, or are those periods not reached yet?"
         )
         context.confirm("zeros_unreached", text, "Not reached yet", "Everyone left", None)
-    if context.choose("zeros_unreached", bool(padded.any())):
-        padded = padded | doubtful if (padded | doubtful).any() else ends_so
-        values = np.where(trailing & padded[:, None], np.nan, values)
-        context.pins["zeros_unreached"] = True
-        context.notes.append("Zeros at the end of the younger cohorts are read as not reached yet.")
-    return values
+    if not context.choose("zeros_unreached", is_sure):
+        return values
+    context.pins["zeros_unreached"] = True
+    context.notes.append("Zeros at the end of the younger cohorts are read as not reached yet.")
+    return np.where(edge.beyond if is_sure or is_doubtful else trailing, np.nan, values)
 
 
-def without_repeats(context: ReadingContext, table: Floats) -> Floats:
+def without_repeats(context: ReadingContext, table: Floats, order: Order) -> Floats:
     """A query that asks "not cancelled by then?" carries the last count on into the future."""
-    repeats = (table[:, 1:] == table[:, :-1]) & (table[:, 1:] > 0)
-    trailing = np.logical_and.accumulate(repeats[:, ::-1], axis=1)[:, ::-1]
-    padded = _stairs(repeats.shape[1] - trailing.sum(axis=1), trailing[:, -1])
-    if padded.sum() < 2 or not (padded[0] or padded[-1]) or np.isnan(table[:, -1]).any():
+    if np.isnan(table[:, -1]).any():
+        return table
+    repeats = (np.diff(table, axis=1, prepend=np.nan) == 0) & (table > 0)
+    edge = _edge(repeats, table == 0, order)
+    if not edge.is_staircase or (order.is_guess and edge.beyond.any(axis=1).sum() < 3):
         return table
     text = (
         "Each younger cohort stops falling one period earlier and repeats its last number. "
         "Are those periods not reached yet?"
     )
     if context.confirm("repeats_unreached", text, "Not reached yet", "Nobody left then", True):
-        table = table.copy()
-        table[:, 1:][trailing & padded[:, None]] = np.nan
+        return np.where(edge.beyond, np.nan, table)
     return table
 
 
-def _stairs(begin: Ints, ends_so: Bools) -> Bools:
-    """Cohorts on a diagonal along which successive cohorts' endings begin one period earlier."""
-    successive, place = ends_so[:-1] & ends_so[1:], np.arange(len(begin))
-    older_first, newer_first = (successive & (np.diff(begin) == step) for step in (-1, 1))
-    pairs, diagonal = (
-        (older_first, begin + place)
-        if older_first.sum() >= newer_first.sum()
-        else (newer_first, begin - place)
-    )
-    on_stairs = ends_so & np.isin(diagonal, diagonal[:-1][pairs])
-    # Where a cohort is missing, the stairs go on with a longer step.
-    steps = np.diff(begin) * (1 if pairs is newer_first else -1)
-    flight = np.append(0, np.cumsum(~(successive & (steps > 0))))
-    return np.isin(flight, flight[on_stairs]) & ends_so
+def _front(reach: Ints) -> Ints:
+    """Each rank has come at least as far as any younger one."""
+    return np.maximum.accumulate(reach[::-1])[::-1]
 
 
-def _newest_ending_early(begin: Ints, ends_so: Bools, width: int) -> Bools:
-    """The cohorts at either end of the table whose zeros begin sooner than the older ones'."""
-    for order in (np.s_[::-1], np.s_[:]):
-        from_newest = np.logical_and.accumulate(ends_so[order])
-        begins = begin[order][from_newest]
-        is_older_longer = (np.diff(begins) >= 0).all() and begins[:1] < begin.max()
-        if len(begins) and is_older_longer and (order.step or begin[-1] == width):
-            return from_newest[order]
-    return np.zeros(len(begin), bool)
+def _edge(filling: Bools, blank: Bools, order: Order) -> _Edge:
+    width = filling.shape[1]
+    begin = length_before(filling | blank)
+    has_people = begin > 0
+    beyond = np.zeros_like(filling)
+    if not has_people.any():
+        return _Edge(beyond, False)
+    rank = np.unique(order.rank[has_people], return_inverse=True)[1]
+    reach = furthest(rank, begin[has_people])
+    front = _front(reach)
+    if front[-1] == front[0]:
+        return _Edge(beyond, False)
+    # Between neighbours two periods apart, a cohort has reached the one in the middle.
+    is_middle = (front[1:-1] == front[2:]) & (front[:-2] == front[2:] + 2)
+    edge = front + np.pad(is_middle, 1)
+    beyond[has_people] = np.arange(width) >= edge[rank][:, None]
+    is_filled = furthest(rank, filling[has_people, -1].astype(int)) > 0
+    is_on_edge = is_filled & (reach == front)
+    steps = is_on_edge[:-1] & is_on_edge[1:] & (np.diff(front) == -1)
+    is_regular = 3 * is_on_edge.sum() >= 2 * (is_filled & (front < width)).sum()
+    return _Edge(beyond & filling, bool(steps.any() and is_regular))
 
 
-def without_unfinished(context: ReadingContext, table: Floats, times: Ints) -> Floats:
-    """`table` has each cohort's start before its periods."""
+def without_unfinished(
+    context: ReadingContext, table: Floats, times: Ints, order: Order, starred: Bools
+) -> Floats:
+    """`table` has each cohort's start before its periods, and `starred` only the periods."""
     newest = (~np.isnan(table)).sum(axis=1) - 1
-    running = np.flatnonzero(_still_running(newest) & (newest > int(times[0] == 0)))
+    is_starred = starred[np.arange(len(table)), newest - 1] & (newest > 0)
+    is_running = is_starred if is_starred.any() else _still_running(newest, order.rank)
+    running = np.flatnonzero(is_running & (newest > int(times[0] == 0)))
     if not len(running):
         return table
-    if _looks_unfinished(table, running, newest[running]):
+    lost, expected = _newest_losses(table, running, newest[running])
+    telling = expected >= 5
+    far_less = lost[telling] < 0.5 * expected[telling]
+    if len(far_less) >= 2 and far_less.mean() >= 0.75:
         text = (
             "The newest period of nearly every cohort shows far fewer leaving than older "
             "cohorts had then. Was that period still running when the table was made?"
         )
         context.confirm("drop_last_period", text, "Yes, leave it out", "No, keep it", True)
+    elif is_starred.any() and _differ(lost[telling].sum(), expected[telling].sum()):
+        text = (
+            "The starred cells show a very different loss from what older cohorts had then. "
+            "Were those periods still running when the table was made?"
+        )
+        context.confirm("drop_last_period", text, "Yes, leave them out", "No, keep them", True)
     if context.choose("drop_last_period", False):
         table = table.copy()
         table[running, newest[running]] = np.nan
-        context.notes.append(f"The newest period of {len(running):,} cohorts is left out.")
+        context.notes.append(f"The newest period of {counted(len(running), 'cohort')} is left out.")
+    elif is_starred.any():
+        context.caution("Starred cells are counted as they stand, though they may be unfinished.")
     return table
 
 
-def _still_running(newest: Ints) -> Bools:
+def _differ(lost: float, expected: float) -> bool:
+    return abs(lost - expected) > max(expected / 3, 3 * np.sqrt(expected))
+
+
+def _still_running(newest: Ints, rank: Ints) -> Bools:
     """Cohorts whose newest cell is the present: the short ones, and the last that is not."""
     short = (newest < newest.max()) & (newest >= 0)
-    one_short = newest == newest.max() - 1
-    is_oldest_first = newest[0] >= newest[-1]
-    beside = (
-        np.append(one_short[1:], False) if is_oldest_first else np.append(False, one_short[:-1])
-    )
-    running: Bools = short | beside
+    of_next_rank = np.append(furthest(rank, newest), -1)[rank + 1]
+    running: Bools = short | (of_next_rank == newest.max() - 1)
     return running
 
 
-def _looks_unfinished(table: Floats, cohorts: Ints, newest: Ints) -> bool:
+def _newest_losses(table: Floats, cohorts: Ints, newest: Ints) -> tuple[Floats, Floats]:
+    """How many left in the cohorts' newest periods, and how many would at the others' rates."""
     lost = table[:, :-1] - table[:, 1:]
     finished = ~np.isnan(lost)
     finished[cohorts, newest - 1] = False
     exposed = np.where(finished, table[:, :-1], 0).sum(axis=0)
     usual_rate = np.where(finished, lost, 0).sum(axis=0) / np.maximum(exposed, 1)
-    expected = usual_rate[newest - 1] * table[cohorts, newest - 1]
-    telling = expected >= 5
-    far_less = lost[cohorts, newest - 1][telling] < 0.5 * expected[telling]
-    return len(far_less) >= 2 and bool(far_less.mean() >= 0.75)
+    return lost[cohorts, newest - 1], usual_rate[newest - 1] * table[cohorts, newest - 1]

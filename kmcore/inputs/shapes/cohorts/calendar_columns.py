@@ -1,0 +1,126 @@
+"""Tables whose columns are calendar periods, so that each younger cohort begins further right."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from kmcore.arrays import Floats, Ints
+from kmcore.display import counted
+from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.shapes.cohorts import start_times
+from kmcore.inputs.shapes.cohorts.layout import Layout, set_aside_cohorts
+from kmcore.inputs.shapes.cohorts.side_columns import rough_numbers
+from kmcore.inputs.shapes.cohorts.start_times import IN_A_YEAR, Start
+from kmcore.inputs.table import Table
+from kmcore.inputs.text.cells import spread
+from kmcore.inputs.text.periods import NumberedPeriod, calendar_steps
+from kmcore.units import MONTHS_IN
+
+_ROWS_EXAMINED = 60
+
+
+def find(table: Table, periods: dict[str, NumberedPeriod]) -> dict[str, Start]:
+    """The columns from first to last with the time of each, or none if they are not such."""
+    if periods and next(iter(periods.values())).number == 0:
+        return {}
+    columns = {n: Start(p.unit or "number", p.number, False) for n, p in periods.items()}
+    columns = _timed(table.names[1:], columns)
+    if len(columns) < 2:
+        return {}
+    values = rough_numbers(table, list(columns), spread(len(table), _ROWS_EXAMINED))
+    is_filled = values > 0
+    leads = is_filled.argmax(axis=1)[is_filled.any(axis=1)]
+    last = np.flatnonzero(is_filled.any(axis=0)).max(initial=0)
+    # One blank among numbered periods is a hole, not a later start.
+    is_dated = next(iter(columns.values())).has_year or not periods
+    starts_later = len(set(leads)) >= (2 if is_dated else 3)
+    return (
+        columns if starts_later and is_filled[:, last].sum() > (leads == leads.min()).sum() else {}
+    )
+
+
+def _timed(names: tuple[str, ...], numbered: dict[str, Start]) -> dict[str, Start]:
+    """Headers that are dates, in order; or that are months, as they follow each other."""
+    ways = []
+    for starts in start_times.readings_of(names):
+        is_main = start_times.of_main_kind(starts)
+        ways.append({n: s for n, s, main in zip(names, starts, is_main, strict=True) if s and main})
+    timed = min(ways, key=lambda way: np.ptp([s.at for s in way.values()] or [0]) / _step(way))
+    if len(timed) < 2 or len(timed) < len(numbered):
+        return numbered
+    first = next(iter(timed.values()))
+    if first.has_year:
+        return dict(sorted(timed.items(), key=lambda item: item[1].at))
+    if first.grain in IN_A_YEAR:
+        for columns in (timed, dict(reversed(timed.items()))):
+            steps = set(np.diff([start.at for start in columns.values()]) % IN_A_YEAR[first.grain])
+            if steps == {1} or (first.grain == "day" and steps <= {1, 2, 7, 8}):
+                return columns
+    return numbered
+
+
+def _step(columns: dict[str, Start]) -> int:
+    return int(min(np.diff(np.unique([start.at for start in columns.values()])), default=1))
+
+
+def aligned(context: ReadingContext, layout: Layout, values: Floats) -> Layout:
+    """The layout by periods since each cohort's start."""
+    assert layout.calendar is not None
+    is_filled = values > 0
+    last = np.flatnonzero(is_filled.any(axis=0)).max(initial=0)
+    calendar, lead, has_cells = (
+        layout.calendar[: last + 1],
+        is_filled.argmax(axis=1),
+        is_filled.any(axis=1),
+    )
+    steps, unit, lags = _steps_and_lags(layout, calendar, lead, has_cells)
+    telling = has_cells & (lead > 0)
+    usual = int(np.median(lags[telling])) if telling.any() else 0
+    is_older = has_cells & (lead == 0) & (lags > usual)
+    if is_older.any():
+        set_aside_cohorts(context, layout, is_older, "The cohort started before the first column")
+        older = counted(int(is_older.sum()), "cohort")
+        context.caution(f"Left out: {older} that started before the table's first column.")
+    since = np.arange(steps[-1] - steps[0] + 1)
+    wanted = (steps[lead] - np.maximum(lags - usual, 0))[:, None] + since
+    columns = np.minimum(np.searchsorted(steps, wanted), len(steps) - 1)
+    is_there = (steps[columns] == wanted) & has_cells[:, None]
+    rows = np.where(is_there, layout.rows[:, :1], -1)
+    layout = replace(
+        layout, rows=rows, columns=columns, times=since + usual, unit=unit, calendar=None
+    )
+    return layout.take(np.flatnonzero(~is_older))
+
+
+def _steps_and_lags(
+    layout: Layout, calendar: list[Start], lead: Ints, has_cells: np.ndarray
+) -> tuple[Ints, str | None, Ints]:
+    """Each column's number, their unit, and how long after its start a cohort's cells begin."""
+    first, at = calendar[0], np.array([start.at for start in calendar])
+    unit = first.grain if first.grain in ("day", "week", *MONTHS_IN) else None
+    steps, length = np.arange(len(at)), 1
+    if first.has_year and first.grain != "week":
+        steps, unit = calendar_steps(_days(at))
+    if unit in ("day", "week") and len(at) > 1 and np.median(np.diff(at)) == 7:
+        unit, length = "week", 7
+    for starts in start_times.readings_of(layout.labels):
+        if not all(s and s.has_year == first.has_year for s in starts):
+            continue
+        began = np.array([start.at for start in starts if start])
+        if first.has_year and unit in MONTHS_IN:
+            seen, begun = (_days(d).astype("M8[M]").astype(int) for d in (at[lead], began))
+            lags = seen // MONTHS_IN[unit] - begun // MONTHS_IN[unit]
+        elif first.has_year:
+            lags = (at[lead] - began) // length
+        else:
+            lags = (at[lead] - began) % IN_A_YEAR.get(first.grain, 10**6) // length
+        if np.median(lags[has_cells & (lead > 0)].tolist() or [0]) in (0, 1):
+            return steps, unit, lags
+    # Without a clue in the labels, a first column that no cohort fills is the starting period.
+    is_first_empty = layout.size_cells is not None and lead[has_cells].min(initial=1) == 1
+    return steps, unit, np.full(len(lead), int(is_first_empty))
+
+
+def _days(ordinals: Ints) -> np.ndarray:
+    return (ordinals - date(1970, 1, 1).toordinal()).astype("M8[D]")

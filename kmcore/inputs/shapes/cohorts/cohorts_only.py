@@ -1,0 +1,70 @@
+"""Leave out the rows that are not cohorts, and ask about those that the values leave open."""
+
+import numpy as np
+
+from kmcore.arrays import Bools, Ints
+from kmcore.display import listed
+from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.shapes.cohorts import entered_sizes
+from kmcore.inputs.shapes.cohorts.cell_values import Numbers
+from kmcore.inputs.shapes.cohorts.entered_sizes import Size
+from kmcore.inputs.shapes.cohorts.layout import A_SUMMARY, Layout, set_aside_cohorts
+from kmcore.inputs.shapes.cohorts.restated_rows import restated
+from kmcore.inputs.shapes.cohorts.row_labels import RowLabels
+from kmcore.inputs.shapes.cohorts.summary_rows import summaries
+
+
+def cohorts_only(context: ReadingContext, layout: Layout, numbers: Numbers) -> tuple[Layout, Ints]:
+    """The layout of the cohorts alone, and their places in the one given."""
+    labels = RowLabels(layout)
+    is_restated, relabelled = restated(layout, numbers, labels)
+    set_aside_cohorts(context, layout, is_restated, "Shares or another measure, not a cohort")
+    if relabelled.labels != layout.labels:
+        layout, labels = relabelled, RowLabels(relabelled)
+    sure, doubtful = summaries(layout, numbers, labels, ~is_restated)
+    is_summary = (sure | labels.says_summary) & ~is_restated
+    set_aside_cohorts(context, layout, is_summary, A_SUMMARY)
+    kept = ~(is_restated | is_summary)
+    starts = np.nan_to_num(numbers.values[:, 0] if numbers.sizes is None else numbers.sizes)
+    if (is_larger := is_summary & ~sure & (starts > max(100, starts[kept].sum()))).any():
+        name = layout.cohort_names()[int(is_larger.argmax())]
+        context.caution(f"'{name}' is left out as a total, but has more people than the rest.")
+    is_large = starts > starts[kept & ~labels.is_blank].max(initial=0)
+    is_stranger = (labels.is_unlike & ~labels.is_earlier) | (labels.is_blank & is_large)
+    is_stranger &= (numbers.values > 0).any(axis=1) & (kept & ~is_stranger).any()
+    layout = layout.with_every_label(context.table)
+    for rows, what, suggested in (
+        (doubtful, "has the numbers of other cohorts taken together", True),
+        (is_stranger & ~doubtful, "is not named like the other cohorts", None),
+    ):
+        if (rows & kept).any():
+            left_out = _asked(context, layout, rows & kept, starts, what, suggested)
+            set_aside_cohorts(context, layout, left_out, A_SUMMARY)
+            kept &= ~left_out
+    return layout.take(cohorts := np.flatnonzero(kept)), cohorts
+
+
+def _asked(
+    context: ReadingContext,
+    layout: Layout,
+    rows: Bools,
+    starts: np.ndarray,
+    what: str,
+    suggest_summary: bool | None,
+) -> Bools:
+    """Which of the rows are no cohorts. The answer is a size, since nobody started in a total."""
+    names = np.array(layout.cohort_names(), object)
+    given = entered_sizes.given(context, list(names[rows]))
+    if len(open_rows := [row for row in np.flatnonzero(rows) if names[row] not in given]):
+        known = [Size(*pair) for pair in given.items()]
+        none = (*known, *(Size(names[row], 0) for row in open_rows))
+        own = (*known, *(Size(names[row], max(1, round(starts[row]))) for row in open_rows))
+        quoted = listed(f"'{names[row]}'" for row in open_rows)
+        subject = quoted if len(open_rows) == 1 else f"Each of {quoted}"
+        context.ask(
+            "sizes",
+            f"{subject} {what}. Is it a total or an average, or a cohort of its own?",
+            [("A total or an average: leave it out", none), ("A cohort of its own", own)],
+            none if suggest_summary else None,
+        )
+    return rows & np.array([given.get(name) == 0 for name in names])

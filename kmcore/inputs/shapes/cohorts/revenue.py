@@ -1,0 +1,79 @@
+"""Tables of revenue by cohort, which look like tables of people and must not be drawn as such."""
+
+from typing import NoReturn
+
+import numpy as np
+
+from kmcore.arrays import Floats
+from kmcore.errors import DataError
+from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.shapes.cohorts import cell_values, words
+from kmcore.inputs.shapes.cohorts.cell_values import Numbers
+from kmcore.inputs.shapes.cohorts.layout import Layout
+from kmcore.inputs.shapes.cohorts.side_columns import names_people, rough_numbers
+
+_REMEDY = (
+    "This is net revenue retention, which may pass 100%, and not a share of people who stayed. "
+    "Give the number of customers in each cohort and period instead."
+)
+
+
+def refuse_named(context: ReadingContext, layout: Layout, numbers: Numbers) -> None:
+    """Where signs or headers say that the cells are money."""
+    cell_values.refuse(context, layout, numbers.is_money, "is an amount of money", _REMEDY)
+    constant = [texts[0] for texts in layout.traits.values() if len(set(texts)) == 1]
+    is_transposed = context.pins["layout"] == "transposed"
+    corner = context.pins["period"] if is_transposed else layout.named_by
+    for name in (corner, *constant):
+        if words.REVENUE.within(name) and len(set(layout.labels)) > 1 and _is_about_cells(name):
+            _refuse(f"The table is headed '{name}'")
+    if all(words.REVENUE.within(name) for name in layout.names):
+        _refuse(f"'{layout.names[-1]}' is about money")
+
+
+def _is_about_cells(name: str) -> bool:
+    """'Sum of MRR' is, but an 'MRR band' or a 'Sales' team only groups the people."""
+    rest = words.REVENUE.removed_from(name)
+    for harmless in (words.SUMMARY, words.RATE, words.OF_A_SUMMARY):
+        rest = harmless.removed_from(rest)
+    return rest in ("", "net", "gross") and name.lower() != "sales"
+
+
+def refuse_by_values(
+    context: ReadingContext, layout: Layout, values: Floats, whole: int | None
+) -> None:
+    """Where the cells are, or are shares of, a column of revenue. `whole` is None for counts."""
+    table = context.table
+    used = {
+        *layout.names,
+        layout.named_by,
+        *(layout.size_cells[1][:1] if layout.size_cells else ()),
+    }
+    for name in table.names:
+        if name in used or not (words.REVENUE.within(name) and table[name].holds_numbers):
+            continue
+        column = rough_numbers(table, [name], np.arange(len(table)))[:, 0]
+        amounts = np.where(layout.rows >= 0, column[layout.rows], np.nan)
+        if whole is None:
+            is_theirs = _agree(np.round(amounts[:, 0]), values[:, 0], 0.5) and not layout.size_cells
+            is_theirs &= not names_people(layout.names[0])
+        elif context.pins["layout"] == "long":
+            with np.errstate(divide="ignore", invalid="ignore"):
+                shares = amounts[:, 1:] / amounts[:, :1], values[:, 1:] / values[:, :1]
+            is_theirs = _agree(*shares, 0.011) and not layout.size_cells
+        else:
+            is_beside = table.names.index(name) + 1 == table.names.index(layout.names[0])
+            is_theirs = (is_beside or words.AT_START.within(name)) and not layout.size_cells
+        if is_theirs:
+            _refuse(f"The cells follow '{name}'")
+    if whole and (above := values > whole * 1.005).sum() > 1:
+        cell_values.refuse(context, layout, above, "is over 100%, as only money can be", _REMEDY)
+
+
+def _agree(first: Floats, second: Floats, tolerance: float) -> bool:
+    known = np.isfinite(first) & np.isfinite(second)
+    return bool(known.any() and (np.abs(first[known] - second[known]) <= tolerance).all())
+
+
+def _refuse(sign: str) -> NoReturn:
+    raise DataError(f"{sign}. {_REMEDY}")

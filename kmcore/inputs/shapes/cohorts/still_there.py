@@ -1,0 +1,107 @@
+"""From a cohort table's cells to how many people were still there at each time."""
+
+import numpy as np
+
+from kmcore.arrays import Floats
+from kmcore.display import counted, number
+from kmcore.errors import DataError
+from kmcore.inputs.choices import SPECS
+from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.shapes.cohorts import cell_values
+from kmcore.inputs.shapes.cohorts.layout import Layout
+from kmcore.inputs.text import vocabulary
+
+NOMINAL_SIZE = 1000
+"""What each cohort weighs where the table gives shares and no sizes."""
+
+
+def staying(context: ReadingContext, layout: Layout, values: Floats, full: Floats | None) -> Floats:
+    """A table of those who left is turned into one of those who are still there."""
+    steps = np.diff(values, axis=1)
+    only_rises = (steps > 0).sum() > 1 and not (steps < 0).any()
+    named = 2 * sum(map(vocabulary.LEAVING.within, layout.names)) >= len(layout.names)
+    tally = context.choose("tally", None if only_rises or named else "staying")
+    if tally is None:
+        text = "The table seems to count those who left. What does each cell count?"
+        context.ask(
+            "tally", text, SPECS["tally"].values, "left-so-far" if only_rises else "leaving"
+        )
+    context.pins["tally"] = tally
+    if tally == "staying":
+        return values
+    if full is None:
+        raise DataError("A table of those who left needs cohort sizes. Add a column 'Size'.")
+    remaining: Floats = full[:, None] - (values.cumsum(axis=1) if tally == "leaving" else values)
+    remedy = "Correct it, or the cohort's size."
+    cell_values.refuse(context, layout, remaining < -1e-9, "makes more leave than started", remedy)
+    context.notes.append("The cells count those who left, and are subtracted from the cohort.")
+    return np.maximum(remaining, 0)
+
+
+def offset(context: ReadingContext, layout: Layout, values: Floats, full: Floats | None) -> int:
+    """How much the table's period numbers exceed the time since the start."""
+    first = int(layout.times[0])
+    if first == 0:
+        return 0
+    period = f"{layout.unit or 'period'} {first}"
+    if full is None:
+        text = (
+            f"The table begins at {period} and gives no cohort sizes. Is that first number how "
+            "many started?"
+        )
+        if not context.confirm("first_is_start", text, "Yes", "No, some had left by then", None):
+            raise DataError(
+                f"Without knowing how many started, the loss up to {period} is unknown. "
+                "Add a column 'Size' or a period 0."
+            )
+    else:
+        has_people = values[:, 0] > 0
+        all_there = has_people.any() and bool((values[:, 0] == full)[has_people].all())
+        counts_from_one = np.array_equal(layout.times, np.arange(len(layout.times)) + 1)
+        context.pins["first_is_start"] = context.choose(
+            "first_is_start", bool(all_there and counts_from_one)
+        )
+        if not context.pins["first_is_start"]:
+            return 0
+    context.notes.append(f"The table's {period} is taken as the start, so it is time 0 here.")
+    return first
+
+
+def without_rises(context: ReadingContext, layout: Layout, table: Floats) -> tuple[Floats, bool]:
+    """`table` has each cohort's start before its periods."""
+    rises = np.diff(table, axis=1) > 1e-9
+    capped = np.minimum.accumulate(table, axis=1)
+    if not rises.any():
+        return capped, False
+    cells = [
+        f"{layout.place(context.table, cohort, period)} "
+        f"({number(table[cohort, period], 4)} to {number(table[cohort, period + 1], 4)})"
+        for cohort, period in np.argwhere(rises)[:3]
+    ]
+    where = "; ".join(cells)
+    if rises.sum() > 3:
+        where += f"; and {rises.sum() - 3:,} more"
+    fault = (
+        f"The numbers rise in {rises.any(axis=1).sum():,} of {counted(len(table), 'cohort')}: "
+        f"{where}. A survival curve needs how many have not left yet, which can only fall; "
+        "a table that rises counts who was active in each period."
+    )
+    cap: bool | None = context.choose("cap_rises", None)
+    if cap is None:
+        text = f"{fault} Correct the cells, or cap each at the one before for an upper bound?"
+        context.ask("cap_rises", text, [("Cap each count at the one before", True)])
+    if not cap:
+        raise DataError(f"{fault} Correct the cells, cap them, or use the activity log itself.")
+    context.notes.append(
+        f"The curve is only an upper bound: {counted(int((capped < table).sum()), 'cell')} "
+        "rose and had to be capped at the one before."
+    )
+    return capped, True
+
+
+def people(shares: Floats, sizes: Floats | None) -> Floats:
+    if sizes is not None:
+        return np.round(shares * sizes[:, None])
+    grain = 2.0**30  # Sums of multiples of a power of two are exact, so none is left at risk.
+    is_empty = np.isnan(shares[:, 1:2]) | ((shares[:, 1:2] == 0) & (shares[:, 1] == 1).any())
+    return np.where(is_empty, 0, np.round(shares * NOMINAL_SIZE * grain) / grain)

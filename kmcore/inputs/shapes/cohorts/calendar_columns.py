@@ -45,23 +45,27 @@ def _timed(names: tuple[str, ...], numbered: dict[str, Start]) -> dict[str, Star
     ways = []
     for starts in start_times.readings_of(names):
         is_main = start_times.of_main_kind(starts)
-        ways.append({n: s for n, s, main in zip(names, starts, is_main, strict=True) if s and main})
-    timed = min(ways, key=lambda way: np.ptp([s.at for s in way.values()] or [0]) / _step(way))
-    if len(timed) < 2 or len(timed) < len(numbered):
-        return numbered
-    first = next(iter(timed.values()))
+        timed = {n: s for n, s, main in zip(names, starts, is_main, strict=True) if s and main}
+        if len(timed) >= max(2, len(numbered)) and (in_order := _in_order(timed)):
+            ways.append(in_order)
+    return min(ways, key=_unevenness, default=numbered)
+
+
+def _in_order(columns: dict[str, Start]) -> dict[str, Start]:
+    first = next(iter(columns.values()))
     if first.has_year:
-        return dict(sorted(timed.items(), key=lambda item: item[1].at))
-    if first.grain in IN_A_YEAR:
-        for columns in (timed, dict(reversed(timed.items()))):
-            steps = set(np.diff([start.at for start in columns.values()]) % IN_A_YEAR[first.grain])
-            if steps == {1} or (first.grain == "day" and steps <= {1, 2, 7, 8}):
-                return columns
-    return numbered
+        return dict(sorted(columns.items(), key=lambda item: item[1].at))
+    for way in (columns, dict(reversed(columns.items()))) if first.grain in IN_A_YEAR else ():
+        steps = set(np.diff([start.at for start in way.values()]) % IN_A_YEAR[first.grain])
+        # Without their year, days skip 29 February.
+        if steps == {1} or (first.grain == "day" and steps <= {1, 2, 7, 8}):
+            return way
+    return {}
 
 
-def _step(columns: dict[str, Start]) -> int:
-    return int(min(np.diff(np.unique([start.at for start in columns.values()])), default=1))
+def _unevenness(columns: dict[str, Start]) -> float:
+    gaps = np.diff(np.unique([start.at for start in columns.values()]))
+    return float(gaps.max() / gaps.min()) if len(gaps) else np.inf
 
 
 def aligned(context: ReadingContext, layout: Layout, values: Floats) -> Layout:

@@ -11,7 +11,9 @@ from kmcore.inputs.shapes.cohorts.entered_sizes import Size
 from kmcore.inputs.shapes.cohorts.layout import A_SUMMARY, Layout, set_aside_cohorts
 from kmcore.inputs.shapes.cohorts.restated_rows import restated
 from kmcore.inputs.shapes.cohorts.row_labels import RowLabels
-from kmcore.inputs.shapes.cohorts.summary_rows import summaries
+from kmcore.inputs.shapes.cohorts.summary_rows import SummarySearch
+
+_MOST_LEVELS = 6
 
 
 def cohorts_only(context: ReadingContext, layout: Layout, numbers: Numbers) -> tuple[Layout, Ints]:
@@ -21,27 +23,31 @@ def cohorts_only(context: ReadingContext, layout: Layout, numbers: Numbers) -> t
     set_aside_cohorts(context, layout, is_restated, "Shares or another measure, not a cohort")
     if relabelled.labels != layout.labels:
         layout, labels = relabelled, RowLabels(relabelled)
-    sure, doubtful = summaries(layout, numbers, labels, ~is_restated)
-    is_summary = (sure | labels.says_summary) & ~is_restated
-    set_aside_cohorts(context, layout, is_summary, A_SUMMARY)
-    kept = ~(is_restated | is_summary)
+    search, layout = SummarySearch(layout, numbers, labels), layout.with_every_label(context.table)
     starts = np.nan_to_num(numbers.values[:, 0] if numbers.sizes is None else numbers.sizes)
-    if (is_larger := is_summary & ~sure & (starts > max(100, starts[kept].sum()))).any():
+    adds_up, was_asked = np.zeros(len(starts), bool), np.zeros(len(starts), bool)
+    for _ in range(_MOST_LEVELS):
+        found, doubtful = search.among(~(is_restated | adds_up), bool(adds_up.any()))
+        if not found.any() and (doubtful := doubtful & ~was_asked).any():
+            what = "has the numbers of other cohorts taken together"
+            found = _asked(context, layout, doubtful, starts, what, suggest_summary=True)
+            was_asked |= doubtful
+        if not found.any():
+            break
+        adds_up |= found
+    is_summary = (adds_up | labels.says_summary) & ~is_restated
+    kept = ~(is_restated | is_summary)
+    if (is_larger := is_summary & ~adds_up & (starts > max(100, starts[kept].sum()))).any():
         name = layout.cohort_names()[int(is_larger.argmax())]
         context.caution(f"'{name}' is left out as a total, but has more people than the rest.")
     is_large = starts > starts[kept & ~labels.is_blank].max(initial=0)
     is_stranger = (labels.is_unlike & ~labels.is_earlier) | (labels.is_blank & is_large)
-    is_stranger &= (numbers.values > 0).any(axis=1) & (kept & ~is_stranger).any()
-    layout = layout.with_every_label(context.table)
-    for rows, what, suggested in (
-        (doubtful, "has the numbers of other cohorts taken together", True),
-        (is_stranger & ~doubtful, "is not named like the other cohorts", None),
-    ):
-        if (rows & kept).any():
-            left_out = _asked(context, layout, rows & kept, starts, what, suggested)
-            set_aside_cohorts(context, layout, left_out, A_SUMMARY)
-            kept &= ~left_out
-    return layout.take(cohorts := np.flatnonzero(kept)), cohorts
+    is_stranger &= kept & ~was_asked & (numbers.values > 0).any(axis=1)
+    if is_stranger.any() and (kept & ~is_stranger).any():
+        what = "is not named like the other cohorts"
+        is_summary |= _asked(context, layout, is_stranger, starts, what, suggest_summary=False)
+    set_aside_cohorts(context, layout, is_summary, A_SUMMARY)
+    return layout.take(cohorts := np.flatnonzero(kept & ~is_summary)), cohorts
 
 
 def _asked(
@@ -50,7 +56,7 @@ def _asked(
     rows: Bools,
     starts: np.ndarray,
     what: str,
-    suggest_summary: bool | None,
+    suggest_summary: bool,
 ) -> Bools:
     """Which of the rows are no cohorts. The answer is a size, since nobody started in a total."""
     names = np.array(layout.cohort_names(), object)

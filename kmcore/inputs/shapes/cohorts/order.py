@@ -76,7 +76,7 @@ def _by_time(layout: Layout, starts: list[Start | None], reach: Ints) -> tuple[O
     """The order, and how unevenly it spaces the cohorts; None if the labels give none."""
     is_main = np.array(start_times.of_main_kind(starts))
     main = starts[int(is_main.argmax())]
-    if main is None or 2 * is_main.sum() <= len(starts):
+    if main is None or 2 * starts.count(None) > len(starts):
         return None
     is_earlier = np.array(
         [s is None and says_earlier(t) for s, t in zip(starts, layout.labels, strict=True)]
@@ -99,7 +99,10 @@ def _by_time(layout: Layout, starts: list[Start | None], reach: Ints) -> tuple[O
     gaps = np.diff(np.unique(at))
     is_complete = bool((is_known | is_earlier).all())
     order = Order(_ranks(keys), is_complete, is_dated=is_complete and not is_numbering)
-    return order, gaps.sum() / gaps.min() if len(gaps) else 0
+    unevenness = gaps.sum() / gaps.min() if len(gaps) else 0
+    # Days that lie months apart, like Jun 22 and Jan 23, are more likely years.
+    is_sparse = main.kind == ("day", False) and gaps.min(initial=15) > 14
+    return order, unevenness + 3 if is_sparse else unevenness
 
 
 def says_earlier(label: str) -> bool:
@@ -113,7 +116,7 @@ def _across_year_end(at: Ints, length: int, reach: Ints) -> Ints:
         return at
     length = max(length, distinct[-1] - distinct[0] + 1)
     gaps = np.diff(distinct, prepend=distinct[-1] - length)
-    firsts = distinct[2 * gaps >= gaps.max()]
+    firsts = distinct[2 * gaps > gaps.max()]
     for first in firsts:
         if len(firsts) > 1 and _is_staircase(_ranks((at - first) % length), reach):
             return np.asarray((at - first) % length)

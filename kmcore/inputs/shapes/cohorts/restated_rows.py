@@ -19,9 +19,10 @@ def restated(layout: Layout, numbers: Numbers, labels: RowLabels) -> tuple[Bools
     is_share = (numbers.is_percent | ~(values > 0)).all(axis=1) & numbers.is_percent.any(axis=1)
     is_share |= ~(values > 1).any(axis=1) & (values % 1 > 0).any(axis=1)
     is_count = ~is_share & ~numbers.is_percent.any(axis=1) & (values > 1).any(axis=1)
+    has_size_only = ~is_filled.any(axis=1) & ~labels.says_rate
     if not is_count.any() or is_share.sum() > 3 * is_count.sum():
         return np.zeros(len(values), bool), layout
-    namesake = _first_namesakes(layout.labels, is_count)
+    namesake = _first_namesakes(layout.labels, is_count | has_size_only)
     is_repeat = (namesake >= 0) & (namesake != np.arange(len(values)))
     is_marked = labels.is_blank | labels.is_unlike
     found: Bools = is_share & (is_marked | is_repeat)
@@ -30,7 +31,7 @@ def restated(layout: Layout, numbers: Numbers, labels: RowLabels) -> tuple[Bools
         is_measure | numbers.is_money.any(axis=1) & ~numbers.is_money[namesake].any(axis=1)
     )
     identities, names = layout.identities, list(layout.labels)
-    is_whole = np.isin(values[:, 0], (1, 100))
+    is_whole = np.isin(values[np.arange(len(values)), (values > 0).argmax(axis=1)], (1, 100))
     pairs = []
     for row in np.flatnonzero(
         is_filled.any(axis=1) & (is_share | is_whole | is_marked | is_measure)

@@ -11,6 +11,7 @@ from kmcore.inputs.shapes.cohorts import cell_values, words
 from kmcore.inputs.shapes.cohorts.cell_values import Numbers
 from kmcore.inputs.shapes.cohorts.layout import Layout
 from kmcore.inputs.shapes.cohorts.side_columns import names_people, rough_numbers
+from kmcore.inputs.text import vocabulary
 
 _REMEDY = (
     "This is net revenue retention, which may pass 100%, and not a share of people who stayed. "
@@ -21,6 +22,12 @@ _REMEDY = (
 def refuse_named(context: ReadingContext, layout: Layout, numbers: Numbers) -> None:
     """Where signs or headers say that the cells are money."""
     cell_values.refuse(context, layout, numbers.is_money, "is an amount of money", _REMEDY)
+    if layout.size_cells:
+        name = layout.size_cells[1][0]
+        has_cents = numbers.sizes is not None and (numbers.sizes % 1 > 0).any()
+        has_signs = context.table[name].mostly(lambda text: any(sign in text for sign in "$€£¥"))
+        if has_signs or (has_cents and vocabulary.MONEY.within(name)):
+            _refuse(f"'{name}' holds amounts of money")
     constant = [texts[0] for texts in layout.traits.values() if len(set(texts)) == 1]
     is_transposed = context.pins["layout"] == "transposed"
     corner = context.pins["period"] if is_transposed else layout.named_by
@@ -55,8 +62,9 @@ def refuse_by_values(
         column = rough_numbers(table, [name], np.arange(len(table)))[:, 0]
         amounts = np.where(layout.rows >= 0, column[layout.rows], np.nan)
         if whole is None:
-            is_theirs = _agree(np.round(amounts[:, 0]), values[:, 0], 0.5) and not layout.size_cells
-            is_theirs &= not names_people(layout.names[0])
+            is_start = layout.times[0] > 0 and words.AT_START.within(name)
+            is_theirs = is_start or _agree(amounts[:, 0], values[:, 0], 0.5)
+            is_theirs &= not (layout.size_cells or names_people(layout.names[0]))
         elif context.pins["layout"] == "long":
             with np.errstate(divide="ignore", invalid="ignore"):
                 shares = amounts[:, 1:] / amounts[:, :1], values[:, 1:] / values[:, :1]

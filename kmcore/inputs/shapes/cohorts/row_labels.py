@@ -23,7 +23,8 @@ class RowLabels:
         hints = self.marking(words.SUMMARY.within) | self.says_summary
         judged = ~(hints | self.says_rate | [is_blank(label) for label in layout.labels])
         is_main &= judged
-        is_timed = is_main.sum() > 1 and 2 * is_main.sum() >= judged.sum()
+        is_any_time = judged & [start is not None for start in self.starts]
+        is_timed = is_main.sum() > 1 and 2 * is_any_time.sum() >= judged.sum()
         self.is_time: Bools = is_main & is_timed
         """The label is a time like most of the others."""
         self.is_earlier: Bools = self._earlier(layout.labels) if is_timed else is_main & False

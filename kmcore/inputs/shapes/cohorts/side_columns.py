@@ -59,7 +59,9 @@ def label_guess(table: Table, others: list[str]) -> Guess:
         if table[name].holds_dates or not table[name].holds_numbers:
             return not (vocabulary.PEOPLE.match(name) or vocabulary.plain(name) == "cohort size")
         named = vocabulary.COHORT.within(name) or vocabulary.unit_in(name) or name == table.names[0]
-        is_amount = words.AT_START.within(name) or names_people(name) or names_money(name)
+        is_amount = (
+            words.AT_START.within(name) or names_people(name) or vocabulary.MONEY.within(name)
+        )
         is_start_year = vocabulary.unit_in(name) and holds_years(table[name])
         return bool(is_start_year or (named and not is_amount and not words.SUMMARY.within(name)))
 
@@ -162,6 +164,7 @@ _SIZE_RULES: Rules[SideColumn] = (
     ("is money or a rate", NEVER, lambda c: names_money(c.name) or _names_a_rate(c.name)),
     ("is a year", NEVER, lambda c: vocabulary.unit_in(c.name) and holds_years(c.cells)),
     ("is named as the size", SURE + 2, lambda c: words.AT_START.within(c.name)),
+    ("is the cohort's value", SURE + 1.5, lambda c: vocabulary.plain(c.name) == "cohort value"),
     ("counts those still there", NEVER, lambda c: vocabulary.STILL_THERE.within(c.name)),
     ("is a value of some kind", NEVER, lambda c: vocabulary.MONEY.within(c.name)),
     ("adds up the row", NEVER, lambda c: c.adds_up_the_row and not c.is_beside),

@@ -40,7 +40,9 @@ _MONTH_OF = {
 _LETTERS = {"q": "quarter", "w": "week", "kw": "week", "cw": "week", "m": "month", "d": "day"}
 _LETTERS_BESIDE_YEAR = {"t": "quarter", "h": "half", "s": "week", "p": "month"}
 _REMARK = re.compile(r"\s*[(\[].*[)\]]|[*†‡¹²³]+")
-_NUMERIC_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d{4}-\d\d\b")
+_NUMERIC_DATE = re.compile(
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d{4}-\d\d\b|\b\d{8}\b"
+)
 _YEARS = re.compile(r"(?:fy ?)?((?:19|20)\d\d) ?[-/–] ?((?:19|20)?\d\d)", re.IGNORECASE)
 _SLASHED = re.compile(r"(\d\d?)/(\d\d?)(?: ?[-–] ?\d\d?/\d\d?)?")
 _EPOCH = date(1970, 1, 1).toordinal()

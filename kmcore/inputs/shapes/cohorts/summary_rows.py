@@ -15,7 +15,6 @@ from kmcore.inputs.shapes.cohorts.row_labels import RowLabels
 _CHANCE, _BESIDE_A_HINT, _BEYOND_CHANCE = 2, 4, 14
 """Bits of evidence: too few to ask about; enough where the label hints at it; enough alone."""
 _MOST_ROWS_SEARCHED = 300
-_MOST_LEVELS = 4
 
 
 class Summaries(NamedTuple):
@@ -24,19 +23,7 @@ class Summaries(NamedTuple):
     """These fit other rows, yet may do so by chance."""
 
 
-def summaries(layout: Layout, numbers: Numbers, labels: RowLabels, kept: Bools) -> Summaries:
-    """Subtotals are found first, and without them the totals above them."""
-    search = _Search(layout, numbers, labels)
-    sure, doubtful = np.zeros(len(kept), bool), np.zeros(len(kept), bool)
-    for _ in range(_MOST_LEVELS):
-        found, doubtful = search.among(kept & ~sure, are_subtotals_known=bool(sure.any()))
-        if not found.any():
-            break
-        sure |= found
-    return Summaries(sure, doubtful & ~sure)
-
-
-class _Search:
+class SummarySearch:
     def __init__(self, layout: Layout, numbers: Numbers, labels: RowLabels) -> None:
         self._labels, self._values = labels, numbers.values
         self._has_sizes = numbers.sizes is not None
@@ -48,9 +35,12 @@ class _Search:
             for texts in (layout.labels, *layout.traits.values())
         ]
         self._times = np.array([start.at if start else 0 for start in labels.starts])
+        self._standing_above = 0
+        """How many more of the totals found stand above their rows than below."""
         self._keys = [np.nan_to_num(self._starts), np.nansum(numbers.values, axis=1)]
 
     def among(self, kept: Bools, are_subtotals_known: bool) -> Summaries:
+        """The lowest level: a total of subtotals is found once those are no longer kept."""
         sure, doubtful = np.zeros(len(kept), bool), np.zeros(len(kept), bool)
         rows = np.flatnonzero(kept & ~self._labels.says_summary)
         if len(rows) < 2:
@@ -62,7 +52,9 @@ class _Search:
                 verdict = self._verdict(
                     row, members, bits - np.log2(len(rows)), are_subtotals_known
                 )
-                sure[row] |= verdict == "sure"
+                if verdict == "sure":
+                    sure[row] = True
+                    self._standing_above += 1 if row < members[0] else -1
                 doubtful[row] |= verdict == "doubtful"
         return Summaries(sure, doubtful)
 
@@ -73,8 +65,9 @@ class _Search:
         if len(members) == 1:  # Two cohorts may well be equal.
             if is_hinted:
                 return "sure" if are_subtotals_known else "doubtful"
-            is_nameless = are_subtotals_known and not self._labels.is_time[row]
-            return "doubtful" if is_nameless and bits >= _BEYOND_CHANCE and row < members[0] else ""
+            is_placed_alike = (row < members[0]) == (self._standing_above > 0)
+            may_be = are_subtotals_known and is_placed_alike and not self._labels.is_time[row]
+            return "doubtful" if may_be and bits > 0 else ""
         if is_hinted:
             return "sure" if bits >= _BESIDE_A_HINT or are_subtotals_known else "doubtful"
         if self._labels.is_time[row] and (self._codes[0][members] != self._codes[0][row]).any():
@@ -122,13 +115,17 @@ class _Search:
         is_shown, rounding = ~np.isnan(cells), rounding_of(cells)
         their_rounding = rounding_of(theirs[:20]) if (theirs % 1 > 0).any() else 0.0
         adds_starts = abs(start - starts.sum()) <= len(members) * their_rounding + 1e-9
-        if not ((is_shown.any() and starts.any()) or self._is_calendar):
+        if not (starts.any() or self._is_calendar):
             return 0
+        size_bits = np.log2(1 + np.sqrt(start)) if adds_starts else 0
+        if not is_shown.any():
+            return float(size_bits) if np.isnan(theirs).all() else 0
         is_sum = np.abs(np.nansum(theirs, axis=0) - cells) <= len(members) * their_rounding + 1e-9
         if is_sum[is_shown].all() and (adds_starts or not self._has_sizes or np.isnan(start)):
             # A count varies by about its square root.
-            return float(np.log2(1 + np.sqrt(cells[is_shown])).sum())
-        if len(members) < 2 or self._is_calendar:
+            bits = np.log2(1 + np.sqrt(cells[is_shown & (cells != start)])).sum()
+            return float(bits + (size_bits or np.log2(1 + np.sqrt(np.nan_to_num(start)))))
+        if len(members) < 2 or (self._is_calendar and not self._is_hinted[row]):
             return 0
         if adds_starts and not self._has_sizes:
             is_shown[0] = False  # The first cell is the size, and the others are shares of it.
@@ -144,7 +141,7 @@ class _Search:
             if is_shown.any() and (np.abs(average - cells) <= tolerance)[is_shown].all():
                 room = cells / 10 if is_share_of_counts else spread / 4
                 bits = np.log2(np.maximum(room / tolerance, 1))[is_shown].sum()
-                return float(bits + (np.log2(1 + np.sqrt(start)) if adds_starts else 0) + 0.01)
+                return float(bits + size_bits + 0.01)
         return 0
 
 

@@ -1,6 +1,6 @@
 """Bytes -> table -> lifetimes, with a report of every row not used."""
 
-from kmcore.inputs.choices import FILE_FIELDS, Choices, Option, Question
+from kmcore.inputs.choices import FILE_FIELDS, Choices, Option, Outcome, Question
 from kmcore.inputs.load import load_table
 from kmcore.inputs.reading import Reading, read
 from kmcore.inputs.report import RowReport
@@ -14,6 +14,7 @@ __all__ = [
     "Choices",
     "Edits",
     "Option",
+    "Outcome",
     "Question",
     "Reading",
     "RowReport",

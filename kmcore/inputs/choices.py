@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple
 
+from kmcore.arrays import Floats
+
 Kind = Literal["one", "many", "flag", "date", "integer", "sizes"]
 Pairs = tuple[tuple[str, object], ...]
 
@@ -35,7 +37,31 @@ def _choice(
 
 @dataclass(frozen=True)
 class Choices:
-    """How to read a file. None means "work it out"; for a column, "" means "there is none"."""
+    """How to read a file. Whatever is left as None is worked out from the file.
+
+    Parameters
+    ----------
+    encoding, delimiter, sheet, table, header
+        Where the table is in the file. `load_table` takes these, and `read` the others.
+    shape
+        "durations", "dates", "snapshots", "activity", "cohorts" or "life-table".
+    duration, event, start, end, customer, timestamp, period, ...
+        The column that plays each part, by name or by number from 1. "" says that none does.
+    left
+        The values of the `event` column that mean that someone left.
+    as_of, recorded_since
+        Dates like "2024-12-31".
+
+    Every field is also a flag of the command line, whose `--help` explains each one. A choice
+    that does not apply to the file is ignored.
+
+    Examples
+    --------
+    >>> from kmcore.inputs import load_table, read
+    >>> table = load_table(b"time,status\\n5,2\\n8,1\\n", "trial.csv")
+    >>> read(table, Choices(left=("2",))).lifetimes.rows.event.tolist()
+    [True, False]
+    """
 
     encoding: str | None = _choice(
         "Text encoding", "Change it if letters look garbled.", metavar="NAME", advanced=True
@@ -209,6 +235,19 @@ def option(name: str, value: object, values: Iterable[tuple[str, object]] | None
     return Option(name, spec.label, spec.help, spec.kind, value, offered, spec.advanced)
 
 
+class Outcome(NamedTuple):
+    """What one answer to a question gives."""
+
+    people: int
+    left: int
+    times: Floats
+    """At most 60 times, from 0."""
+    survival: Floats
+    unit: str | None
+    approximate: bool = False
+    """It was worked out on a sample of a large file, and the counts are scaled up."""
+
+
 @dataclass(frozen=True)
 class Question:
     """What must be settled before a curve can be trusted."""
@@ -218,6 +257,8 @@ class Question:
     answers: Pairs = ()
     """Button labels and values. Without any, the option of that field gives the answer."""
     suggested: Any = None
+    outcomes: tuple[Outcome | None, ...] = field(default=(), compare=False)
+    """What each of the `answers` gives; None where that takes a further answer, or is no curve."""
 
     @property
     def flag(self) -> str:

@@ -1,6 +1,7 @@
 """What every shape needs while it is read: choices, questions, parsed cells and rows set aside."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
@@ -32,13 +33,21 @@ class Unsure(Exception):
 class ReadingContext:
     """One reading of one table. A shape's code calls it, and it records what was decided."""
 
-    def __init__(self, table: Table, given: Choices) -> None:
+    def __init__(
+        self, table: Table, given: Choices, asking: str | None = None, is_trial: bool = False
+    ) -> None:
         self.table = table
         self.given = given
         self.options: dict[str, Option] = {choice.field: choice for choice in table.options}
         self.pins: dict[str, Any] = {}
         """What must not change when a cell is edited."""
         self.sentence = ""
+        self.summary = ""
+        """A line for beside the chart. It quotes headers, but never a person's cells."""
+        self.doubts: list[Question] = []
+        """Guesses that have rivals. Each is asked about only if the rivals give other curves."""
+        self.has_guessed_columns = False
+        self._asking, self._is_trial = asking, is_trial
         self.notes = [*table.notes, *table.cautions]
         self.cautions = list(table.cautions)
         self.cohorts: pd.DataFrame | None = None
@@ -73,6 +82,22 @@ class ReadingContext:
     ) -> NoReturn:
         raise Unsure(Question(text, name, tuple(answers), suggested))
 
+    def doubt(
+        self, name: str, text: str, answers: Iterable[tuple[str, T]], guess: T, suggested: T | None
+    ) -> T:
+        """The value to go on with, for a guess whose rivals the values cannot rule out."""
+        given: T | None = getattr(self.given, name)
+        if given is not None:
+            return given
+        question = Question(text, name, tuple(answers), suggested)
+        if name == self._asking:
+            offered = self.options[name].values if name in self.options else None
+            self.options[name] = option(name, None, offered)
+            self.pins.pop(name, None)
+            raise Unsure(question)
+        self.doubts.append(question)
+        return suggested if self._is_trial and suggested is not None else guess
+
     def confirm(self, name: str, text: str, yes: str, no: str, suggested: bool | None) -> bool:
         """The user's answer to a yes-or-no question, which is asked if there is none yet."""
         answer: bool | None = self.choose(name, None)
@@ -86,7 +111,9 @@ class ReadingContext:
         All are offered before any is asked about, so that the page can show every control.
         """
         for role, guess in guesses.items():
-            values = [("(none)", "")] * guess.optional + [(n, n) for n in self.table.names]
+            self.has_guessed_columns |= getattr(self.given, role) is None
+            none = [("(none)", "")] if guess.optional else []
+            values = none + [(n, n) for n in self.table.names]
             if (name := self.choose(role, guess.sure, values)) is not None:
                 self.pins[role] = self._spelled(name)
                 self.options[role] = option(role, self.pins[role], values)
@@ -246,7 +273,14 @@ class ReadingContext:
             f"{f' ({cell})' * bool(cell)}. Correct the cells, or change how the file is read."
         )
 
-    def file_columns(self, rows: Any, dates: Sequence[str] = ()) -> FileColumns:
-        """Every column at the positions `rows`; `dates` are known to hold dates."""
+    def file_columns(
+        self, rows: Any, dates: Sequence[str] = (), copies: dict[str, str] | None = None
+    ) -> FileColumns:
+        """Every column at the positions `rows`, and `copies` of some under new names.
+
+        `dates` are known to hold dates.
+        """
         day_first = self.pins.get("day_first", self.given.day_first)
-        return FileColumns(self.table, rows, self.given.decimal, day_first, tuple(dates))
+        added = {new: self.table[old] for new, old in (copies or {}).items()}
+        table = replace(self.table, columns={**self.table.columns, **added})
+        return FileColumns(table, rows, self.given.decimal, day_first, tuple(dates))

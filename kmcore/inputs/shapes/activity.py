@@ -1,7 +1,5 @@
 """Activity logs: someone has left on the first active day that a long enough silence follows."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from kmcore.arrays import Ints
@@ -60,8 +58,7 @@ def read_activity(context: ReadingContext) -> Lifetimes:
     on_first_day = np.flatnonzero((all_days == started) & context.kept)
     first_rows = on_first_day[np.unique(all_users[on_first_day], return_index=True)[1]]
     *_, first_active = unique_names([*table.names, "First activity"])
-    context.table = replace(table, columns={**table.columns, first_active: table[timestamp]})
-    columns = context.file_columns(first_rows, dates=(timestamp, first_active))
+    columns = context.file_columns(first_rows, (timestamp, first_active), {first_active: timestamp})
     duration = (np.minimum(end, cutoff) - start).astype(float)
     return Lifetimes(
         Rows(duration[judged], left[judged], None, None),

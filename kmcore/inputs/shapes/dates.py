@@ -67,6 +67,8 @@ def read_dates(context: ReadingContext) -> Lifetimes:
         f"Each row runs from '{start}' to '{end}', as of {np.datetime64(as_of, 'D')}: "
         f"{rule}{joined}{since}."
     )
+    who = counted(len(kept), "person", "people")
+    context.summary = f"{who}, from '{start}' to '{end}', as of {np.datetime64(as_of, 'D')}"
     columns = context.file_columns(first_rows, dates=(start, end))
     return Lifetimes(
         people,

@@ -6,23 +6,25 @@ import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import starmap
+from itertools import starmap, zip_longest
 from pathlib import Path
 from typing import Any, get_args
 
 import pandas as pd
 
 from kmcore.curve import Curve, kaplan_meier
-from kmcore.display import counted
+from kmcore.display import counted, number, percent
 from kmcore.errors import DataError
 from kmcore.grouping import CalendarPeriod, Split, group_rows, natural_split
-from kmcore.inputs import Choices, Question, Reading, load_table, read
-from kmcore.inputs.choices import SPECS, Spec, flag_of
+from kmcore.inputs import Choices, Outcome, Question, Reading, load_table, read
+from kmcore.inputs.choices import SPECS, Spec, flag_of, may_apply
 from kmcore.inputs.files import limits
 from kmcore.lifetimes import Lifetimes
 from kmcore.safe_csv import csv_pieces, to_csv
+from kmcore.units import DAYS_IN
 
 FAILED, UNSURE = 1, 2
+_OF_SOME_DATES = ("inactive_after", "period")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -50,16 +52,45 @@ def _run(flags: argparse.Namespace) -> int:
     given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
     choices = Choices(**given)
     reading = read(load_table(_content(flags.file), flags.file, choices), choices)
+    if misfits := _misfits(choices, reading):
+        _say(*misfits)
+        return UNSURE
     _account(reading, flags)
     if reading.question:
         _say(reading.question.text, *_ways_to_answer(reading.question, reading))
         return UNSURE
     if reading.lifetimes is None:
         raise DataError(reading.problem)
-    curves = _curves(reading.lifetimes, flags)
+    lifetimes = reading.lifetimes
+    if flags.unit:
+        try:
+            lifetimes = lifetimes.in_unit(flags.unit)
+        except DataError as error:
+            _say(f"Error: --unit does not apply. {error}")
+            return UNSURE
+    curves = _curves(lifetimes, flags)
     sys.stdout.buffer.writelines(csv_pieces(starmap(_frame, curves.items())))
     sys.stdout.buffer.flush()
     return 0
+
+
+def _misfits(choices: Choices, reading: Reading) -> list[str]:
+    """A flag that could do nothing to this file shows that it is not read as the user expects."""
+    shape, used = reading.choices.shape, {option.field for option in reading.options}
+    if shape not in (kinds := {value: label for label, value in SPECS["shape"].values}):
+        return []
+    unused = [name for name in SPECS if getattr(choices, name) is not None and name not in used]
+    misfits = [name for name in unused if not may_apply(name, shape)]
+    if reading.lifetimes is None:
+        # A reading that stops early has not come to every choice.
+        misfits = [name for name in misfits if shape != "dates" or name not in _OF_SOME_DATES]
+    elif "left" in unused and "left" not in misfits:
+        misfits.append("left")
+    return [
+        f"Error: {flag_of(name)} does not apply to this file, which is read as "
+        f"'{kinds[shape]}'. Leave it out, or choose another --shape."
+        for name in misfits
+    ]
 
 
 def _content(file: str) -> bytes:
@@ -77,7 +108,7 @@ def _account(reading: Reading, flags: argparse.Namespace) -> None:
         _say(f"{counted(report.read, 'row')} read, {report.used:,} used.")
         for reason, _, rows in report.parts:
             numbers = ", ".join(map(str, report.table.row_numbers[rows[:5]]))
-            where = f"row {numbers}{', ...' * (len(rows) > 5)}"
+            where = f"row {numbers}{', ...' if len(rows) > 5 else ''}"
             _say(f"Set aside {counted(len(rows), 'row')}: {reason} ({where}).")
     if flags.set_aside and not reading.question:
         target = Path(flags.set_aside)
@@ -90,7 +121,7 @@ def _curves(lifetimes: Lifetimes, flags: argparse.Namespace) -> dict[str, Curve]
     curves = {}
     grouping = group_rows(lifetimes, _splits(lifetimes, flags.group, flags.cut))
     for label, counts in grouping.counts(lifetimes).items():
-        about = f"{label}: " * bool(flags.group)
+        about = f"{label}: " if flags.group else ""
         try:
             curve = kaplan_meier(counts, flags.level)
         except DataError as error:
@@ -129,11 +160,12 @@ def _splits(lifetimes: Lifetimes, names: list[str], period: CalendarPeriod | Non
 def _ways_to_answer(question: Question, reading: Reading) -> list[str]:
     spec = SPECS[question.field]
     offered = next((o.values for o in reading.options if o.field == question.field), ())
-    ways = [
-        f"  {_typed(question, value)}" + f"  ({label})" * (value not in (label, (label,)))
-        for label, value in question.answers or offered[:40]
-    ]
-    repeated = ", once for each value" * (spec.kind == "many")
+    ways = []
+    for (label, value), outcome in zip_longest(question.answers or offered[:40], question.outcomes):
+        about = [] if value in (label, (label,)) else [label]
+        about += [_gives(outcome)] if outcome else []
+        ways.append(f"  {_typed(question, value)}" + (f"  ({': '.join(about)})" if about else ""))
+    repeated = ", once for each value" if spec.kind == "many" else ""
     lines = [
         f"Answer with {question.flag}{repeated}:",
         *(ways or [f"  {question.flag} {_metavar(spec)}"]),
@@ -141,6 +173,16 @@ def _ways_to_answer(question: Question, reading: Reading) -> list[str]:
     if question.suggested is not None:
         lines.append(f"Suggested: {_typed(question, question.suggested)}")
     return lines
+
+
+def _gives(outcome: Outcome) -> str:
+    middle = len(outcome.times) // 2
+    text = (
+        f"{counted(outcome.people, 'person', 'people')}, {outcome.left:,} left, "
+        f"{percent(outcome.survival[middle])} still there at "
+        f"{outcome.unit or 'time'} {number(outcome.times[middle])}"
+    )
+    return f"about {text}" if outcome.approximate else text
 
 
 def _typed(question: Question, value: object) -> str:
@@ -160,13 +202,18 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python -m kmcore",
         description="Print a file's Kaplan-Meier curve as CSV. How it was read goes to stderr.",
-        epilog="Exit status: 0 done, 1 the file cannot be used, 2 a flag must answer a question.",
+        epilog="Exit status: 0 done, 1 the file cannot be used, 2 a flag is needed or wrong.",
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("file", metavar="FILE", help="CSV, TSV, Excel or Parquet; - for standard input")
+    add(
+        "file",
+        metavar="FILE",
+        help="CSV, TSV, Excel, ods, JSON or Parquet, also in a gz or zip; - for standard input",
+    )
     add("--group", action="append", default=[], metavar="COLUMN", help="split by it (up to twice)")
     add("--period", dest="cut", choices=get_args(CalendarPeriod), help="group dates by this")
+    add("--unit", choices=DAYS_IN, help="give times in this unit (dates otherwise give days)")
     add("--level", type=float, default=0.95, help="confidence level (default 0.95)")
     add("--set-aside", metavar="FILE", help="write the rows that were not used to this CSV file")
     reading = parser.add_argument_group("how the file is read (worked out unless given)")

@@ -59,7 +59,30 @@ class Grouping:
 def group_rows(
     lifetimes: Lifetimes, splits: Sequence[Split] = (), filters: Sequence[Filter] = ()
 ) -> Grouping:
-    """Put each row that passes the filters in its group. Without a split there is one group."""
+    """Put each row that passes the filters in its group.
+
+    Parameters
+    ----------
+    lifetimes
+        The people, from `kmcore.inputs.read`.
+    splits
+        The columns to group by. Several are crossed. Without any there is one group.
+    filters
+        What a row must all satisfy.
+
+    Returns
+    -------
+    Each row's group. It is a `DataError` if a column is missing or there are over 1,000 groups.
+
+    Examples
+    --------
+    >>> from kmcore.inputs import load_table, read
+    >>> text = b"time,event,plan\\n3,1,Pro\\n5,0,Basic\\n8,1,Pro\\n"
+    >>> lifetimes = read(load_table(text, "a.csv")).lifetimes
+    >>> groups = group_rows(lifetimes, [Split("plan")]).counts(lifetimes)
+    >>> {label: int(counts.people) for label, counts in groups.items()}
+    {'Basic': 1, 'Pro': 2}
+    """
     kept = passing(lifetimes, filters)
     if not splits:
         return Grouping(kept.astype(np.int8) - 1, [EVERYONE])
@@ -70,6 +93,26 @@ def group_rows(
 
 
 def passing(lifetimes: Lifetimes, filters: Sequence[Filter]) -> Bools:
+    """Which rows pass every filter.
+
+    Parameters
+    ----------
+    lifetimes
+        The people.
+    filters
+        A missing number or date is in no range.
+
+    Returns
+    -------
+    True or false for each row.
+
+    Examples
+    --------
+    >>> from kmcore.inputs import load_table, read
+    >>> lifetimes = read(load_table(b"time,event,seats\\n3,1,2\\n5,0,40\\n", "a.csv")).lifetimes
+    >>> passing(lifetimes, [Filter("seats", low=10)]).tolist()
+    [False, True]
+    """
     kept = np.ones(len(lifetimes), bool)
     for rule in filters:
         column = _column(lifetimes, rule.column)
@@ -85,7 +128,27 @@ def passing(lifetimes: Lifetimes, filters: Sequence[Filter]) -> Bools:
 
 
 def natural_split(lifetimes: Lifetimes, name: str) -> Split:
-    """The way to group by a column that suits its values."""
+    """The way to group by a column that suits its values.
+
+    Parameters
+    ----------
+    lifetimes
+        The people.
+    name
+        The column.
+
+    Returns
+    -------
+    A split by value; or, past 12 values, into quarters of the people for numbers and into
+    calendar periods for dates.
+
+    Examples
+    --------
+    >>> from kmcore.inputs import load_table, read
+    >>> text = "time,event,seats\\n" + "".join(f"3,1,{seats}\\n" for seats in range(20))
+    >>> natural_split(read(load_table(text.encode(), "a.csv")).lifetimes, "seats").quantiles
+    4
+    """
     column = _column(lifetimes, name)
     if len(column.labels) <= FEW_VALUES or column.ordered:
         return Split(name)
@@ -97,7 +160,26 @@ def natural_split(lifetimes: Lifetimes, name: str) -> Split:
 
 
 def values_of(lifetimes: Lifetimes, name: str) -> list[str]:
-    """A column's values as a filter names them, in order."""
+    """A column's values as a filter names them.
+
+    Parameters
+    ----------
+    lifetimes
+        The people.
+    name
+        The column.
+
+    Returns
+    -------
+    The values that someone has, in natural order.
+
+    Examples
+    --------
+    >>> from kmcore.inputs import load_table, read
+    >>> text = b"time,event,tier\\n3,1,Tier 10\\n5,0,Tier 2\\n"
+    >>> values_of(read(load_table(text, "a.csv")).lifetimes, "tier")
+    ['Tier 2', 'Tier 10']
+    """
     return group_rows(lifetimes, [Split(name)]).labels
 
 
@@ -117,7 +199,28 @@ def _magnitudes(column: Column, name: str) -> Floats:
 
 
 def split_rows(lifetimes: Lifetimes, split: Split, kept: Bools) -> Grouping:
-    """Decide each distinct value's group, and only then look at the rows."""
+    """Group some of the rows by one column.
+
+    Parameters
+    ----------
+    lifetimes
+        The people.
+    split
+        The column, and how it is cut.
+    kept
+        Which rows take part. Quantiles are those of these rows.
+
+    Returns
+    -------
+    Each row's group. A row that is not kept, or whose value nobody has, is in none.
+
+    Examples
+    --------
+    >>> from kmcore.inputs import load_table, read
+    >>> lifetimes = read(load_table(b"time,event,seats\\n3,1,2\\n5,0,40\\n", "a.csv")).lifetimes
+    >>> split_rows(lifetimes, Split("seats", edges=(10,)), np.array([True, True])).labels
+    ['Under 10', '10 or more']
+    """
     column = _column(lifetimes, split.column)
     count = lifetimes.rows.count
     people = np.bincount(column.codes, kept if count is None else kept * count, len(column.labels))
@@ -162,7 +265,24 @@ def _by_value(column: Column, present: Ints) -> tuple[Ints, list[str]]:
 
 
 def period_starts(days: Dates, period: CalendarPeriod) -> Dates:
-    """The first day of each date's week (a Monday), month, quarter or year."""
+    """The first day of each date's calendar period.
+
+    Parameters
+    ----------
+    days
+        The dates.
+    period
+        "week", which starts on a Monday, "month", "quarter" or "year".
+
+    Returns
+    -------
+    One date for each.
+
+    Examples
+    --------
+    >>> period_starts(np.array(["2024-05-17"], "M8[D]"), "quarter").astype(str).tolist()
+    ['2024-04-01']
+    """
     if period == "week":
         return np.asarray(days - (days.astype(int) + 3) % 7)  # 1970 began on a Thursday.
     months = days.astype("M8[M]")
@@ -215,11 +335,12 @@ def _range_labels(edges: Floats, is_date: bool) -> list[str]:
 
 
 def _crossed(first: Grouping, second: Grouping, splits: Sequence[Split]) -> Grouping:
-    kept, width = first.codes >= 0, len(second.labels)
+    # A row that counts nobody may have a group by one column and none by the other.
+    kept, width = (first.codes >= 0) & (second.codes >= 0), len(second.labels)
     pairs = first.codes[kept].astype(np.intp) * width + second.codes[kept]
     used, rank = _renumbered(pairs, len(first.labels) * width)
     _require_few(len(used), splits)
-    codes = first.codes.copy()
+    codes = np.full_like(first.codes, -1)
     codes[kept] = rank
     labels = [f"{first.labels[pair // width]} · {second.labels[pair % width]}" for pair in used]
     return Grouping(codes, labels)

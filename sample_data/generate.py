@@ -72,8 +72,22 @@ def activity(random: Generator, people: int = 900) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["user", "date", "device"]).sort_values(["date", "user"])
 
 
+def billing(random: Generator, people: int = 700, months: int = 24) -> pd.DataFrame:
+    """A row for each month that a customer is billed, and one for the month they cancel."""
+    rows = []
+    for number, first in enumerate(np.sort(random.integers(0, months, people)), 1):
+        plan = random.choice(["Starter", "Team"], p=[0.6, 0.4])
+        fee, loyalty = (19, 7) if plan == "Starter" else (49, 16)
+        gone = first + random.geometric(random.beta(1.2, loyalty))
+        for month in range(first, min(gone + 1, months)):
+            status, mrr = ("active", fee) if month < gone else ("cancelled", 0)
+            rows.append((f"C{number:03}", str(np.datetime64("2024-01") + month), status, mrr, plan))
+    table = pd.DataFrame(rows, columns=["customer", "month", "status", "mrr", "plan"])
+    return table.sort_values(["month", "customer"])
+
+
 def main() -> None:
-    for seed, make in enumerate((subscribers, subscriptions, cohorts_long, activity)):
+    for seed, make in enumerate((subscribers, subscriptions, cohorts_long, activity, billing)):
         path = FOLDER / f"{make.__name__}_synthetic.csv"
         make(np.random.default_rng(seed)).to_csv(path, index=False, lineterminator="\n")
 

@@ -86,7 +86,9 @@ class Choices:
             "Cohort table": "cohorts",
             "Time stayed and whether they left": "durations",
             "Start and end dates": "dates",
+            "A row for each person and period": "snapshots",
             "Activity log": "activity",
+            "Life table": "life-table",
         },
     )
     duration: str | None = _choice("Time stayed", "How long each person stayed, or has so far.")
@@ -140,6 +142,23 @@ class Choices:
         "integer",
         "DAYS",
     )
+    billed: str | None = _choice("Amount billed", "Where it is 0 or less, the person is not there.")
+    gaps: str | None = _choice(
+        "Someone has left",
+        "How to tell who has left from a row for each person and period.",
+        values={
+            "In the first period that they miss": "first",
+            "Only if they never come back": "final",
+            "Only when the status says so": "status",
+        },
+    )
+    first_period_new: bool | None = _choice(
+        "Those in the first period started then",
+        "Otherwise nobody knows how long they had stayed, and they are left out.",
+        "flag",
+    )
+    leavers: str | None = _choice("Number who left", "How many left at each time.")
+    at_risk: str | None = _choice("Number at risk", "How many were there just before each time.")
     layout: str | None = _choice(
         "Periods run",
         "Where the cohort table has its periods.",
@@ -151,7 +170,7 @@ class Choices:
         advanced=True,
     )
     cohort: str | None = _choice("Cohort", "The column that names the cohorts.")
-    period: str | None = _choice("Period", "The column that says how long after the start.")
+    period: str | None = _choice("Period", "The column that says which period a row is about.")
     value: str | None = _choice("Still there", "The column that says how many were still there.")
     size: str | None = _choice("Cohort size", "The column that says how many started.")
     scale: str | None = _choice(
@@ -209,6 +228,27 @@ class Choices:
 
 SPECS: dict[str, Spec] = {choice.name: choice.metadata["spec"] for choice in fields(Choices)}
 NO_CHOICES = Choices()
+
+
+_PEOPLE = {"customer", "event", "left"}
+_OF_ANY_SHAPE = {"shape", "decimal", "day_first", "header", "table"}
+_OF_SHAPE = {
+    "durations": {*_PEOPLE, "duration", "count", "entry", "longest_row"},
+    "dates": {*_PEOPLE, "start", "end", "count", "as_of", "ends", "renewals", "recorded_since"},
+    "snapshots": {*_PEOPLE, "period", "start", "duration", "billed", "gaps", "first_period_new"},
+    "activity": {"customer", "timestamp", "inactive_after", "as_of"},
+    "life-table": {"duration", "leavers", "at_risk"},
+}
+
+
+def may_apply(name: str, shape: str) -> bool:
+    """Whether a choice can matter to some table of this shape."""
+    if name in _OF_ANY_SHAPE:
+        return True
+    if shape in _OF_SHAPE:
+        return name in _OF_SHAPE[shape]
+    of_others = {*FILE_FIELDS, *(name for names in _OF_SHAPE.values() for name in names)}
+    return name == "period" or name not in of_others
 
 
 def flag_of(name: str) -> str:

@@ -7,9 +7,9 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 import pandas as pd
 
-from kmcore.arrays import Bools, Dates, Floats
+from kmcore.arrays import Bools, Dates, Floats, Ints
 from kmcore.construct import LARGEST_NUMBER
-from kmcore.display import listed
+from kmcore.display import counted, listed
 from kmcore.errors import DataError
 from kmcore.inputs.choices import SPECS, Choices, Option, Question, option
 from kmcore.inputs.columns import FileColumns
@@ -21,8 +21,16 @@ from kmcore.inputs.text.cells import Cells
 
 T = TypeVar("T")
 
-_MOST_BUTTONS = 4
-_QUIET_DAYS = 31
+_MOST_BUTTONS = 8
+_YEAR_1975 = 5 * 365 + 1
+_LONGEST_LULL = 25 * 365
+
+
+def _first_possible(days: Ints) -> int:
+    """A few dates that lie decades before all others are mistyped, like 1924 for 2024."""
+    distinct, rows = np.unique(days, return_counts=True)
+    is_lull = (np.diff(distinct) > _LONGEST_LULL) & (np.cumsum(rows)[:-1] <= max(len(days) / 10, 1))
+    return int(distinct[1:][is_lull].max(initial=distinct.min(initial=0)))
 
 
 class Unsure(Exception):
@@ -115,13 +123,18 @@ class ReadingContext:
             none = [("(none)", "")] if guess.optional else []
             values = none + [(n, n) for n in self.table.names]
             if (name := self.choose(role, guess.sure, values)) is not None:
-                self.pins[role] = self._spelled(name)
+                self.pins[role] = self.spelled(name)
                 self.options[role] = option(role, self.pins[role], values)
         chosen: dict[str, str] = {}
         for role, guess in guesses.items():
             name = self.options[role].value
             if name is None or (name == "" and not guess.optional):
                 self._ask_column(role, guess.question, guess)
+            if guess.rivals and name == guess.sure:
+                answers = [(one or guess.without, one) for one in (name, *guess.rivals)]
+                self.doubt(
+                    role, guess.question, answers, name, name if guess.has_evidence else None
+                )
             if name and name not in self.table.columns:
                 self.options[role] = option(role, None, self.options[role].values)
                 self._ask_column(role, f"There is no column '{name}'. {guess.question}", guess)
@@ -133,10 +146,10 @@ class ReadingContext:
             chosen[role] = name
         return list(chosen.values())
 
-    def _spelled(self, name: str) -> str:
+    def spelled(self, name: str | None) -> str:
         """A column may be named in another case, or by its number."""
-        if name in self.table.columns:
-            return name
+        if not name or name in self.table.columns:
+            return name or ""
         known = {str(place): column for place, column in enumerate(self.table.names, 1)}
         known |= {column.casefold(): column for column in self.table.names}
         return known.get(" ".join(name.split()).casefold(), name)
@@ -145,8 +158,10 @@ class ReadingContext:
         answers = [(name, name) for name in guess.candidates]
         if answers and guess.optional:
             answers.append((guess.without, ""))
-        few = answers if len(guess.candidates) <= _MOST_BUTTONS else []
-        self.ask(role, text, few, guess.candidates[0] if guess.score >= 1 else None)
+        if len(answers) > _MOST_BUTTONS:
+            self.options[role] = option(role, None, answers)
+            answers = []
+        self.ask(role, text, answers, guess.suggested)
 
     def numbers(self, cells: Cells, whole: bool = False) -> Floats:
         """NaN where there is no number. With `whole`, 1.000 is known to be a thousand."""
@@ -186,35 +201,32 @@ class ReadingContext:
             if settled is None:
                 text, as_month_first, as_day_first = example
                 answers = [(as_day_first, True), (as_month_first, False)]
-                self.ask("day_first", f"Which date is {text}?", answers)
+                likelier = notation.likelier_day_first(columns, self.table)
+                self.ask("day_first", f"Which date is {text}?", answers, likelier)
             day_first = self.pins["day_first"] = settled
-        return [cells.days.read(day_first) for cells in columns]
+        read = [cells.days.read_forgivingly(day_first) for cells in columns]
+        if turned := sum(rows for _, rows in read):
+            self.caution(
+                f"{counted(turned, 'date has', 'dates have')} day and month the other way round, "
+                "and others may have too."
+            )
+        return [dates for dates, _ in read]
 
     def require_dates(self, name: str, dates: Dates) -> None:
         """Set aside the rows that have no plausible date in this column."""
         if (missing := np.isnat(dates)).any():
             self.reject(missing & self.table[name].lacks_date, f"'{name}' is empty", name)
             self.reject(missing, f"'{name}' is not a date", name)
+        if not self.kept.any():
+            return
+        days = dates.view(np.int64)
+        first = int(days.min(where=self.kept, initial=np.iinfo(np.int64).max))
+        if first > _YEAR_1975:
+            return
         is_zero = (dates <= np.datetime64("1900-01-01")) | (dates == np.datetime64("1970-01-01"))
-        if is_zero.any() and (dates[~is_zero] > np.datetime64("1975-01-01")).all():
+        if (days[~is_zero & self.kept] > _YEAR_1975).all():
             self.reject(is_zero, f"'{name}' is a stand-in for a missing date", name)
-
-    def latest_date(self, *columns: Dates) -> int:
-        """The last date in the rows kept that is not in the future, in days since 1970."""
-        today = np.datetime64("today") + 1  # It is already tomorrow somewhere.
-        past = [days[(days <= today) & self.kept] for days in columns]
-        latest = max((days.max() for days in past if len(days)), default=today - 1)
-        return int(latest.astype(int))
-
-    def as_of(self, latest: int) -> int:
-        chosen = self.date_choice("as_of", str(np.datetime64(latest, "D")))
-        if chosen is not None and chosen > latest + _QUIET_DAYS:
-            self.notes.append(
-                f"Nothing happens in the file after {np.datetime64(latest, 'D')}, yet it is taken "
-                f"to run {chosen - latest:,} days longer, in which nobody leaves. If it was "
-                "exported earlier than that, retention comes out too high: use the export's date."
-            )
-        return latest if chosen is None else chosen
+        self.reject(days < _first_possible(days[self.kept]), f"'{name}' is impossibly early", name)
 
     def date_choice(self, name: str, default: str | None) -> int | None:
         """In days since 1970."""
@@ -270,8 +282,17 @@ class ReadingContext:
         raise DataError(
             f"{'Most' if used else 'The'} rows cannot be used. {reason} in {len(rows):,} of "
             f"{len(self.table):,}, first in row {self.table.row_numbers[rows[0]]}"
-            f"{f' ({cell})' * bool(cell)}. Correct the cells, or change how the file is read."
+            f"{f' ({cell})' if cell else ''}. Correct the cells, or change how the file is read."
         )
+
+    def caution_about_faults(self) -> None:
+        """Where many rows are at fault, the rest may not be like them."""
+        faulty = sum(len(part.rows) for part in self._faulty)
+        if faulty > max(len(self.table) / 50, 1) and not any(
+            "left out" in c for c in self.cautions
+        ):
+            reason = max(self._faulty, key=lambda part: len(part.rows)).reason
+            self.caution(f"{faulty:,} of {len(self.table):,} rows are left out, most as: {reason}.")
 
     def file_columns(
         self, rows: Any, dates: Sequence[str] = (), copies: dict[str, str] | None = None

@@ -12,7 +12,7 @@ from kmcore.errors import DataError
 from kmcore.inputs.choices import FILE_FIELDS, NO_CHOICES, SPECS, Choices, Option, Outcome, Question
 from kmcore.inputs.context import ReadingContext, Unsure
 from kmcore.inputs.detect import roles
-from kmcore.inputs.detect.shape import recognise
+from kmcore.inputs.detect.shape import ShapeGuess, shape_guess
 from kmcore.inputs.outcomes import agree, outcome_of
 from kmcore.inputs.report import RowReport
 from kmcore.inputs.sampling import sample_of
@@ -20,6 +20,8 @@ from kmcore.inputs.shapes.activity import read_activity
 from kmcore.inputs.shapes.cohorts.reading import read_cohorts
 from kmcore.inputs.shapes.dates import read_dates
 from kmcore.inputs.shapes.durations import read_durations
+from kmcore.inputs.shapes.life_table import read_life_table
+from kmcore.inputs.shapes.snapshots import read_snapshots
 from kmcore.inputs.table import Table
 from kmcore.lifetimes import Lifetimes
 
@@ -29,7 +31,9 @@ _SHAPES = {
     "cohorts": read_cohorts,
     "durations": read_durations,
     "dates": read_dates,
+    "snapshots": read_snapshots,
     "activity": read_activity,
+    "life-table": read_life_table,
 }
 _TRIAL_ROWS = 20_000
 _MOST_ROWS_TRIED_WHOLE = 200_000
@@ -203,15 +207,26 @@ def _with_a_curve(attempt: _Attempt) -> _Attempt:
 
 def _lifetimes(context: ReadingContext, progress: Progress) -> Lifetimes:
     progress(0.0, "Recognising the columns")
-    shape = context.choose("shape", None if context.given.shape else recognise(context.table))
-    if context.table.question and context.given.table is None:
+    given = context.given
+    guess = ShapeGuess(None) if given.shape else shape_guess(context.table, given)
+    shape = context.choose("shape", guess.sure)
+    if context.table.question and given.table is None:
         raise Unsure(context.table.question)
     _refuse_misfit_header(context.table)
+    if shape is None and not guess.candidates:
+        raise DataError(
+            "Nothing in this file says who left, or when. It needs an end date beside the start, "
+            "a time stayed beside a status, dated rows for each person, or a table of cohorts. "
+            "If it has one of those, choose the kind of data."
+        )
     if shape is None:
-        context.ask("shape", "What kind of data is this?", SPECS["shape"].values)
+        labels = {value: label for label, value in SPECS["shape"].values}
+        answers = [(labels[name], name) for name in guess.candidates]
+        context.ask("shape", guess.question, answers, guess.suggested)
     context.pins["shape"] = shape
     progress(0.3, "Reading the values")
     lifetimes = _SHAPES[shape](context)
+    context.caution_about_faults()
     progress(1.0, "Read")
     return lifetimes
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from kmcore.arrays import Ints
+from kmcore.arrays import Floats, Ints
 from kmcore.inputs.table import Table
-from kmcore.inputs.text.cells import Cells, pick, spread
+from kmcore.inputs.text import notation
+from kmcore.inputs.text.cells import Cells, pick, spread, stand_for_nothing, trimmed
 
 
 def sample_of(table: Table, rows: int, person: str | None = None) -> Table:
@@ -28,3 +29,26 @@ def _part(table: Table, rows: Ints) -> Table:
         for name, cells in table.columns.items()
     }
     return replace(table, columns=columns, row_numbers=table.row_numbers[rows])
+
+
+def rough_days(table: Table, name: str) -> Floats:
+    """A column's dates as day numbers, NaN for none or a stand-in. It never asks the order."""
+    cells = table[name]
+    day_first = notation.doubtful_date([cells]) and notation.likelier_day_first([cells], table)
+    dates = cells.days.read(bool(day_first))
+    is_real = (dates > np.datetime64("1901-01-01")) & (dates < np.datetime64("2099-01-01"))
+    return np.where(is_real, dates.view(np.int64), np.nan)
+
+
+def rough_numbers(cells: Cells) -> Floats:
+    """A column's numbers, NaN for none. It never asks the decimal mark."""
+    votes = cells.decimal_votes
+    return cells.numbers("," if votes[","] > votes["."] else ".")
+
+
+def may_repeat(cells: Cells) -> bool:
+    """A quick look, which spares encoding millions of identifiers that are all different."""
+    rows = np.union1d(np.arange(min(len(cells), 2000)), spread(len(cells), 20_000))
+    seen = trimmed(pick(cells.texts, rows))
+    seen = seen.filter(~stand_for_nothing(seen))
+    return len(seen.unique()) < len(seen)

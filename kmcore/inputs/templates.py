@@ -23,6 +23,18 @@ TEMPLATES = {
         "D,2024-01-20,2025-01-20,Annual\n"
         "E,2024-06-05,,Annual\n"
     ),
+    "snapshots": (
+        "customer,month,status,group\n"
+        "A,2024-01,active,Basic\n"
+        "A,2024-02,active,Basic\n"
+        "A,2024-03,cancelled,Basic\n"
+        "B,2024-01,active,Pro\n"
+        "B,2024-02,active,Pro\n"
+        "B,2024-03,active,Pro\n"
+        "C,2024-02,active,Basic\n"
+        "C,2024-03,cancelled,Basic\n"
+    ),
+    "life-table": ("month,at risk,left\n1,1000,180\n2,790,110\n3,640,60\n4,520,35\n"),
     "activity": (
         "user,date,group\n"
         "A,2024-01-03,Web\n"

@@ -32,9 +32,9 @@ def test_the_rule_by_hand():
     assert "50% of those who left (1 of 2) came back" in " ".join(reading.notes)
 
 
-def test_a_log_without_a_header_asks_for_the_person():
+def test_a_log_without_a_header_has_one_column_that_can_be_the_person():
     text = " 007  19970101 2.50\n 007  19970105 3.10\n 008  19970301 1.00\n"
-    assert asked(reading_of(text)) == "customer"
+    assert reading_of(text).choices.customer == "Column 1"
     assert people(reading_of(text, customer="1", inactive_after=30)) == [(4, True)]
 
 

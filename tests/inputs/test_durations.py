@@ -69,7 +69,6 @@ def test_the_right_columns_are_found_among_look_alikes():
         ("time,relapse,death\n3,1,0\n4,0,1\n", "event"),
         ("duration\n3\n4\n", "event"),
         ("id,duration,event,count\na,3,1,5\nb,4,0,2\n", "count"),
-        ("colour,taste\nred,sweet\n", "shape"),
     ],
 )
 def test_unclear_columns_are_asked_about(text, field):

@@ -1,16 +1,31 @@
-"""Which column plays which part, judged from its header and a sample of its values."""
+"""Which column plays which part, judged from its header and a sample of its values.
 
-from collections.abc import Callable
+Each part has a table of rules. The first rule that fits a column gives the column's rank.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import Cells
-from kmcore.inputs.text.days import looks_like_date_number
+from kmcore.inputs.text.vocabulary import plain
 
+ABSURD = 0
+FAR_FETCHED = 0.2
+"""Offered only where there is nothing better."""
+POSSIBLE = 0.5
+RELATED = 1
+LIKELY = 1.5
+"""From here on, a column is suggested."""
 SURE = 2
-"""A score from which a column is taken without asking, unless another scores as high."""
-MOST_STATUSES = 12
+"""From here on, a column is taken without asking, unless a rival gives another curve."""
+QUALIFIED = 2.5
+NAMED = 3
+PLAIN = 4
+
+Taken = tuple[str | None, ...]
 
 
 @dataclass(frozen=True)
@@ -19,23 +34,49 @@ class Guess:
     sure: str | None = None
     """The column; "" for surely none; None where the user must say."""
     candidates: tuple[str, ...] = ()
+    """The columns that could be right, the likeliest first."""
     score: float = 0
     without: str = ""
     """For a role that no column need play, the answer that says so."""
+    rivals: tuple[str, ...] = ()
+    """Those that the values cannot rule out in favour of `sure`."""
+    has_evidence: bool = True
+    """Whether anything speaks for the first candidate over the next."""
 
     @property
     def optional(self) -> bool:
         return bool(self.without)
+
+    @property
+    def suggested(self) -> str | None:
+        return self.candidates[0] if self.has_evidence and self.score >= RELATED else None
+
+
+class Rule(NamedTuple):
+    name: str
+    rank: float
+    fits: Callable[[str, Cells], object]
+
+
+def rank_by(rules: Sequence[Rule], name: str, cells: Cells) -> float:
+    return next((rule.rank for rule in rules if rule.fits(name, cells)), ABSURD)
+
+
+def ranks(table: Table, rules: Sequence[Rule], taken: Taken = ()) -> dict[str, float]:
+    """The columns that are not absurd, best first."""
+    free = [name for name in table.names if name not in (*taken, *table.overflow)]
+    found = {name: rank for name in free if (rank := rank_by(rules, name, table[name]))}
+    return dict(sorted(found.items(), key=lambda item: -item[1]))
 
 
 def best(
     table: Table,
     score: Callable[[str, Cells], float],
     question: str,
-    taken: tuple[str | None, ...] = (),
+    taken: Taken = (),
     without: str = "",
 ) -> Guess:
-    """The top scorer. An optional role for which no column scores has none."""
+    """The top scorer, unless it ties. An optional role for which no column scores has none."""
     scores = {
         name: points
         for name, cells in table.columns.items()
@@ -48,6 +89,24 @@ def best(
     return Guess(question, sure, tuple(likely), top, without)
 
 
+def guess_from(ranked: dict[str, float], question: str, without: str = "") -> Guess:
+    """The best column. Those of the same rank are its rivals."""
+    if not ranked:
+        return Guess(question, "" if without else None, without=without)
+    first, *others = ranked
+    top = ranked[first]
+    equals = tuple(name for name in others if ranked[name] == top)
+    return Guess(
+        question,
+        first if top >= SURE else None,
+        tuple(name for name in ranked if ranked[name] >= min(top, POSSIBLE)),
+        top,
+        without,
+        rivals=equals,
+        has_evidence=top >= LIKELY and not equals,
+    )
+
+
 def may_be_numbers(cells: Cells) -> bool:
     return not cells.sample or (cells.holds_numbers and not cells.holds_dates)
 
@@ -58,180 +117,57 @@ def may_be_dates(name: str, cells: Cells) -> bool:
     named = (
         vocabulary.DATE.within(name) or vocabulary.START.within(name) or vocabulary.END.within(name)
     )
-    return named and not vocabulary.DURATION.within(name) and cells.mostly(looks_like_date_number)
+    return named and not vocabulary.DURATION.within(name) and cells.holds_date_numbers
 
 
-def duration_score(name: str, cells: Cells) -> float:
-    if not may_be_numbers(cells):
-        return 0
-    unit = vocabulary.unit_in(name)
-    rest = vocabulary.UNITS[unit].removed_from(name) if unit else vocabulary.plain(name)
-    is_flag = cells.kinds <= {"0", "1"} and len(cells.sample) > 2
-    if not vocabulary.DURATION.match(name) and (
-        vocabulary.NOT_DURATION.within(name) or vocabulary.ID.within(name)
-    ):
-        return 1 if vocabulary.DURATION.within(name) or unit else 0.2
-    if vocabulary.DURATION.within(name):
-        named = vocabulary.DURATION.removed_from(name)
-        if is_flag:
-            return 1.5 if named else 2.1
-        return 4 if not named or unit else 3.5
-    if is_flag and not vocabulary.TIME.match(name):
-        return 2.1 if unit and not rest else 0.1  # A young product's 'months' are 0 or 1.
-    if cells.mostly(lambda text: len(text) == 4 and text[:2] in ("19", "20")):
-        return 0.2  # Calendar years.
-    if cells.mostly(looks_like_date_number) and may_be_dates(name, cells) and not unit:
-        return 0.2
-    if vocabulary.TIME.match(rest.removesuffix(" in")) or vocabulary.STOP.match(name):
-        return 3
-    if unit and (
-        not rest or vocabulary.STAYING.match(rest) or rest in ("n", "num", "os", "number of")
-    ):
-        return 2.5
-    return 1 if unit or "time" in name.lower() else 0.5
+def is_identifier(name: str) -> bool:
+    return vocabulary.ID.within(name) and not plain(name).startswith(("num", "no of"))
 
 
-def event_score(name: str, cells: Cells) -> float:
-    kinds = cells.kinds
-    if cells.holds_dates:
-        return 1.5 if vocabulary.LEAVING.within(name) else 0
-    if len(kinds) > MOST_STATUSES or vocabulary.DURATION.match(name):
-        return 0
-    coded = cells.holds_numbers and kinds <= {"0", "1", "2", "3", "-1", "0.0", "1.0", "2.0"}
-    yes_or_no = not kinds or cells.mostly(
-        lambda v: vocabulary.YES.match(v) or vocabulary.NO.match(v)
-    )
-    spoken = any(vocabulary.LEAVING.within(v) or vocabulary.STAYING.within(v) for v in kinds)
-    if cells.holds_numbers and not (coded or yes_or_no):
-        return 0.1
-    core = vocabulary.QUALIFIER.removed_from(name)
-    if vocabulary.NOT_EVENT.within(name):
-        return 1 if spoken else 0.2
-    fits = yes_or_no or coded or spoken
-    if (
-        vocabulary.LEAVING.match(core)
-        or vocabulary.EVENT.match(name)
-        or vocabulary.plain(name) == "event observed"
-    ):
-        # Of two such columns, 'Churn' is likelier to be meant than 'Churn Label'.
-        return 4 + (core == vocabulary.plain(name)) / 2 + coded / 4 if fits else 2
-    named = vocabulary.STATUS.within(name) or vocabulary.EVENT.within(name)
-    if vocabulary.STAYING.match(core) or (named and (not core or vocabulary.STATUS.match(core))):
-        return 3 if fits else 2 if named else 1
-    if vocabulary.LEAVING.within(name) and fits:
-        return 2.5
-    if spoken and cells.mostly(
-        lambda v: vocabulary.LEAVING.match(v) or vocabulary.STAYING.match(v)
-    ):
-        return 2.2
-    if spoken or (fits and (named or vocabulary.STAYING.within(name))):
-        return 1.5
-    return 1 if yes_or_no else 0.3
+def _subject(name: str) -> str:
+    """'Customer Unique ID' is about a 'customer'."""
+    return vocabulary.ID.removed_from(name).removesuffix(" pseudo").removesuffix(" unique")
 
 
-def person_score(name: str, cells: Cells) -> float:
+def _names_person(name: str) -> bool:
+    return vocabulary.PERSON.match(_subject(name))
+
+
+_UNIQUE_ID, _ID, _ACCOUNT_ID, _ACCOUNT = 6, 5, 4.5, 3.5
+
+PERSON_RULES = (
+    Rule("dates", ABSURD, lambda n, c: c.holds_dates),
+    Rule(
+        "a number of people",
+        ABSURD,
+        lambda n, c: vocabulary.PEOPLE.match(_subject(n)) and "id" not in plain(n).split(),
+    ),
+    Rule(
+        "like 'customer unique id'",
+        _UNIQUE_ID,
+        lambda n, c: _names_person(n) and "unique" in plain(n),
+    ),
+    Rule(
+        "like 'account id'",
+        _ACCOUNT_ID,
+        lambda n, c: vocabulary.ACCOUNT.match(_subject(n)) and vocabulary.ID.within(n),
+    ),
+    Rule("like 'email'", _ACCOUNT, lambda n, c: vocabulary.ACCOUNT.match(_subject(n))),
+    Rule("like 'customer id'", _ID, lambda n, c: _names_person(n) and vocabulary.ID.within(n)),
+    Rule("like 'customer'", PLAIN, lambda n, c: _names_person(n)),
+    Rule(
+        "like 'customer name'",
+        NAMED,
+        lambda n, c: (
+            vocabulary.PERSON.within(n)
+            and (is_identifier(n) or "mail" in plain(n) or "name" in plain(n))
+        ),
+    ),
+    Rule("like 'id'", SURE, lambda n, c: plain(n) in ("id", "uuid", "name")),
+)
+
+
+def person(table: Table, taken: Taken = (), without: str = "") -> Guess:
     """Customer identifiers outrank those of subscriptions and orders."""
-    if cells.holds_dates:
-        return 0
-    rest = vocabulary.ID.removed_from(name)
-    if vocabulary.PERSON.match(rest.removesuffix(" pseudo").removesuffix(" unique")):
-        is_plural = vocabulary.PEOPLE.match(rest) and "id" not in name.lower()
-        account = "account" in rest or "mail" in rest or "device" in rest
-        return 0 if is_plural else 4 + vocabulary.ID.within(name) + ("unique" in rest) - account / 2
-    if vocabulary.PERSON.within(name) and (
-        vocabulary.ID.within(name) or "mail" in rest or "name" in rest
-    ):
-        return 3
-    return 2 if vocabulary.plain(name) in ("id", "uuid", "name") else 0
-
-
-def person(table: Table, taken: tuple[str | None, ...] = (), without: str = "") -> Guess:
-    return best(table, person_score, "Which column tells whose row it is?", taken, without)
-
-
-def duration(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
-    has_dates = any(cells.holds_dates for cells in table.columns.values())
-
-    def score(name: str, cells: Cells) -> float:
-        # Beside dates, a 'month' is as likely a part of one.
-        is_part = has_dates and vocabulary.plain(name) in vocabulary.UNITS
-        return min(duration_score(name, cells), 1.5 if is_part else 5)
-
-    return best(table, score, "Which column says how long each person stayed?", taken)
-
-
-def event(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
-    question = "Which column says whether each person has left?"
-    return best(table, event_score, question, taken, "None: everyone has left")
-
-
-def _date_score(
-    name: str, cells: Cells, named: vocabulary.Vocabulary, other: vocabulary.Vocabulary
-) -> float:
-    if not may_be_dates(name, cells):
-        return 0
-    if not named.within(name):
-        return 0.5 if cells.sample and not other.within(name) else 0
-    return 1.5 if vocabulary.SIDE_DATE.within(name) else 3
-
-
-def start_score(name: str, cells: Cells) -> float:
-    score = _date_score(name, cells, vocabulary.START, vocabulary.END)
-    if score < SURE:
-        subscribed = score and vocabulary.plain(name) in ("subscription date", "membership date")
-        return 3 if subscribed else score
-    if vocabulary.END.within(name) or vocabulary.LAST_SEEN.within(name):
-        return 1
-    return score + ("start" in name.lower()) - ("creat" in name.lower()) / 2 - (not cells.sample)
-
-
-def end_score(name: str, cells: Cells) -> float:
-    score = _date_score(name, cells, vocabulary.END, vocabulary.START)
-    if (
-        vocabulary.LAST_SEEN.within(name)
-        and not vocabulary.SIDE_DATE.within(name)
-        and cells.holds_dates
-    ):
-        return max(score, 2)
-    if score < SURE or vocabulary.NOT_EVENT.within(vocabulary.DATE.removed_from(name)):
-        return min(score, 1.5) if cells.sample else 0
-    # Where both are given, service ends on 'ended_at'; 'canceled_at' is when notice was given.
-    said = vocabulary.plain(name)
-    is_final = bool({"end", "ended", "churn", "churned"} & set(said.split()))
-    rank = is_final / 2 + ("cancel" in said) / 4 - vocabulary.PLANNED.within(name) / 2
-    return score + rank - (not cells.sample) * 0.9
-
-
-def start(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
-    return best(table, start_score, "Which column says when each person started?", taken)
-
-
-def end(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
-    return best(table, end_score, "Which column says when each person left?", taken)
-
-
-def timestamp(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
-    dated = [name for name, cells in table.columns.items() if may_be_dates(name, cells)]
-
-    def score(name: str, cells: Cells) -> float:
-        if name not in dated or not (cells.sample or vocabulary.DATE.within(name)):
-            return 0
-        if (
-            vocabulary.END.within(name)
-            or vocabulary.SIDE_DATE.within(name)
-            or vocabulary.COHORT.within(name)
-        ):
-            return 2 if len(dated) == 1 else 1
-        is_about_person = vocabulary.START.within(name) and "creat" not in name.lower()
-        return 2 if is_about_person else 3 + vocabulary.ACTIVITY.within(name)
-
-    return best(table, score, "Which column says when the person was active?", taken)
-
-
-def user(table: Table, taken: tuple[str | None, ...] = ()) -> Guess:
-    """In a log some column must name the person, even if no header says which."""
-    guess = person(table, taken)
-    others = tuple(name for name in table.names if name not in taken)
-    if guess.candidates:
-        return guess
-    return Guess(guess.question, others[0] if len(others) == 1 else None, others)
+    ranked = ranks(table, PERSON_RULES, taken)
+    return guess_from(ranked, "Which column tells whose row it is?", without)

@@ -1,66 +1,201 @@
-"""Tell which of the four shapes a table has."""
+"""Tell which shape a table has, and which others it might have."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from kmcore.inputs.detect import roles
+from kmcore.inputs.choices import NO_CHOICES, Choices
+from kmcore.inputs.detect import calendar, roles
 from kmcore.inputs.detect.cohort_table import cohort_layout_of
-from kmcore.inputs.detect.roles import SURE
+from kmcore.inputs.detect.date_columns import are_terms, end_guess, is_last_seen, start_guess
+from kmcore.inputs.detect.duration_column import duration_guess
+from kmcore.inputs.detect.event_column import event_guess
+from kmcore.inputs.detect.life_table import life_table_columns
+from kmcore.inputs.detect.recurrence import (
+    Recurrence,
+    may_name_people,
+    recurrence_of,
+    unnamed_people,
+)
+from kmcore.inputs.detect.roles import LIKELY, NAMED, PLAIN, POSSIBLE, QUALIFIED, RELATED, SURE
+from kmcore.inputs.sampling import may_repeat, rough_days, rough_numbers, sample_of
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
-from kmcore.inputs.text.cells import Cells, spread
+
+_ROWS_COMPARED = 1000
+
+
+class ShapeGuess(NamedTuple):
+    sure: str | None
+    """None where the user must say."""
+    candidates: tuple[str, ...] = ()
+    """Every shape that the table might have. Beside `sure`, they are its rivals."""
+    suggested: str | None = None
+    question: str = "What kind of data is this?"
 
 
 def recognise(table: Table) -> str | None:
     """None where the table is not clearly of any shape."""
-    duration = roles.duration(table)
-    event = roles.event(table, (duration.sure,))
+    return shape_guess(table).sure
+
+
+def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
+    """Where a table fits two shapes, a choice that only one of them has decides."""
+    duration = duration_guess(table)
+    event = event_guess(table, (duration.sure,))
+    if life_table_columns(table):
+        return ShapeGuess("life-table")
     has_durations = duration.score >= SURE and event.score > SURE
-    layout = None if has_durations and duration.score > 3 else cohort_layout_of(table)
+    layout = None if has_durations and duration.score == PLAIN else cohort_layout_of(table)
     if layout == "wide" or (layout and not has_durations):
-        return "cohorts"
-    start, end = roles.start(table), roles.end(table)
-    has_dates = start.score >= SURE and end.score >= SURE
-    if has_durations and (duration.score >= 3 or not has_dates):
-        is_disputed = has_dates and _dates_disagree(table, duration.sure, start.sure, end.sure)
-        return None if is_disputed else "durations"
-    if has_dates:
-        # Orders and sessions too begin and end, but that is not when people come and go.
-        is_log = any(map(vocabulary.SALE_OR_VISIT.within, table.names)) and _people_recur(table)
-        return None if is_log else "dates"
+        return ShapeGuess("cohorts")
+    if has_durations and given.longest_row is not None:
+        return ShapeGuess("durations")
     dated = [
         n for n, cells in table.columns.items() if cells.sample and roles.may_be_dates(n, cells)
     ]
+    start = start_guess(table)
+    end = end_guess(table, start.sure or next(iter(start.candidates), None))
+    has_dates = bool(start.sure) and end.score >= SURE
+    named = roles.person(table)
+    recurring = recurrence_of(table, given.customer or named.sure)
+    if recurring and recurring.is_common:
+        if found := _of_recurring(recurring, start.sure, end.sure, given):
+            return found
+    elif named.score <= SURE and (dated or _has_periods(table)):
+        for unnamed in unnamed_people(table):
+            period = unnamed.period_column()
+            is_shown = period and period.is_regular and period.unbroken > 0.8
+            if is_shown and (found := _of_recurring(unnamed, start.sure, end.sure, given)):
+                return found
+    if has_durations and has_dates:
+        return _durations_or_dates(table, duration, str(start.sure), str(end.sure), given)
+    if has_durations:
+        return ShapeGuess("durations")
+    if has_dates:
+        return ShapeGuess("dates")
     is_bare_log = not table.has_header and len(dated) == 1 < len(table.names)
-    if is_bare_log or (dated and _people_recur(table)):
-        return "activity" if len(dated) == 1 or end.score < 1 else "dates"
-    if len(dated) > 1:
-        return "dates"
-    if not len(table) and roles.person(table).sure and roles.timestamp(table).sure:
-        return "activity"
-    is_likely = min(duration.score, event.score) >= 0.3 and duration.score + event.score > 1.5
-    return "durations" if duration.score >= 3 or (is_likely and not dated) else None
+    if is_bare_log or (dated and recurring and recurring.is_common):
+        has_end = len(dated) > 1 and end.candidates and _has_blanks(table, end.candidates[0])
+        return ShapeGuess(None, ("activity", "dates")) if has_end else ShapeGuess("activity")
+    if not len(table) and named.sure and any(map(vocabulary.DATE.within, table.names)):
+        return ShapeGuess("activity")
+    if not len(table) and named.sure and any(map(calendar.is_period_header, table.names)):
+        return ShapeGuess("snapshots")
+    if len(dated) > 1 and end.candidates:
+        return ShapeGuess("dates")
+    is_likely = duration.score >= POSSIBLE and event.score >= LIKELY and not dated
+    if duration.score >= NAMED or is_likely:
+        return ShapeGuess("durations")
+    return _any_that_fits(table, duration.score, event.score, dated)
 
 
-def _dates_disagree(table: Table, *duration_start_end: str | None) -> bool:
-    """A 'duration' that does not grow with the time between the dates may be the plan's length."""
-    columns = [Cells.of(table[n].at(spread(len(table)))) for n in duration_start_end if n]
-    if len(columns) < 3:
-        return False
-    duration, start, end = columns
-    stated = duration.numbers("," if duration.decimal_votes[","] else ".")
-    verdicts = []
-    for day_first in (False, True):
-        between = (end.days.read(day_first) - start.days.read(day_first)) / np.timedelta64(1, "D")
-        pairs = pd.DataFrame({"stated": stated, "between": between}).dropna()
-        if pairs.between.nunique() > 4:
-            verdicts.append(pairs.corr().to_numpy()[0, 1] > 0.7)
-    return bool(verdicts) and not any(verdicts)
+def _of_recurring(
+    rows: Recurrence, start: str | None, end: str | None, given: Choices
+) -> ShapeGuess | None:
+    """None where the rows may well be people's successive stays."""
+    period = rows.period_column()
+    is_regular = period is not None and period.is_regular
+    if start and end:
+        is_one_stay = rows.changes(rows.days(start)) < 0.2
+        lengths = rows.days(end) - rows.days(start)
+        if is_one_stay and rows.changes(rows.days(end)) > 0.5 and not np.isnan(lengths).any():
+            if not is_regular:
+                return ShapeGuess("activity") if is_last_seen(end) else None
+        elif is_one_stay and is_last_seen(end) and period:
+            pass
+        elif period and is_regular and period.name in (start, end) and period.unbroken > 0.8:
+            if np.isnan(lengths).any() or not are_terms(lengths, 1) or given.renewals is not None:
+                return None
+        else:
+            return None if is_one_stay and period else _stays_or_log(rows, start, end, given)
+    if period is None or not is_regular:
+        return None
+    has_status = event_guess(rows.sample).score >= SURE
+    if not has_status and (period.is_daily or given.inactive_after is not None):
+        return ShapeGuess("activity") if rows.sample[period.name].holds_dates else None
+    return ShapeGuess("snapshots")
 
 
-def _people_recur(table: Table) -> bool:
-    guess = roles.person(table)
-    if not guess.candidates:
-        return False
-    cells = table[guess.candidates[0]]
-    return len(cells.encoded[1]) < 0.95 * len(cells)
+def _stays_or_log(rows: Recurrence, start: str, end: str, given: Choices) -> ShapeGuess | None:
+    """Orders and bookings too begin and end, but that is not when people come and go."""
+    are_bookings = rows.are_bookings(start, end)
+    if not (are_bookings or any(map(vocabulary.SALE_OR_VISIT.within, rows.sample.names))):
+        return None
+    if given.renewals is not None or given.ends is not None:
+        return ShapeGuess("dates")
+    if are_bookings or given.inactive_after is not None:
+        return ShapeGuess("activity")
+    text = (
+        f"People have several rows. Is each a visit or order, or a stay from '{start}' to '{end}'?"
+    )
+    suggested = "dates" if rows.continues(start, end) > 0.8 and rows.rows > 10 else "activity"
+    return ShapeGuess(None, ("activity", "dates"), suggested, text)
+
+
+def _durations_or_dates(
+    table: Table, duration: roles.Guess, start: str, end: str, given: Choices
+) -> ShapeGuess:
+    """A real duration grows with the time between the dates, for those still there too."""
+    name = str(duration.sure)
+    if given.duration or given.start or given.end:
+        return ShapeGuess("durations" if given.duration else "dates")
+    sample = sample_of(table, _ROWS_COMPARED)
+    stated = rough_numbers(sample[name])
+    began, ended = rough_days(sample, start), rough_days(sample, end)
+    is_open = np.isnan(ended) & ~np.isnan(began)
+    is_unfilled = is_open.any() and (~(stated[is_open] > 0)).mean() > 0.8
+    if is_unfilled or _grows_with(stated[is_open], -began[is_open]) is False:
+        return ShapeGuess("dates")
+    if duration.score <= QUALIFIED:
+        return ShapeGuess("dates")
+    if _grows_with(stated, ended - began) is False:
+        text = f"'{name}' is not the time from '{start}' to '{end}'. Which says how long people stayed?"
+        return ShapeGuess(None, ("dates", "durations"), None, text)
+    return ShapeGuess("durations")
+
+
+def _grows_with(stated: np.ndarray, days: np.ndarray) -> bool | None:
+    """None where too few rows tell. Ranks are compared, so that a mistyped year does not count."""
+    pairs = pd.DataFrame({"stated": stated, "days": days}).dropna()
+    if pairs.days.nunique() <= 4:
+        return None
+    return bool(pairs.rank().corr().to_numpy()[0, 1] > 0.8)
+
+
+def _has_periods(table: Table) -> bool:
+    return any(calendar.names_periods(name, cells) for name, cells in table.columns.items())
+
+
+def _has_blanks(table: Table, name: str) -> bool:
+    return bool(np.isnan(rough_days(sample_of(table, _ROWS_COMPARED), name)).mean() > 0.02)
+
+
+def _any_that_fits(table: Table, duration: float, event: float, dated: list[str]) -> ShapeGuess:
+    """Headers say nothing, so every shape that the kinds of values allow."""
+    numeric = [cells for cells in table.columns.values() if roles.may_be_numbers(cells)]
+    people = [
+        name
+        for name, cells in table.columns.items()
+        if may_name_people(name, cells) and len(cells.kinds) ** 2 > len(cells.sample) / 2
+    ]
+    is_unique = (named := roles.person(table).sure) and not may_repeat(table[named])
+    recurs = not is_unique and any(may_repeat(table[name]) for name in people)
+    fits = {
+        "durations": duration >= POSSIBLE
+        and (event >= RELATED or duration >= RELATED or (event >= POSSIBLE and not named)),
+        "activity": bool(dated) and recurs,
+        "snapshots": recurs and (_has_periods(table) or any(_is_calendar(table, n) for n in dated)),
+        "cohorts": not named and len(numeric) >= max(2, len(table.names) - 3),
+    }
+    shapes = tuple(shape for shape, is_possible in fits.items() if is_possible)
+    is_settled = shapes in (("durations",), ("activity",))
+    return ShapeGuess(shapes[0] if is_settled else None, shapes)
+
+
+def _is_calendar(table: Table, name: str) -> bool:
+    days = rough_days(sample_of(table, _ROWS_COMPARED), name)
+    known = days[~np.isnan(days)].astype(int)
+    grid = calendar.regular_calendar(known) if len(known) else None
+    return grid is not None and grid.days != 1

@@ -11,6 +11,7 @@ from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import NO_VALUE, Cells
+from kmcore.inputs.text.days import is_zero_date
 
 _MOST_VALUES = 200
 
@@ -29,7 +30,9 @@ def says_no_end(cells: Cells) -> Bools:
     no_end = np.zeros(len(days.texts), bool)
     for code in np.flatnonzero(np.isnat(days.day_first) & np.isnat(days.month_first))[:1000]:
         text = str(days.texts[code])
-        no_end[code] = text == "0" or vocabulary.NO_END.match(text) or says_left(text) is False
+        no_end[code] = (
+            is_zero_date(text) or vocabulary.NO_END.match(text) or says_left(text) is False
+        )
     return no_end[days.codes] | cells.lacks_date
 
 
@@ -72,8 +75,13 @@ def evident_statuses(table: Table, name: str) -> tuple[Bools, Bools]:
     return verdict[codes] == 1, verdict[codes] == 0
 
 
-def who_left(context: ReadingContext, name: str, in_a_study: bool = False) -> tuple[Bools, str]:
-    """Each row's event, and the rule in words. Rows whose status is not known are set aside."""
+def who_left(
+    context: ReadingContext, name: str, in_a_study: bool = False, seems_left: Bools | None = None
+) -> tuple[Bools, str]:
+    """Each row's event, and the rule in words. Rows whose status is not known are set aside.
+
+    `seems_left` is what the rest of each row suggests. It settles values that say nothing.
+    """
     cells = context.table[name]
     if cells.holds_dates:
         return ~says_no_end(cells), f"left where '{name}' has a date"
@@ -89,23 +97,41 @@ def who_left(context: ReadingContext, name: str, in_a_study: bool = False) -> tu
     values = sorted(people)
     has_blanks = len(people) < len(text_of)
     meanings, is_sure = _meanings(people, _yes_means_left(name, in_a_study))
+    evident = None
+    if seems_left is not None:
+        seeming = np.bincount(codes[context.kept & seems_left], minlength=len(labels))
+        hints = {text: bool(seeming[code] > 0.8 * rows[code]) for code, text in text_of.items()}
+        yes_means_left = _yes_means_left(name, in_a_study)
+        known = {
+            v: left
+            for v, left in meanings.items()
+            if yes_means_left is not None or says_left(v) is not None
+        }
+        meanings, is_sure = hints | known, True
+        evident = tuple(value for value in values if known.get(value))
     suggested = tuple(value for value in values if meanings.get(value))
     only_leavers = bool(values) and len(suggested) == len(values)
-    is_sure &= not (has_blanks and only_leavers)
+    is_sure &= seems_left is not None or not (has_blanks and only_leavers)
     chosen = context.choose("left", suggested if is_sure else None, [(v, v) for v in values])
+    text = f"Which values of '{name}' mean that the person left? It has {listed(values, 8)}."
     if chosen is None:
-        blanks = " Blank cells will count as still there." * (has_blanks and only_leavers)
-        text = f"Which values of '{name}' mean that the person left? It has {listed(values, 8)}."
+        if has_blanks and only_leavers:
+            text += " Blank cells will count as still there."
         answers = [(value, (value,)) for value in values] if len(values) <= 2 else []
-        context.ask("left", text + blanks, answers, suggested or None)
+        context.ask("left", text, answers, suggested or None)
+    if evident and evident != suggested:
+        rivals = [(listed(some, 8), some) for some in (suggested, evident)]
+        context.doubt("left", text, rivals, suggested, suggested)
     keys = set(map(_key, chosen))
     if context.given.left is not None:
+        blanks = {text: left for text, left in meanings.items() if text not in people}
         meanings = {value: _key(value) in keys for value in values}
         if chosen and len(values) > 1 and not any(meanings.values()):
             text = f"'{name}' has no value {listed(chosen)}. Which of {listed(values)} mean left?"
             context.ask("left", text, suggested=suggested or None)
         if all(meanings.values()) and values:
             meanings |= {text: False for text in text_of.values() if text not in people}
+        meanings = blanks | meanings
     verdict = np.full(len(labels), -1, np.int8)
     for code, text in text_of.items():
         verdict[code] = meanings.get(text, -1)

@@ -4,30 +4,37 @@ import numpy as np
 
 from kmcore.arrays import Ints
 from kmcore.construct import Rows
-from kmcore.display import counted, percent
+from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
-from kmcore.inputs.detect import roles
+from kmcore.inputs.detect.as_of import choose_as_of, last_day
+from kmcore.inputs.detect.date_columns import timestamp_guess
+from kmcore.inputs.detect.recurrence import person_of_log
+from kmcore.inputs.shapes.renewals import note_returns
+from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.table import unique_names
 from kmcore.lifetimes import Lifetimes
 
 _ROUND_DAYS = (7, 14, 30, 45, 60, 90, 120, 180, 365)
+_SURELY_STRAY = 40
 _LONGEST_SILENCE = 36_500
 
 
 def read_activity(context: ReadingContext) -> Lifetimes:
     table, given = context.table, context.given
-    when = roles.timestamp(table, (given.customer,))
-    who = roles.user(table, (given.timestamp or when.sure,))
+    who = person_of_log(table, (context.spelled(given.timestamp),))
+    when = timestamp_guess(table, context.spelled(given.customer) or who.sure)
     customer, timestamp = context.columns(customer=who, timestamp=when)
     context.screen_rows(customer)
     (dates,) = context.dates(table[timestamp])
     context.require_dates(timestamp, dates)
     context.set_aside(table[customer].is_empty, f"'{customer}' is empty", customer)
     context.require_rows()
-    as_of = context.as_of(context.latest_date(dates))
     all_users, all_days = table[customer].identities[0], dates.view(np.int64).astype(np.int32)
     del dates
+    days = all_days if context.kept.all() else all_days[context.kept]
+    as_of = choose_as_of(context, last_day(days, sure_from=_SURELY_STRAY), days)
+    del days
     context.set_aside(all_days > as_of, "After the as-of date", timestamp)
     context.require_rows()
     user, day = _active_days(all_users[context.kept], all_days[context.kept])
@@ -60,8 +67,13 @@ def read_activity(context: ReadingContext) -> Lifetimes:
     *_, first_active = unique_names([*table.names, "First activity"])
     columns = context.file_columns(first_rows, (timestamp, first_active), {first_active: timestamp})
     duration = (np.minimum(end, cutoff) - start).astype(float)
+    people = Rows(duration[judged], left[judged], None, None)
+    context.summary = (
+        f"{people_in(people, customer)}, gone after {counted(silence, 'day')} without a "
+        f"'{timestamp}', as of {np.datetime64(as_of, 'D')}"
+    )
     return Lifetimes(
-        Rows(duration[judged], left[judged], None, None),
+        people,
         columns,
         cohort_column=first_active,
         outcome_columns=(timestamp,),
@@ -103,8 +115,4 @@ def _suggestion(gaps: Ints, span: int) -> int:
 def _note(context: ReadingContext, too_new: int, leavers: int, came_back: int) -> None:
     if too_new:
         context.notes.append(f"{counted(too_new, 'person is', 'people are')} too new to judge.")
-    if leavers:
-        context.notes.append(
-            f"{percent(came_back / leavers)} of those who left ({came_back:,} of {leavers:,}) "
-            "came back later. They still count as having left."
-        )
+    note_returns(context, came_back, leavers, "they still count as having left")

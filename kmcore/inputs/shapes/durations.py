@@ -7,34 +7,34 @@ import pandas as pd
 
 from kmcore.arrays import Floats
 from kmcore.construct import Rows, enters_too_late
+from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
+from kmcore.inputs.detect.date_columns import start_guess
+from kmcore.inputs.detect.duration_column import duration_guess
+from kmcore.inputs.detect.event_column import event_guess
+from kmcore.inputs.detect.optional_columns import count_guess, entry_guess
 from kmcore.inputs.detect.roles import Guess
-from kmcore.inputs.detect.statuses import who_left
+from kmcore.inputs.detect.statuses import evident_statuses, who_left
+from kmcore.inputs.detect.totals import set_aside_sum, set_aside_summing_groups
+from kmcore.inputs.sampling import may_repeat, rough_numbers, sample_of
+from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.table import Table
-from kmcore.inputs.text import vocabulary
-from kmcore.inputs.text.cells import Cells, spread
+from kmcore.inputs.text import clock, vocabulary
 from kmcore.lifetimes import Lifetimes
 
 _ROWS_COMPARED = 2000
+_MOST_HOURS = 14 * 24
+_FEWEST_STAYERS = 3
 
 
 def read_durations(context: ReadingContext) -> Lifetimes:
-    table, given = context.table, context.given
-    time = roles.duration(table, (given.event, given.count, given.entry))
-    time_name = given.duration or time.sure
-    status = roles.event(table, (time_name, given.count, given.entry))
-    taken = (time_name, given.event or status.sure)
-    person = roles.person(table, taken).sure
-    duration, event, count, entry = context.columns(
-        duration=time,
-        event=replace(status, sure=status.sure or None),
-        count=count_guess(table, (*taken, given.entry), person),
-        entry=_entry_guess(table, time_name or "", (*taken, given.count)),
-    )
+    table = context.table
+    duration, event, count, entry, person = _columns(context)
     context.screen_rows(duration)
-    durations = context.amounts(duration)
+    durations, unit = _times(context, duration)
+    set_aside_sum(context, durations, duration)
     counts = context.amounts(count, whole=True) if count else None
     entries = None
     if entry:
@@ -43,14 +43,19 @@ def read_durations(context: ReadingContext) -> Lifetimes:
         context.reject(~(entries >= 0), f"'{entry}' is not a time of 0 or more", entry)
         late = enters_too_late(entries, durations)
         context.reject(late, f"'{entry}' is not before '{duration}'", entry)
+    repeats = 0
     if person and not (entry or count):
-        _one_row_each(context, person, durations)
+        repeats = _one_row_each(context, person, durations)
+    if event:
+        _require_times_of_stayers(context, duration, event, durations)
     context.require_rows()
     left, rule = np.ones(len(table), bool), "everyone left"
     if event:
         left, rule = who_left(
             context, event, in_a_study=vocabulary.plain(duration).endswith("time")
         )
+    if counts is not None:
+        set_aside_summing_groups(context, [durations, left], counts, (duration, event, count))
     context.require_rows()
     rows, used = Rows(durations, left, entries, counts), np.flatnonzero(context.kept)
     everyone = len(used) == len(table)
@@ -60,89 +65,133 @@ def read_durations(context: ReadingContext) -> Lifetimes:
     each = f"as many people as '{count}' says" if count else "one person"
     since = f", observed from '{entry}' on" if entry else ""
     context.sentence = f"Each row is {each}: stayed for '{duration}'{since}, and {rule}."
+    by = f"left by '{event}'" if event else "all left"
+    context.summary = f"{people_in(rows, person, repeats)}, stayed for '{duration}', {by}"
     columns = context.file_columns(slice(None) if everyone else used)
-    started = roles.start(table, (duration, event, count, entry)).sure
+    start = start_guess(table, (duration, event, count, entry))
+    started = start.sure if start.score >= roles.SURE else None
     return Lifetimes(
         rows,
         columns,
         cohort_column=started if started and table[started].holds_dates else None,
         outcome_columns=tuple(filter(None, (duration, event, count, entry))),
-        id_column=person,
+        id_column=person or None,
         suggested_group=columns.suggested_group(),
-        unit="day"
-        if table[duration].mostly(lambda text: " day" in text)
-        else vocabulary.unit_in(duration),
+        unit=unit,
     )
 
 
-def _one_row_each(context: ReadingContext, person: str, durations: Floats) -> None:
-    """Monthly snapshots of the same people would otherwise count each of them many times."""
-    cells = context.table[person]
-    glimpse = np.union1d(np.arange(len(cells))[:_ROWS_COMPARED], spread(len(cells), 20_000))
-    seen = [text for text in cells.at(glimpse) if text]
-    if len(set(seen)) == len(seen):
+def _columns(context: ReadingContext) -> list[str]:
+    table, given = context.table, context.given
+    event, count, entry = map(context.spelled, (given.event, given.count, given.entry))
+    time = _without_copies(table, duration_guess(table, (event, count, entry)))
+    duration = context.spelled(given.duration) or time.sure
+    status = event_guess(table, (duration, count, entry))
+    taken = (duration, event or status.sure)
+    if not time.sure and status.sure:
+        time = duration_guess(table, (status.sure, event, count, entry))
+    person = roles.person(table, (*taken, count, entry), without="No: each row stands alone")
+    return context.columns(
+        duration=time,
+        event=replace(status, sure=status.sure or None),
+        count=count_guess(table, (*taken, entry), person.sure),
+        entry=entry_guess(table, duration or "", (*taken, count)),
+        customer=replace(person, rivals=()),
+    )
+
+
+def _without_copies(table: Table, guess: Guess) -> Guess:
+    """The same time in another unit is no rival."""
+    if not (guess.sure and guess.rivals):
+        return guess
+    sample = sample_of(table, _ROWS_COMPARED)
+    times = pd.DataFrame(
+        {name: rough_numbers(sample[name]) for name in (guess.sure, *guess.rivals)}
+    )
+    likeness = times.corr(min_periods=10)[guess.sure]
+    others = [
+        name
+        for name in guess.rivals
+        if not (
+            likeness[name] > 0.98 and vocabulary.unit_in(name) != vocabulary.unit_in(guess.sure)
+        )
+    ]
+    return replace(guess, rivals=tuple(others))
+
+
+def _times(context: ReadingContext, name: str) -> tuple[Floats, str | None]:
+    """The times and their unit. Those written with a clock are in hours, if all are short."""
+    cells = context.table[name]
+    if not cells.mostly(clock.is_span):
+        return context.amounts(name), vocabulary.unit_in(name)
+    codes, texts = cells.encoded
+    hours = clock.hours_in(texts)
+    context.reject(cells.is_empty, f"'{name}' is empty", name)
+    context.reject(np.isnan(hours)[codes], f"'{name}' is not a length of time", name)
+    known = hours[~np.isnan(hours)]
+    if (known % 24).any() and known.max() <= _MOST_HOURS:
+        return hours[codes], "hour"
+    return hours[codes] / 24, "day"
+
+
+def _require_times_of_stayers(
+    context: ReadingContext, duration: str, event: str, durations: Floats
+) -> None:
+    """A 'days to churn' that is filled in only for leavers would have everyone leave."""
+    lacks_time = ~(durations > 0)
+    if np.count_nonzero(lacks_time) < _FEWEST_STAYERS or context.table[event].holds_dates:
         return
+    left, stayed = evident_statuses(context.table, event)
+    if (
+        stayed.sum() >= _FEWEST_STAYERS
+        and lacks_time[stayed].mean() > 0.95
+        and (left & ~lacks_time).any()
+    ):
+        raise DataError(
+            f"'{duration}' is empty or 0 for those who are still there, so the curve would rest on "
+            "leavers alone. Fill in how long they have stayed so far, or give start and end dates."
+        )
+
+
+def _one_row_each(context: ReadingContext, person: str, durations: Floats) -> int:
+    """Set aside the rows that state a person again. Returns how many others repeat someone."""
+    cells = context.table[person]
+    if not may_repeat(cells):
+        return 0
     rows = np.flatnonzero(context.kept & ~cells.is_empty)
     rows = rows[np.argsort(durations[rows], kind="stable")]
-    earlier = rows[pd.Series(cells.identities[0][rows]).duplicated(keep="last").to_numpy()]
-    if len(earlier) > len(rows) / 5:
-        text = (
-            f"Many values of '{person}' are on several rows. Do those follow one person over "
-            "time, so that only the longest row counts?"
-        )
-        context.confirm("longest_row", text, "Yes, keep the longest", "No, count every row", None)
-    if len(earlier) and context.choose("longest_row", False):
-        is_earlier = np.isin(np.arange(len(cells)), earlier)
-        context.set_aside(is_earlier, "The same person has a longer row", person)
-    elif len(earlier):
-        context.notes.append(f"Rows that repeat a '{person}' count separately ({len(earlier):,}).")
+    people = pd.Series(cells.identities[0][rows])
+    earlier = rows[people.duplicated(keep="last").to_numpy()]
+    if not len(earlier):
+        return 0
+    shared = np.sort(rows[people.duplicated(keep=False).to_numpy()])
+    copies = shared[context.table.rows_at(shared).duplicated().to_numpy()]
+    if len(copies) == len(earlier) and context.given.longest_row is not False:
+        earlier, keeps_longest = copies, context.choose("longest_row", True)
+    else:
+        keeps_longest = _keeps_longest(context, person, is_common=len(earlier) > len(rows) / 5)
+    if not keeps_longest:
+        context.caution(f"Each row counts on its own, though {len(earlier):,} repeat a '{person}'.")
+        return len(earlier)
+    is_earlier = np.zeros(len(cells), bool)
+    is_earlier[earlier] = True
+    reason = (
+        "The row is a copy of another" if earlier is copies else "The same person has a longer row"
+    )
+    context.set_aside(is_earlier, reason, person)
+    context.caution(
+        f"{counted(len(earlier), 'row repeats', 'rows repeat')} a person, who is counted once."
+    )
+    return 0
 
 
-def count_guess(table: Table, taken: tuple[str | None, ...], person: str | None) -> Guess:
-    """A column of 'users' may be a trait of each row. It counts people only in a summary."""
-
-    def score(name: str, cells: Cells) -> float:
-        if not roles.may_be_numbers(cells) or (person and cells.kinds == {"1"}):
-            return 0
-        is_frequency = vocabulary.plain(name) == "frequency"
-        if person and is_frequency:  # How often that person buys.
-            return 0
-        is_narrow = len(table.names) <= 4
-        if vocabulary.COUNT.match(name):
-            is_vague = bool(person) or (is_frequency and not is_narrow)
-            return 3 if not is_vague and (len(table.names) <= 8 or _is_summary(table, name)) else 1
-        if person or len(table.names) > 7 or not vocabulary.PEOPLE.within(name):
-            return 0
-        if vocabulary.PEOPLE.removed_from(name) not in ("", "of", "user", "no of"):
-            return 0
-        if not all(text.removesuffix(".0")[-3:].isdigit() for text in cells.sample):
-            return 0
-        is_vague = vocabulary.plain(name) in ("weight", "size", "total", "number", "employees")
-        return _is_summary(table, name) * (2 if is_narrow and not is_vague else 1)
-
-    question = "Does a column say how many people each row stands for?"
-    return roles.best(table, score, question, taken, "No: each row is one person")
-
-
-def _is_summary(table: Table, count: str) -> bool:
-    rows: pd.DataFrame = table.frame(0, _ROWS_COMPARED).drop(columns=count)
-    return not rows.duplicated().any()
-
-
-def _entry_guess(table: Table, duration: str, taken: tuple[str | None, ...]) -> Guess:
-    def score(name: str, cells: Cells) -> float:
-        if not roles.may_be_numbers(cells):
-            return 0
-        if vocabulary.ENTRY_BEFORE_STOP.match(name):
-            return 3 if vocabulary.STOP.match(duration) else 1
-        if not vocabulary.ENTRY.within(name):
-            return 0
-        rest = vocabulary.ENTRY.removed_from(name)
-        if "age" in rest.split():  # Age at entry is a trait, unless age is the time scale.
-            return 3 if "age" in vocabulary.plain(duration).split() else 0
-        if rest == "year" or not (vocabulary.unit_in(rest) or rest in ("", "time", "t", "at")):
-            return 0
-        return 3
-
-    question = "Does a column say how long people had already stayed when first observed?"
-    return roles.best(table, score, question, taken, "No: all were observed from their start")
+def _keeps_longest(context: ReadingContext, person: str, is_common: bool) -> bool:
+    text = (
+        f"Some values of '{person}' are on several rows. Do those follow one person over time, "
+        "so that only the longest row counts?"
+    )
+    yes, no = "Yes, keep the longest", "No, count every row"
+    if is_common:
+        return context.confirm("longest_row", text, yes, no, None)
+    context.choose("longest_row", False)
+    return context.doubt("longest_row", text, [(yes, True), (no, False)], False, None)

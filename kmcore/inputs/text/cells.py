@@ -119,11 +119,19 @@ class Cells:
         if self.mostly(days.looks_like_date):
             return True
         commonest = max(self.sample[:50], key=self.sample[:50].count, default="")
-        if not (vocabulary.NO_END.match(commonest) or vocabulary.STAYING.match(commonest)):
+        is_word = vocabulary.NO_END.match(commonest) or vocabulary.STAYING.match(commonest)
+        if not (is_word or days.is_zero_date(commonest)):
             return False
         return Cells.of(text for text in self.sample if text != commonest).mostly(
             days.looks_like_date
         )
+
+    @cached_property
+    def holds_date_numbers(self) -> bool:
+        """Spreadsheet day numbers or Unix times, of which 0 is none."""
+        values = [text for text in self.sample if text != "0"]
+        values = values[:: max(1, len(values) // 50)]
+        return bool(values) and sum(map(days.looks_like_date_number, values)) >= 0.6 * len(values)
 
     @cached_property
     def _near_unique(self) -> bool:
@@ -205,7 +213,7 @@ class Cells:
 
     @cached_property
     def days(self) -> Days:
-        if not self.holds_dates and self.mostly(days.looks_like_date_number):
+        if not self.holds_dates and self.holds_date_numbers:
             counted = days.from_numbers(self.numbers("."))
             distinct, codes = np.unique(counted, return_inverse=True)
             texts = np.where(np.isnat(distinct), "", distinct.astype(str))

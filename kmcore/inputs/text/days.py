@@ -42,6 +42,9 @@ _NAMED = re.compile(
     re.ASCII,
 )
 _NUMBER = re.compile(r"\d{5,19}(\.\d+)?", re.ASCII)
+_ZERO = re.compile(
+    r"(0?1[-/.]0?0|0?0[-/.](0?1|jan))[-/.](19)?00|1900-01-00|0?0(:00){0,2}|12:00(:00)? am", re.I
+)
 _SPREADSHEET_EPOCH = -25569
 _MOST_DISTINCT_DAYS = 200_000
 
@@ -57,9 +60,25 @@ class Days(NamedTuple):
     def read(self, day_first: bool) -> Dates:
         return (self.day_first if day_first else self.month_first)[self.codes]
 
+    def read_forgivingly(self, day_first: bool) -> tuple[Dates, int]:
+        """With the few dates that fit only the other order read that way, and how many they are."""
+        usual, other = self.month_first, self.day_first
+        if day_first:
+            usual, other = other, usual
+        is_turned = np.isnat(usual) & ~np.isnat(other)
+        rows = int(np.count_nonzero(is_turned[self.codes])) if is_turned.any() else 0
+        if rows > len(self.codes) / 20:
+            return usual[self.codes], 0
+        return np.where(is_turned, other, usual)[self.codes], rows
+
 
 def looks_like_date(text: str) -> bool:
     return len(text) < 60 and _readings(re.sub(_CLOCK, "", text)) != (None, None)
+
+
+def is_zero_date(text: str) -> bool:
+    """How a spreadsheet shows a 0 in a column of dates: 1/0/1900, or just midnight."""
+    return _ZERO.fullmatch(text.removesuffix(" 0:00").removesuffix(" 00:00:00")) is not None
 
 
 def looks_like_date_number(text: str) -> bool:

@@ -63,15 +63,27 @@ def doubtful_date(columns: Sequence[Cells]) -> tuple[str, str, str] | None:
 
 def day_first(columns: Sequence[Cells], table: Table) -> bool | None:
     """True or False where dates rule out the other order, and next to none say otherwise."""
+    only_day, only_month = _order_votes(columns, table)
+    is_clear = min(only_day, only_month) * 20 <= max(only_day, only_month) > 0
+    return only_day > only_month if is_clear else None
+
+
+def likelier_day_first(columns: Sequence[Cells], table: Table) -> bool | None:
+    """The order that most dates need, if any need one."""
+    only_day, only_month = _order_votes(columns, table)
+    return None if only_day == only_month else only_day > only_month
+
+
+def _order_votes(columns: Sequence[Cells], table: Table) -> tuple[int, int]:
+    """How many dates can only have the day first, and how many only the month."""
     for group in (columns, (c for c in table.columns.values() if c.holds_dates)):
         only_day = only_month = 0
         for days in (cells.days for cells in group):
             only_day += int((np.isnat(days.month_first) & ~np.isnat(days.day_first)).sum())
             only_month += int((np.isnat(days.day_first) & ~np.isnat(days.month_first)).sum())
         if only_day or only_month:
-            is_clear = min(only_day, only_month) * 20 <= max(only_day, only_month)
-            return only_day > only_month if is_clear else None
-    return None
+            break
+    return only_day, only_month
 
 
 def refuse_short_year_first(cells: Cells) -> None:

@@ -5,6 +5,13 @@ import unicodedata
 
 from propcache.api import cached_property
 
+_PARTS = re.compile(
+    "customer|employee|member|account|user|subscription|tenure|duration|status|churn(?:ed)?|months?"
+    "|years?|weeks?|days?|date|time|start|end|hire|birth|term(?:ination)?|cancel(?:l?ed|lation)?"
+    "|created?|signup|join|exit|last|active|company|in|of|at|is|id"
+)
+_RUN_TOGETHER = re.compile(rf"\b(?:{_PARTS.pattern}){{2,}}\b")
+
 
 def plain(text: str) -> str:
     """Lower-case words without accents: 'YearsAtCompany' and 'years_at_company' are alike."""
@@ -13,7 +20,8 @@ def plain(text: str) -> str:
     letters = unicodedata.normalize("NFKD", spelled)
     if not letters.isascii():
         letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return " ".join(re.findall(r"[^\W\d_]+|\d+", letters))
+    words = " ".join(re.findall(r"[^\W\d_]+|\d+", letters))
+    return _RUN_TOGETHER.sub(lambda found: " ".join(_PARTS.findall(found[0])), words)
 
 
 class Vocabulary:
@@ -28,6 +36,9 @@ class Vocabulary:
         words = "".join(letter for letter in words if not unicodedata.combining(letter))
         either = "|".join(words.replace("*", r"\w*").split()).replace("_", " ?")
         return re.compile(rf"\b(?:{either})\b")
+
+    def __or__(self, other: "Vocabulary") -> "Vocabulary":
+        return Vocabulary(self._alternatives, other._alternatives)
 
     def within(self, text: str) -> bool:
         # Also in one case, as a header typed "cHurn" is not two words.
@@ -59,12 +70,13 @@ PERIOD = Vocabulary(
     "period[eo]?s? cycles? index offset nth age tenure elapsed since renewals? период"
 )
 DURATION = Vocabulary(
-    "durations? tenure lifetime life_time lifespan survival surv_?time futime follow_up stime",
+    "durations? spell tenure lifetime life_time lifespan survival surv_?time futime follow_up stime",
     "time_to_* [a-z]*_to_(churn|event|cancel*|death|exit) rfs_?time length_of_(stay|service)",
     "(account|subscription|membership)_(length|age) seniority (os|pfs|dfs|rfs)_time",
     "(years|months|weeks|days|time)_(at|with|in|of|as|on|spen[dt])_(the_)?"
     "(company|us|service|customer|member|book|subscription|business|study|network)",
     "(years|months|weeks|days|time)_(subscribed|stayed|employed|survived|observed|retained)",
+    "(qtde_)?(anos|meses|jahre|annees)_(na|en_la|im|dans_l)_(empresa|unternehmen|entreprise)(_atual)?",
     "duracao duracion duree durata dauer laufzeit verweildauer duur antiguedad antiguidade",
     "anciennete permanencia длительность срок стаж",
 )
@@ -95,8 +107,13 @@ STILL_THERE = Vocabulary(
 )
 SHARE = Vocabulary("percent* pct rate share ratio fraction")
 MONEY = Vocabulary("revenue mrr arr amount spend sales price value fee gmv ltv")
+BILLED = MONEY | Vocabulary(
+    "billed paid charged? invoiced payment umsatz betrag valor importe montant"
+)
+RECURRING = Vocabulary("monthly recurring total net subscription usd eur gbp in")
+NEW = Vocabulary("new start* sign* join* hired?")
 LEAVING = Vocabulary(
-    "churn* left leave leaver attrit* exit* cancel* terminat* termd dead death died deceased lost",
+    "churn* left (?<!on\\s)leave(?!\\sof) leaver attrit* exit* cancel* terminat* termd dead death died deceased lost",
     "quit resign* unsubscribed lapsed ended expired closed inactive deactivated failed failure",
     "relapse* recur recurrence arrest* drop_?out dropped turnover departed gone separated former",
     "stopped abandon* baja inactiv[oa] inativ[oa] gekundigt kundigung abgewandert inaktiv tot",
@@ -106,8 +123,10 @@ EVENT = Vocabulary("events? observed e d delta evento ereignis evenement соб�
 STAYING = Vocabulary(
     "active alive living censored retained stay* still* current existing subscribed ongoing",
     "survived employed renewed open live running activ[oa] ativ[oa] aktiv actif actief attiv[oa]",
-    "vivo vivant censurad[oa] zensiert активен",
+    "vivo vivant censurad[oa] zensiert активен activated trialing upgraded? downgraded?",
+    "transferred migrated switched paused on_leave leave_of_absence",
 )
+LEAVING_OR_STAYING = LEAVING | STAYING
 NEGATION = Vocabulary("not no non never nicht nao")
 STATUS = Vocabulary(
     "status state outcome fustat cens censor censoring estado situacao statut stato"
@@ -122,11 +141,12 @@ YES = Vocabulary(
     "1 1_0+ true t yes y x si sim ja j oui wahr vrai verdadero verdadeiro vero да истина"
 )
 NO = Vocabulary("0 0_0+ false f no n nao nein nee non falsch faux falso нет ложь")
+YES_OR_NO = YES | NO
 
 START = Vocabulary(
-    "start* begin* created creation sign_?up signed* join* hire* hiring regist* enrol* activat*",
+    "start* begin* create[d]? creation sign_?up signed* join* hire* hiring regist* enrol* activat*",
     "subscribed opened acqui* install* first from since onboard* entry admi* diagnos* doj",
-    "inicio alta cadastro adesao contratacao beginn* eintritt* anmeld* debut inscription inizio",
+    "inicio ingreso entrada alta cadastro adesao contratacao beginn* eintritt* anmeld* debut inscription inizio",
     "vertragsbeginn souscription adhesion embauche начал*",
 )
 END = Vocabulary(
@@ -135,12 +155,26 @@ END = Vocabulary(
     "fim fin baja saida termino ende enddatum vertragsende kundig* gekundigt austritt* resiliation",
     "fine einddatum оконч* конец",
 )
+BEGINNING = Vocabulary("start* begin* from inicio debut inizio")
+BOUND = BEGINNING | Vocabulary("end ends ending to until fin fim ende fine")
+FINAL = Vocabulary("end ended churn churned")
+SUBSCRIBED = Vocabulary("(subscription|membership)_date")
+BIRTH = Vocabulary("birth* dob born geburt* nacimiento nascimento naissance nascita geboorte*")
+NEUTRAL = Vocabulary(
+    "dates? time timestamp datetime at on in day dt ts utc local of the effective actual",
+    "subscriptions? subs? customers? clients? members? membership users? accounts? employees?",
+    "employment service company fecha data datum de del do da di d дата",
+)
+"""Words that make a header no less plain."""
+SNAPSHOT = Vocabulary("period[eo]?s? snapshot as_of fy ym yyyymm yearmonth")
+AT_RISK = Vocabulary("at_risk n_risk risk_set exposed entering (at_)?start beginning opening")
+ROW_NUMBER = Vocabulary("row_?names? row index unnamed_0 column_1 x")
 PLANNED = Vocabulary("contract plan planned expected scheduled expir*")
 NO_END = Vocabulary("no present now today infinity never")
 LAST_SEEN = Vocabulary("last latest ultim[oa] letzte* derniere?")
 WORK = Vocabulary("work* employment service")
 FOLLOW_UP = Vocabulary("follow* fu contact known visit")
-SIDE_DATE = Vocabulary("trial period term_(start|end) current next birth* dob review updated")
+SIDE_DATE = Vocabulary("trial period term_(start|end) current next review updated modified")
 DATE = Vocabulary("date* time* at on day ts dt data fecha datum дата created start end")
 SALE_OR_VISIT = Vocabulary(
     "orders? invoice_(no|id|number) transactions? purchases? lineitem sku shipping fulfil*",
@@ -155,6 +189,8 @@ PERSON = Vocabulary(
     "(cust|emp|person|patient|visitor|player|buyer|donor|device)_id",
     "utilisateur клиент* пользовател*",
 )
+ACCOUNT = Vocabulary("account* e_?mail device")
+STAFF_OR_PATIENT = Vocabulary("employee* emp person patient worker subject donor")
 ID = Vocabulary("id uuid guid key number no nr num code codigo userid customerid")
 COHORT = Vocabulary("cohort* kohorte* coorte safra когорта")
 GROUP = Vocabulary("groups? segments? grupo gruppe groupe segmento gruppo группа")

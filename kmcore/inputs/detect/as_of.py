@@ -1,0 +1,129 @@
+"""The last day that a file covers. Mistyped and scheduled dates lie beyond it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kmcore.arrays import Bools, Ints
+from kmcore.construct import Rows
+from kmcore.curve import kaplan_meier
+from kmcore.display import counted
+from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.detect.date_columns import are_terms
+from kmcore.inputs.text.cells import spread
+
+_QUIET_DAYS = 31
+_RECENT_DAYS_WITH_DATES = 20
+_FEWEST_DAYS = 6
+_ROWS_COMPARED = 20_000
+_DOUBTFUL, _PLAIN = 15, 100
+"""How many dates were due for each that came, where late ones may be strays, and surely are."""
+
+
+class LastDay(NamedTuple):
+    latest: int
+    """The last date that is not in the future, in days since 1970."""
+    ordinary: int
+    """The last one before the dates thin out abruptly, if they do."""
+    is_sure: bool = True
+
+
+def last_day(*columns: Ints, sure_from: float = _PLAIN) -> LastDay:
+    """Dates come at some rate until the file was made. Strays come at a small part of that rate."""
+    today = int(np.datetime64("today").astype(int)) + 1  # It is already tomorrow somewhere.
+    past = [days[days <= today] for days in columns]
+    if not (past := [days for days in past if len(days)]):
+        return LastDay(today - 1, today - 1)
+    first, latest = min(int(d.min()) for d in past), max(int(d.max()) for d in past)
+    by_day = sum(np.bincount(days - first, minlength=latest - first + 1) for days in past)
+    days = np.flatnonzero(by_day)
+    rows = np.asarray(by_day)[days]
+    later = rows.sum() - np.cumsum(rows)
+    shortfall, rate = 0.0, 0.0
+    few = np.flatnonzero((later <= max(2, 0.05 * rows.sum())) & (days < days[-1] - 7))
+    for place in few[few >= _FEWEST_DAYS][:: len(few) // 100 + 1]:
+        since = max(place - _RECENT_DAYS_WITH_DATES, 0)
+        usual = np.median(rows[since : place + 1]) * (place - since) / (days[place] - days[since])
+        if (due := usual * (days[-1] - days[place]) / later[place]) > shortfall:
+            shortfall, rate = due, usual
+    if shortfall < _DOUBTFUL:
+        return LastDay(latest, latest)
+    ordinary = first + _end_of_flow(days, rows, rate / 8, few[0])
+    return LastDay(latest, ordinary, shortfall >= sure_from)
+
+
+def _end_of_flow(days: Ints, rows: Ints, rate: float, earliest: int = 0) -> int:
+    """The day up to which dates come faster than `rate`, and after which they come slower."""
+    return int(days[earliest:][(np.cumsum(rows) - rate * days)[earliest:].argmax()])
+
+
+def last_day_of_stays(begin: Ints, finish: Ints, left: Bools) -> LastDay:
+    """Ends long after the last start are real only if about as many came as were due."""
+    found, starts = last_day(begin, finish[left]), last_day(begin, sure_from=_DOUBTFUL)
+    last_start = min(starts.ordinary, found.ordinary)
+    if found.ordinary - last_start <= 14:
+        return found._replace(is_sure=found.is_sure or starts.ordinary <= found.ordinary)
+    rows = spread(len(begin), _ROWS_COMPARED)
+    rows = rows[begin[rows] <= last_start]
+    begin, finish, left = begin[rows], finish[rows], left[rows]
+    came = finish[left & (finish > last_start) & (finish <= found.ordinary)]
+    due = _leavers_due(begin, finish, left, last_start, found.ordinary)
+    if due >= 10 and len(came) < due / 2:
+        days, counts = np.unique(np.append(came, last_start), return_counts=True)
+        recent = np.count_nonzero(left & (finish > last_start - 90) & (finish <= last_start)) / 90
+        ordinary = _end_of_flow(days, counts, recent / 2)
+        still_came = np.count_nonzero(came > ordinary)
+        still_due = _leavers_due(begin, finish, left, ordinary, found.ordinary)
+        if still_due >= 10 and still_came < still_due / 2:
+            return LastDay(found.latest, ordinary, still_came < still_due / 4)
+    is_scheduled = left.all() and np.count_nonzero(came < found.ordinary) > max(5, len(rows) / 20)
+    if is_scheduled and (len(came) > 2 * due or are_terms((finish - begin).astype(float), 4)):
+        return LastDay(found.latest, last_start, is_sure=False)
+    if found.ordinary < found.latest and not found.is_sure:
+        due = _leavers_due(begin, finish, left, found.ordinary, found.latest)
+        return found._replace(is_sure=due >= 15)
+    return found
+
+
+def _leavers_due(begin: Ints, finish: Ints, left: Bools, day: int, until: int) -> float:
+    """How many of those there on `day` would leave by `until`, at the rates seen before `day`."""
+    duration = np.maximum(np.minimum(finish, day) - begin, 0).astype(float)
+    curve = kaplan_meier(Rows(duration, left & (finish <= day), None, None).counts())
+    age = duration[finish > day]
+    now, then = (
+        curve.points(np.minimum(ages, curve.time[-1])).survival for ages in (age, age + until - day)
+    )
+    return float((1 - then[now > 0] / now[now > 0]).sum())
+
+
+def choose_as_of(context: ReadingContext, found: LastDay, *columns: Ints) -> int:
+    """The user's date, or else the last ordinary one. `columns` hold the dates that were judged."""
+    latest, ordinary = (str(np.datetime64(day, "D")) for day in found[:2])
+    default = ordinary
+    strays = 0
+    if found.ordinary < found.latest:
+        strays = sum(np.count_nonzero((d > found.ordinary) & (d <= found.latest)) for d in columns)
+    if not found.is_sure and strays and not context.given.as_of:
+        text = (
+            f"The file seems to stop on {ordinary}, but has {counted(strays, 'date')} after that, "
+            "perhaps scheduled or mistyped. Until when does the data run?"
+        )
+        context.choose("as_of", None)
+        default = (
+            context.doubt("as_of", text, [(ordinary, ordinary), (latest, latest)], latest, ordinary)
+            or latest
+        )
+    chosen = context.date_choice("as_of", default)
+    if chosen is None:
+        chosen = int(np.datetime64(default).astype(int))
+    if strays and chosen == found.ordinary:
+        context.caution(
+            f"The data is taken to end on {ordinary}, ignoring "
+            f"{counted(strays, 'later date')} as scheduled or mistyped."
+        )
+    elif chosen > (last := found.ordinary if found.is_sure else found.latest) + _QUIET_DAYS:
+        context.caution(
+            f"The data is taken to run {chosen - last:,} days after {np.datetime64(last, 'D')}, "
+            "when its dates stop, so retention is too high if it was exported earlier."
+        )
+    return chosen

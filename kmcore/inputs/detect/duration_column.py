@@ -1,0 +1,105 @@
+"""Which column says how long each person stayed."""
+
+from dataclasses import replace
+
+from kmcore.inputs.detect.roles import (
+    ABSURD,
+    FAR_FETCHED,
+    LIKELY,
+    NAMED,
+    PLAIN,
+    POSSIBLE,
+    QUALIFIED,
+    RELATED,
+    SURE,
+    Guess,
+    Rule,
+    Taken,
+    guess_from,
+    is_identifier,
+    may_be_dates,
+    may_be_numbers,
+    ranks,
+)
+from kmcore.inputs.table import Table
+from kmcore.inputs.text import clock, vocabulary
+from kmcore.inputs.text.cells import Cells
+from kmcore.inputs.text.vocabulary import plain
+
+
+def _is_flag(cells: Cells) -> bool:
+    return cells.kinds <= {"0", "1"} and len(cells.sample) > 2
+
+
+def _besides_unit(name: str) -> str:
+    unit = vocabulary.unit_in(name)
+    return vocabulary.UNITS[unit].removed_from(name) if unit else plain(name)
+
+
+def _is_plain_duration(name: str) -> bool:
+    rest = _besides_unit(vocabulary.DURATION.removed_from(name))
+    return vocabulary.DURATION.within(name) and not vocabulary.NEUTRAL.removed_from(rest)
+
+
+def _names_a_time(name: str) -> bool:
+    return vocabulary.DURATION.within(name) or vocabulary.unit_in(name) is not None
+
+
+def _measures_something_else(name: str) -> bool:
+    is_other = vocabulary.NOT_DURATION.within(name) or vocabulary.ID.within(name)
+    is_count_of_units = plain(name).startswith("num") and _is_bare_unit(name)
+    return is_other and not (vocabulary.DURATION.match(name) or is_count_of_units)
+
+
+def _is_bare_unit(name: str) -> bool:
+    rest = _besides_unit(name)
+    is_bare = rest in ("", "n", "num", "os", "number of") or vocabulary.STAYING.match(rest)
+    return is_bare and vocabulary.unit_in(name) is not None
+
+
+def _holds_calendar(name: str, cells: Cells) -> bool:
+    if cells.mostly(lambda text: len(text) in (4, 6) and text[:2] in ("19", "20")):
+        return not vocabulary.DURATION.within(name)
+    return may_be_dates(name, cells) and bool(cells.sample) and not vocabulary.unit_in(name)
+
+
+def _holds_times(name: str, cells: Cells) -> bool:
+    return may_be_numbers(cells) or (_names_a_time(name) and cells.mostly(clock.is_span))
+
+
+DURATION_RULES = (
+    Rule("holds no times", ABSURD, lambda n, c: not _holds_times(n, c)),
+    Rule("another time", RELATED, lambda n, c: _measures_something_else(n) and _names_a_time(n)),
+    Rule("an identifier", ABSURD, lambda n, c: _measures_something_else(n) and is_identifier(n)),
+    Rule("another measure", FAR_FETCHED, lambda n, c: _measures_something_else(n)),
+    Rule(
+        "a young product's 0 or 1",
+        SURE,
+        lambda n, c: _is_flag(c) and (_is_plain_duration(n) or _is_bare_unit(n)),
+    ),
+    Rule("a flag", ABSURD, lambda n, c: _is_flag(c) and not vocabulary.TIME.match(n)),
+    Rule("like 'tenure'", PLAIN, lambda n, c: _is_plain_duration(n)),
+    Rule("like 'warranty duration'", QUALIFIED, lambda n, c: vocabulary.DURATION.within(n)),
+    Rule("years or dates", FAR_FETCHED, _holds_calendar),
+    Rule(
+        "like 'time'",
+        NAMED,
+        lambda n, c: (
+            vocabulary.TIME.match(_besides_unit(n).removesuffix(" in")) or vocabulary.STOP.match(n)
+        ),
+    ),
+    Rule("like 'months'", QUALIFIED, lambda n, c: _is_bare_unit(n)),
+    Rule("like 'years smoking'", RELATED, lambda n, c: _names_a_time(n) or "time" in n.lower()),
+    Rule("any number", POSSIBLE, lambda n, c: True),
+)
+
+
+def duration_guess(table: Table, taken: Taken = ()) -> Guess:
+    ranked = ranks(table, DURATION_RULES, taken)
+    if any(cells.holds_dates for cells in table.columns.values()):
+        # Beside dates, a 'month' is as likely a part of one.
+        ranked |= {n: min(ranked[n], LIKELY) for n in ranked if plain(n) in vocabulary.UNITS}
+        ranked = dict(sorted(ranked.items(), key=lambda item: -item[1]))
+    guess = guess_from(ranked, "Which column says how long each person stayed?")
+    named = [name for name in guess.candidates[1:] if ranked[name] >= NAMED]
+    return replace(guess, rivals=tuple(dict.fromkeys([*guess.rivals, *named])))

@@ -1,0 +1,82 @@
+"""Whether a table is a life table: times, with how many were at risk and how many left."""
+
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from kmcore.arrays import Floats
+from kmcore.inputs.detect import roles
+from kmcore.inputs.detect.duration_column import DURATION_RULES
+from kmcore.inputs.sampling import rough_numbers
+from kmcore.inputs.table import Table
+from kmcore.inputs.text import vocabulary
+from kmcore.inputs.text.cells import Cells
+
+_ROWS_COMPARED = 60
+_MOST_COLUMNS = 14
+
+
+class LifeTableColumns(NamedTuple):
+    time: str
+    leavers: str
+    at_risk: str
+
+
+def life_table_columns(table: Table) -> LifeTableColumns | None:
+    """Those at risk fall by at least those who left. Unless exactly so, a header must agree."""
+    if len(table.names) > _MOST_COLUMNS:
+        return None
+    head = np.arange(min(len(table), _ROWS_COMPARED))
+    names = [name for name, cells in table.columns.items() if roles.may_be_numbers(cells)]
+    if len(names) < 3:
+        return None
+    numbers = {name: rough_numbers(Cells.of(table[name].at(head))) for name in names}
+    times = [name for name in names if _rises(numbers[name]) or not len(head)]
+    times.sort(key=lambda name: -_time_rank(name, table[name]))
+    found: list[tuple[tuple[bool, bool], LifeTableColumns]] = []
+    for leavers, at_risk in permutations(names, 2):
+        time = next((name for name in times if name not in (leavers, at_risk)), None)
+        says_left = vocabulary.LEAVING.within(leavers) or vocabulary.EVENT.within(leavers)
+        says_risk = vocabulary.AT_RISK.within(at_risk)
+        if time is None:
+            continue
+        goes_on = np.diff(numbers[time]) > 0
+        left, there = numbers[leavers], numbers[at_risk]
+        lost = (there[:-1] - left[:-1] - there[1:])[goes_on]
+        lost = lost[~np.isnan(lost)]
+        is_whole = not (np.nan_to_num(left) % 1).any() and np.nansum(left) > 0
+        is_exact = len(lost) >= 2 and is_whole and not lost.any()
+        could_be = len(lost) >= 2 and is_whole and (lost >= 0).all() and not (left > there).any()
+        is_after = len(lost) >= 2 and is_whole and counts_those_remaining(left, there, goes_on)
+        is_many = np.nanmax(left, initial=0) > 1
+        if (
+            (says_left and says_risk and (could_be or is_after or len(lost) < 2 or is_many))
+            or (says_left and is_many and (could_be or is_after))
+            or (is_exact and len(lost) >= 4 and np.nanstd(left) > 0)
+        ):
+            found.append(
+                ((says_left and says_risk, is_exact), LifeTableColumns(time, leavers, at_risk))
+            )
+    return max(found, key=lambda item: item[0])[1] if found else None
+
+
+def counts_those_remaining(left: Floats, there: Floats, goes_on: np.ndarray) -> bool:
+    """Whether `there` is counted after each time's leavers, and not before them."""
+    fall = (there[:-1] - there[1:])[goes_on]
+    is_known = ~np.isnan(fall)
+    after, before = (fall == left[1:][goes_on])[is_known], (fall == left[:-1][goes_on])[is_known]
+    return bool(after.all() and not before.all())
+
+
+def _rises(times: Floats) -> bool:
+    """Allowing for a fresh start with each group."""
+    steps = np.diff(times[~np.isnan(times)])
+    return bool((steps > 0).sum() >= 2 * (steps <= 0).sum())
+
+
+def _time_rank(name: str, cells: Cells) -> float:
+    if vocabulary.ROW_NUMBER.match(name):
+        return roles.ABSURD
+    rank = roles.rank_by(DURATION_RULES, name, cells)
+    return max(rank, roles.LIKELY) if vocabulary.PERIOD.within(name) else rank

@@ -1,0 +1,184 @@
+"""What several rows of one person are: terms of a stay, snapshots of it, or events in a log."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from propcache.api import cached_property
+
+from kmcore.arrays import Bools, Floats
+from kmcore.inputs.detect import calendar, roles
+from kmcore.inputs.detect.roles import Taken
+from kmcore.inputs.sampling import may_repeat, rough_days, rough_numbers, sample_of
+from kmcore.inputs.table import Table
+from kmcore.inputs.text import vocabulary
+from kmcore.inputs.text.cells import Cells
+
+_ROWS_COMPARED = 3000
+_FEWEST_UNNAMED_PEOPLE = 20
+_MOST_RIVALS = 4
+_SAME_STAY_DAYS = 31
+
+
+class PeriodColumn(NamedTuple):
+    name: str
+    is_regular: bool
+    """Its values are calendar periods, and not each row's own day."""
+    unbroken: float
+    """The share of people's later rows that come one period after the one before."""
+    is_daily: bool = False
+
+
+class Recurrence:
+    """All the rows of a sample of the people in the column `person`."""
+
+    def __init__(self, table: Table, person: str) -> None:
+        self.person = person
+        self.sample = sample_of(table, _ROWS_COMPARED, person)
+        self._is_known: Bools = ~self.sample[person].is_empty
+        self._people = self.sample[person].identities[0][self._is_known]
+        self.rows, self.people = len(self._people), len(np.unique(self._people))
+        self._days: dict[str, Floats] = {}
+
+    @property
+    def is_common(self) -> bool:
+        return self.people < 0.95 * self.rows
+
+    def days(self, name: str) -> Floats:
+        if name not in self._days:
+            cells = self.sample[name]
+            if calendar.names_periods(name, cells):
+                dates = calendar.period_dates(cells)
+                days = np.where(np.isnat(dates), np.nan, dates.view(np.int64))
+            else:
+                days = rough_days(self.sample, name)
+            self._days[name] = days[self._is_known]
+        return self._days[name]
+
+    def numbers(self, name: str) -> Floats:
+        return rough_numbers(self.sample[name])[self._is_known]
+
+    def changes(self, values: np.ndarray) -> float:
+        """The share of people's later rows that bring a new value."""
+        kinds = len(pd.DataFrame({"person": self._people, "value": values}).drop_duplicates())
+        return (kinds - self.people) / max(self.rows - self.people, 1)
+
+    def successive(self, order: Floats, values: Floats) -> tuple[Floats, Floats]:
+        """The values on each pair of one person's rows that follow each other in `order`."""
+        rows = np.lexsort((order, self._people))
+        is_same = np.diff(self._people[rows]) == 0
+        return values[rows][:-1][is_same], values[rows][1:][is_same]
+
+    def continues(self, start: str, end: str) -> float:
+        """The share of later rows that repeat the row before, or take up where it ends."""
+        begin = self.days(start)
+        (before, after), (ended, _) = (self.successive(begin, v) for v in (begin, self.days(end)))
+        follows = (before == after) | (np.abs(after - ended) <= _SAME_STAY_DAYS)
+        return float(follows.mean()) if len(follows) else 0
+
+    def are_bookings(self, start: str, end: str) -> bool:
+        """Most people have many rows, which stay open or end within days."""
+        length = self.days(end) - self.days(start)
+        is_open = np.isnan(length)
+        is_brief = is_open.all() or np.median(length[~is_open]) <= 7
+        many = self.rows >= 3 * self.people and self.changes(self.days(start)) > 0.5
+        return many and bool(is_brief) and self.rows >= 10
+
+    @cached_property
+    def _dated(self) -> list[str]:
+        return [
+            name
+            for name, cells in self.sample.columns.items()
+            if cells.sample
+            and name != self.person
+            and (roles.may_be_dates(name, cells) or calendar.names_periods(name, cells))
+        ]
+
+    def period_column(self, taken: Taken = ()) -> PeriodColumn | None:
+        """The column that tells a person's rows apart in time, a calendar's if there is one."""
+        found = [self._as_period(name) for name in self._dated if name not in taken]
+        if not self._dated:
+            found = [self._as_numbered(name) for name in self.sample.names if name not in taken]
+        return max(filter(None, found), key=lambda p: (p.is_regular, p.unbroken), default=None)
+
+    def _as_period(self, name: str) -> PeriodColumn | None:
+        days = self.days(name)
+        if np.isnan(days).mean() > 0.1 or self.changes(days) < 0.2:
+            return None
+        grid = calendar.regular_calendar(days[~np.isnan(days)].astype(int))
+        if grid is None:
+            return PeriodColumn(name, False, 0)
+        steps = grid.number_of(np.fmax(days, grid.origin).astype(int)).astype(float)
+        unbroken, is_daily = self._unbroken(steps), grid.days == 1
+        return PeriodColumn(name, not is_daily or unbroken > 0.98, unbroken, is_daily)
+
+    def _as_numbered(self, name: str) -> PeriodColumn | None:
+        """Months 1 to 24 are the calendar's, and not a tenure, if people begin at any of them."""
+        is_named = calendar.is_period_header(name) and not vocabulary.DURATION.within(name)
+        if not (is_named and self.sample[name].mostly(str.isdecimal)):
+            return None
+        steps = self.numbers(name)
+        firsts = pd.Series(steps).groupby(self._people).min()
+        unbroken = self._unbroken(steps)
+        is_calendar = unbroken > 0.8 and (firsts > firsts.min() + 1).mean() > 0.1
+        return PeriodColumn(name, True, unbroken) if is_calendar else None
+
+    def _unbroken(self, steps: Floats) -> float:
+        before, after = self.successive(steps, steps)
+        gaps = (after - before)[after > before]
+        return float((gaps == 1).mean()) if len(gaps) else 0
+
+
+def recurrence_of(table: Table, person: str | None) -> Recurrence | None:
+    """None unless some people have several rows."""
+    if not person or person not in table.columns or not may_repeat(table[person]):
+        return None
+    return Recurrence(table, person)
+
+
+def unnamed_people(table: Table, taken: Taken = ()) -> list[Recurrence]:
+    """Columns whose values recur as people's identifiers would, though no header says so."""
+    names = [
+        name for name in table.names[:4] if name not in taken and may_name_people(name, table[name])
+    ]
+    many = [name for name in names if len(table[name].kinds) >= _FEWEST_UNNAMED_PEOPLE]
+    return [found for name in many if (found := recurrence_of(table, name)) and found.is_common]
+
+
+def may_name_people(name: str, cells: Cells) -> bool:
+    if roles.may_be_dates(name, cells) or calendar.names_periods(name, cells):
+        return False
+    is_measure = vocabulary.MONEY.within(name) or vocabulary.DURATION.within(name)
+    is_fraction = cells.holds_numbers and not cells.mostly(
+        lambda t: t.removesuffix(".0").isdecimal()
+    )
+    return not (is_measure or is_fraction)
+
+
+def person_of_stays(table: Table, start: str, end: str, guess: roles.Guess) -> roles.Guess:
+    """Without a header that says so, the column whose rows continue each other."""
+    if guess.score > roles.SURE or not {start, end} <= set(table.names):
+        return guess
+    for found in unnamed_people(table, (start, end)):
+        if found.continues(start, end) > 0.6:
+            return roles.Guess(
+                guess.question, found.person, (found.person,), roles.SURE, guess.without
+            )
+    return guess
+
+
+def person_of_log(table: Table, taken: Taken = ()) -> roles.Guess:
+    """Some column must name the person, even if no header says which."""
+    guess = roles.person(table, taken)
+    if guess.score > roles.SURE or (guess.sure and may_repeat(table[guess.sure])):
+        return guess
+    names = [n for n in table.names if n not in taken and may_name_people(n, table[n])]
+    names = [name for name in names if may_repeat(table[name])] or names
+    names = [name for name in names if len(table[name].kinds) >= _FEWEST_UNNAMED_PEOPLE] or names
+    if guess.sure and len(names) != 1:
+        return guess
+    if not 0 < len(names) <= _MOST_RIVALS:
+        return roles.Guess(guess.question, None, tuple(names))
+    return roles.Guess(
+        guess.question, names[0], tuple(names), rivals=tuple(names[1:]), has_evidence=False
+    )

@@ -1,0 +1,154 @@
+"""Between dates: who has left, and up to which day that is known."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from kmcore.arrays import Bools, Ints
+from kmcore.display import counted
+from kmcore.inputs.choices import SPECS
+from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.detect import roles
+from kmcore.inputs.detect.as_of import LastDay, choose_as_of, last_day, last_day_of_stays
+from kmcore.inputs.detect.date_columns import are_terms, is_last_seen
+from kmcore.inputs.detect.statuses import evident_statuses, who_left
+from kmcore.inputs.shapes.activity import cut_off
+from kmcore.inputs.shapes.renewals import OPEN
+from kmcore.inputs.shapes.restatements import Restated
+from kmcore.inputs.text import vocabulary
+
+
+class Endings(NamedTuple):
+    left: Bools
+    finish: Ints
+    as_of: int
+    cutoff: int
+    """The day up to which leaving is known."""
+    rule: str
+    event: str = ""
+    """The status column, if it decides."""
+
+
+def endings(
+    context: ReadingContext, end: str, status: roles.Guess, begin: Ints, rows: Restated
+) -> Endings:
+    finish, has_end = rows.finish, rows.finish != OPEN
+    all_end = bool(has_end[context.kept].all())
+    event = _deciding_status(context, end, status, begin, rows, all_end or is_last_seen(end))
+    if event:
+        left, rule = who_left(
+            context, event, seems_left=None if all_end or is_last_seen(end) else has_end
+        )
+        left = left if rows.last_row is None else left[rows.last_row]
+        if undated := np.count_nonzero(left & ~has_end & context.kept):
+            context.reject(left & ~has_end, f"'{event}' says left, but '{end}' has no date", event)
+            context.caution(
+                f"{counted(undated, 'row is', 'rows are')} left out, as '{event}' says left but "
+                f"'{end}' has no date; retention is too high by that."
+            )
+        context.require_rows()
+        as_of = _as_of(context, end, begin, rows, left)[1]
+        if is_last_seen(end) and not vocabulary.FOLLOW_UP.within(end):
+            finish = np.where(left, finish, OPEN)  # The status vouches for them since that visit.
+        return Endings(left, finish, as_of, as_of, rule, event)
+    latest, as_of = _as_of(context, end, begin, rows, has_end)
+    shows_stayers = not all_end or np.mean(finish[context.kept] > as_of) >= 0.05
+    if shows_stayers and not is_last_seen(end) and context.given.ends is None:
+        context.pins["ends"] = "left"
+        return Endings(has_end, finish, as_of, as_of, "whoever has no end by then is still there")
+    meaning: str | None = context.choose("ends", None)
+    if meaning is None:
+        text = (
+            f"{'Every' if all_end else 'Nearly every'} row has a date in '{end}', so it does not "
+            "show who is still there. What does that date mean?"
+        )
+        suggested = "last-seen" if is_last_seen(end) else "latest-active"
+        context.ask("ends", text, SPECS["ends"].values, suggested)
+    if meaning == "last-seen":
+        context.reject(~has_end, f"'{end}' is empty", end)
+        cutoff, days = cut_off(context, as_of, suggested=30)
+        rule = f"whoever was then not seen for {days} days has left"
+        return Endings(has_end, finish, as_of, cutoff, rule)
+    if meaning == "left":
+        return Endings(has_end, finish, as_of, as_of, "whoever has an end by then has left")
+    rule = f"whoever ends on {np.datetime64(latest, 'D')} or later is still there"
+    return Endings(finish < latest, finish, as_of, as_of, rule)
+
+
+def _deciding_status(
+    context: ReadingContext,
+    end: str,
+    status: roles.Guess,
+    begin: Ints,
+    rows: Restated,
+    is_needed: bool,
+) -> str:
+    """The status decides where the dates cannot, or where it often says otherwise."""
+    given, name, rivals = context.given, status.sure or "", status.rivals
+    doubtful = undated = 0
+    if name and not is_needed and not given.event:
+        left, stayed = evident_statuses(context.table, name)
+        is_current = context.kept
+        if rows.last_row is not None:
+            is_current = is_current & (rows.last_row == np.arange(len(left)))
+        latest = last_day(begin[is_current], rows.finish[is_current]).ordinary
+        past = (rows.finish < latest) & is_current
+        undated = int(np.count_nonzero(left & (rows.finish == OPEN) & is_current))
+        unexplained = ~left & ~context.table[name].is_empty if left.any() else stayed
+        doubtful = int(np.count_nonzero(stayed & past))
+        is_needed = bool(undated or (unexplained & past).sum() > 0.02 * past.sum() or given.left)
+        if status.score < roles.NAMED:
+            rivals = (*rivals, "")  # It may be the status of something else.
+    default = name if is_needed and given.ends is None else ""
+    guess = replace(
+        status, sure=default, without="None: go by the dates", rivals=rivals if default else ()
+    )
+    (event,) = context.columns(event=guess)
+    if not event and doubtful + undated:
+        context.caution(
+            f"'{name}' contradicts '{end}' in {counted(doubtful + undated, 'row')}; the dates decide."
+        )
+    return event
+
+
+def _as_of(
+    context: ReadingContext, end: str, begin: Ints, rows: Restated, left: Bools
+) -> tuple[int, int]:
+    """The file's own last day, and the as-of date."""
+    finish = rows.finish
+    if not context.kept.all():
+        begin, finish, left = begin[context.kept], finish[context.kept], left[context.kept]
+    if rows.recorded is not None:
+        last = last_day(rows.recorded).ordinary
+        # A month's rows may be labelled with its first day, and hold dates up to its last.
+        near = [days[days <= last + 31] for days in (begin, finish)]
+        latest = last_day(np.array([last]), *near).latest
+        found = LastDay(latest, latest)
+    elif is_last_seen(end):
+        found = last_day(begin, finish)
+    else:
+        found = _with_ends_of_stayers(
+            end, last_day_of_stays(begin, finish, left), begin, finish, left
+        )
+    as_of = choose_as_of(context, found, begin, finish)
+    return found.ordinary if as_of <= found.ordinary else found.latest, as_of
+
+
+def _with_ends_of_stayers(
+    end: str, found: LastDay, begin: Ints, finish: Ints, left: Bools
+) -> LastDay:
+    """The end of someone who is still there is either how far they were followed, or a plan."""
+    stays = ~left & (finish != OPEN)
+    if not (beyond := finish[stays & (finish > found.ordinary)]).size:
+        return found
+    is_export_date = np.ptp(beyond) == 0 and len(beyond) >= np.count_nonzero(~left) / 2
+    seems_planned = (
+        vocabulary.PLANNED.within(end)
+        or np.count_nonzero(stays) < np.count_nonzero(~left) / 2
+        or are_terms((finish - begin)[stays].astype(float), 4)
+        or (len(beyond) >= max(5, 0.8 * stays.sum()) and found.ordinary - begin.max() <= 31)
+    )
+    if seems_planned and not is_export_date:
+        return found
+    return last_day(begin, finish)

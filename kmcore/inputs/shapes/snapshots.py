@@ -1,0 +1,237 @@
+"""A row for each person and period, as billing and HR systems export."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from kmcore.arrays import Bools, Floats, Ints
+from kmcore.construct import Rows
+from kmcore.display import counted
+from kmcore.errors import DataError
+from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.detect import calendar
+from kmcore.inputs.detect.as_of import last_day
+from kmcore.inputs.detect.snapshot_columns import is_dated, snapshot_columns
+from kmcore.inputs.detect.statuses import who_left
+from kmcore.inputs.detect.totals import TOTAL, summing_rows
+from kmcore.inputs.shapes.presence import Presence, presence
+from kmcore.inputs.shapes.restatements import period_dates
+from kmcore.inputs.shapes.summary import people_in
+from kmcore.inputs.table import unique_names
+from kmcore.inputs.text import vocabulary
+from kmcore.lifetimes import Lifetimes
+
+_MOST_PERIODS = 100_000
+_FEWEST_IN_A_BASE = 10
+
+
+class _Periods(NamedTuple):
+    number: Ints
+    """Each row's period, from 0."""
+    last: int
+    grid: calendar.Calendar | None
+    """None where the file only numbers its periods."""
+
+
+def read_snapshots(context: ReadingContext) -> Lifetimes:
+    table = context.table
+    customer, period, event, billed, start, tenure = snapshot_columns(context)
+    context.screen_rows(customer)
+    context.set_aside(table[customer].is_empty, f"'{customer}' is empty", customer)
+    periods = _periods(context, period)
+    owner = table[customer].identities[0]
+    amounts = _amounts(context, billed, owner, periods.number) if billed else None
+    rows = np.flatnonzero(context.kept)
+    rows = rows[
+        np.argsort(
+            owner[rows].astype(np.int64) * _MOST_PERIODS + periods.number[rows], kind="stable"
+        )
+    ]
+    is_gone, rule = np.zeros(len(table), bool), "they have no row"
+    if event:
+        is_gone, said = who_left(context, event, seems_left=_ends_in(context, event, owner, rows))
+        context.require_rows()
+        rows = rows[context.kept[rows]]
+        rule = said.removeprefix("left where ") if is_gone.any() else rule
+    if billed and not is_gone.any():
+        rule = f"'{billed}' is not above 0, or they have no row"
+    found = presence(context, rows, owner, periods.number, periods.last, is_gone, amounts)
+    if start and periods.grid:
+        lifetimes, used = _from_start_dates(context, start, found, periods.grid, periods.last)
+    else:
+        lifetimes, used = _in_periods(context, period, tenure, event, found, periods)
+    is_counted = np.zeros(int(owner.max()) + 1, bool)
+    is_counted[owner[found.first_row]] = True
+    context.set_aside(~is_counted[owner], "The person is never active", customer)
+    is_counted[owner[found.first_row[~used]]] = False
+    context.set_aside(~is_counted[owner], "It is not known when the person started", customer)
+    context.require_rows()
+    until = ""
+    if periods.grid:
+        until = (
+            f", as of {np.datetime64(int(periods.grid.label_of(np.array([periods.last]))[0]), 'D')}"
+        )
+    since = f"from '{start or tenure}'" if start or tenure else "from their first period"
+    context.sentence = (
+        f"A row for each '{customer}' and '{period}'{until}: people stay {since} until {rule}."
+    )
+    by = f", left by '{event or billed}'" if event or billed else ""
+    context.summary = f"{people_in(lifetimes.rows, customer)}, a row for each '{period}'{by}{until}"
+    *_, first_period = unique_names([*table.names, "First period"])
+    columns = context.file_columns(found.first_row[used], (start,), {first_period: period})
+    return replace(
+        lifetimes,
+        columns=columns,
+        cohort_column=start or first_period,
+        outcome_columns=tuple(filter(None, (period, event, tenure))),
+        id_column=customer,
+        suggested_group=columns.suggested_group(),
+    )
+
+
+def _periods(context: ReadingContext, name: str) -> _Periods:
+    grid = None
+    if is_dated(context.table, name):
+        dates = period_dates(context, name)
+        context.require_dates(name, dates)
+        context.require_rows()
+        days = dates.view(np.int64)
+        grid = calendar.regular_calendar(known := days[context.kept])
+        grid = grid or calendar.Calendar(int(known.min()), 1, 0)
+        context.reject(days < grid.first_day, f"'{name}' is long before the other rows", name)
+        number = grid.number_of(np.where(context.kept, np.maximum(days, grid.origin), grid.origin))
+        is_future = days > last_day(np.array([grid.origin]), known).latest
+        context.set_aside(
+            is_future & (days > np.datetime64("today").astype(int) + 31),
+            f"'{name}' is in the future",
+            name,
+        )
+    else:
+        numbers = context.amounts(name, whole=True)
+        context.require_rows()
+        number = np.where(context.kept, numbers - numbers[context.kept].min(), 0).astype(np.int64)
+    context.require_rows()
+    if number.max() >= _MOST_PERIODS:
+        raise DataError(f"'{name}' spans over {_MOST_PERIODS:,} periods. Choose another column.")
+    first, last = _covered(np.bincount(number[context.kept]))
+    if strays := np.count_nonzero(is_stray := context.kept & ((number < first) | (number > last))):
+        context.set_aside(is_stray, f"Next to nobody else has this '{name}'", name)
+        context.caution(
+            f"{counted(strays, 'row is', 'rows are')} ignored, as '{name}' lies outside the periods that the file covers."
+        )
+    if grid and first:
+        grid = grid._replace(origin=int(grid.label_of(np.array([first]))[0]))
+    return _Periods(number - first, last - first, grid)
+
+
+def _covered(rows: Ints) -> tuple[int, int]:
+    """The first and last period. A few rows beyond them would have everyone else seem to leave."""
+    used = np.flatnonzero(rows)
+    few, last = max(rows.sum() / 50, 2), int(used[-1])
+    for period in used[::-1]:
+        if rows[period + 1 :].sum() > few:
+            break
+        if rows[period] >= 10 * max(rows[period + 1 :].max(initial=0), 1):
+            last = int(period)
+    # A young product's first periods are small too, but no empty year follows them.
+    after_lull = used[1:][(np.diff(used) > 12) & (np.cumsum(rows[used])[:-1] <= few)]
+    return int(after_lull[after_lull <= last].max(initial=used[0])), last
+
+
+def _amounts(context: ReadingContext, name: str, owner: Ints, number: Ints) -> Floats:
+    cells = context.table[name]
+    amounts = np.where(cells.is_empty, 0, context.numbers(cells))
+    context.reject(np.isnan(amounts), f"'{name}' is not a number", name)
+    context.require_rows()
+    kept = context.kept
+    is_total = np.zeros(len(kept), bool)
+    is_total[kept] = summing_rows(owner[kept], number[kept], amounts[kept])
+    context.set_aside(is_total, TOTAL, name)
+    return amounts
+
+
+def _ends_in(context: ReadingContext, event: str, owner: Ints, rows: Ints) -> Bools:
+    """The rows whose status is the one that the person ends with, but did not begin with."""
+    status = context.table[event].labelled[0][rows]
+    firsts = np.flatnonzero(np.diff(owner[rows], prepend=-1))
+    lengths = np.diff(firsts, append=len(rows))
+    first, last = (
+        np.repeat(status[firsts], lengths),
+        np.repeat(status[firsts + lengths - 1], lengths),
+    )
+    ends_in = np.zeros(len(owner), bool)
+    ends_in[rows] = (status == last) & (status != first)
+    return ends_in
+
+
+def _in_periods(
+    context: ReadingContext,
+    period: str,
+    tenure: str,
+    event: str,
+    found: Presence,
+    periods: _Periods,
+) -> tuple[Lifetimes, Bools]:
+    unit, length = periods.grid.unit if periods.grid else (vocabulary.unit_in(period), 1)
+    age, used = np.zeros(len(found.first)), np.ones(len(found.first), bool)
+    if tenure:
+        stated = context.numbers(context.table[tenure])[found.first_row]
+        used = stated >= 0
+        counts_from_one = not (stated == 0).any() and (stated[found.first > 0] == 1).any()
+        age = np.where(used, stated - counts_from_one, 0)
+        used &= (found.end > found.first) | (age == 0)
+    elif not _all_start_in_the_file(context, event, found):
+        used = found.first > 0
+    duration = (age + found.end - found.first) * length
+    rows = Rows(duration, found.left, age * length if age.any() else None, None)
+    if not used.any():
+        raise DataError("Nobody is known to start within the file. Add a column with start dates.")
+    steps = tuple(np.arange(0, duration.max() + 1, length).tolist()) if length > 1 else ()
+    return Lifetimes(
+        rows.take(np.flatnonzero(used)), unit=unit, whole_periods=True, periods=steps
+    ), used
+
+
+def _all_start_in_the_file(context: ReadingContext, event: str, found: Presence) -> bool:
+    """Far more people in the first period than join in a later one were there before it."""
+    starters = np.bincount(found.first, minlength=2)
+    base, usual = int(starters[0]), starters[1:4].mean()
+    is_base = base >= _FEWEST_IN_A_BASE and base > 1.5 * usual + 4 * np.sqrt(usual)
+    if is_base and event:
+        statuses = context.table[event].at(np.sort(found.first_row[found.first == 0])[:200])
+        is_base = not all(map(vocabulary.NEW.within, statuses))
+    are_new = context.choose("first_period_new", None if is_base else True)
+    if are_new is None:
+        text = (
+            f"The first period has {base:,} people, far more than join later, and the file does "
+            "not say how long they had been there. Did they all start in that period?"
+        )
+        answers = [("Yes, they started then", True), ("No, leave them out", False)]
+        context.ask("first_period_new", text, answers, False if starters[1:].any() else None)
+    context.pins["first_period_new"] = are_new
+    if not are_new:
+        context.caution(
+            f"The {base:,} of the first period are left out, as their start is unknown."
+        )
+    return are_new
+
+
+def _from_start_dates(
+    context: ReadingContext, start: str, found: Presence, grid: calendar.Calendar, last: int
+) -> tuple[Lifetimes, Bools]:
+    """Whoever started before the first period enters late, at it."""
+    (dates,) = context.dates(context.table[start])
+    context.require_dates(start, dates)
+    used = context.kept[found.first_row]
+    begin = np.where(used, dates[found.first_row].view(np.int64), grid.origin)
+    as_of = int(grid.label_of(np.array([last]))[0])
+    duration = np.maximum(grid.label_of(found.end) - begin, 0).astype(float)
+    entry = np.maximum(grid.origin - begin, 0).astype(float)
+    used &= (entry < duration) | (entry == 0)
+    if not used.any():
+        raise DataError(f"'{start}' has no dates before the last period. Choose another column.")
+    rows = Rows(duration, found.left, entry if entry.any() else None, None).take(
+        np.flatnonzero(used)
+    )
+    return Lifetimes(rows, unit="day", started=begin[used], as_of=as_of), used

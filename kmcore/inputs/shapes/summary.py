@@ -1,0 +1,18 @@
+"""Who a reading counts, in a few words."""
+
+from kmcore.construct import Rows
+from kmcore.display import counted
+from kmcore.inputs.text import vocabulary
+
+
+def people_in(rows: Rows, person: str = "", repeats: int = 0) -> str:
+    """'600 customers', or '620 subscriptions of 600 customers' where 20 repeat someone."""
+    total = len(rows.duration) if rows.count is None else rows.count.sum()
+    subject = vocabulary.ID.removed_from(person)
+    if not subject or subject == "name" or vocabulary.STAFF_OR_PATIENT.within(subject):
+        each, people = "stay", counted(total - repeats, "person", "people")
+    elif "subscription" in subject:
+        each, people = "stay", counted(total - repeats, "subscription")
+    else:
+        each, people = "subscription", counted(total - repeats, "customer")
+    return f"{counted(total, each)} of {people}" if repeats else people

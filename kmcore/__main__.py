@@ -76,7 +76,7 @@ def _run(flags: argparse.Namespace) -> int:
 
 def _misfits(choices: Choices, reading: Reading) -> list[str]:
     """A flag that could do nothing to this file shows that it is not read as the user expects."""
-    shape, used = reading.choices.shape, {option.field for option in reading.options}
+    shape, used = reading.choices.shape or "", {option.field for option in reading.options}
     if shape not in (kinds := {value: label for label, value in SPECS["shape"].values}):
         return []
     unused = [name for name in SPECS if getattr(choices, name) is not None and name not in used]

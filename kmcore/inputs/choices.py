@@ -1,7 +1,8 @@
 """Every reading choice, defined once. Page controls and command-line flags both come from here."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
+from dataclasses import field as dataclass_field
 from typing import Any, Literal, NamedTuple
 
 from kmcore.arrays import Floats
@@ -32,7 +33,7 @@ def _choice(
     advanced: bool = False,
 ) -> Any:
     spec = Spec(label, help, kind, metavar, tuple((values or {}).items()), advanced)
-    return field(default=None, metadata={"spec": spec})
+    return dataclass_field(default=None, metadata={"spec": spec})
 
 
 @dataclass(frozen=True)
@@ -297,7 +298,7 @@ class Question:
     answers: Pairs = ()
     """Button labels and values. Without any, the option of that field gives the answer."""
     suggested: Any = None
-    outcomes: tuple[Outcome | None, ...] = field(default=(), compare=False)
+    outcomes: tuple[Outcome | None, ...] = dataclass_field(default=(), compare=False)
     """What each of the `answers` gives; None where that takes a further answer, or is no curve."""
 
     @property

@@ -184,7 +184,9 @@ class _Trials:
         """Further questions get their suggested answers."""
         if (field, value) not in self._tried:
             pins = self._context.pins
-            answers = {name: pins[name] for name in ("shape", "day_first") if name in pins}
+            answers: dict[str, Any] = {
+                name: pins[name] for name in ("shape", "day_first") if name in pins
+            }
             answers[field] = value
             for _ in range(_MOST_FURTHER_QUESTIONS):
                 choices = replace(self._context.given, **answers)

@@ -11,10 +11,17 @@ from kmcore.inputs.text import notation
 from kmcore.inputs.text.cells import Cells, pick, spread, stand_for_nothing, trimmed
 
 
-def sample_of(table: Table, rows: int, person: str | None = None) -> Table:
-    """About so many rows from all over the table. With `person`, all the rows of some people."""
+def sample_of(
+    table: Table, rows: int, person: str | None = None, names: tuple[str, ...] = ()
+) -> Table:
+    """About so many rows from all over the table. With `person`, all the rows of some people.
+
+    With `names`, only those columns are needed.
+    """
     if len(table) <= rows:
         return table
+    if names:
+        table = replace(table, columns={name: table[name] for name in names})
     if not person:
         return _part(table, spread(len(table), rows))
     codes, names = table[person].identities

@@ -9,7 +9,7 @@ from kmcore.construct import Rows
 from kmcore.curve import kaplan_meier
 from kmcore.display import counted
 from kmcore.inputs.context import ReadingContext
-from kmcore.inputs.detect.date_columns import are_terms
+from kmcore.inputs.detect.date_values import are_terms
 from kmcore.inputs.text.cells import spread
 
 _QUIET_DAYS = 31
@@ -72,7 +72,7 @@ def last_day_of_stays(begin: Ints, finish: Ints, left: Bools) -> LastDay:
         days, counts = np.unique(np.append(came, last_start), return_counts=True)
         recent = np.count_nonzero(left & (finish > last_start - 90) & (finish <= last_start)) / 90
         ordinary = _end_of_flow(days, counts, recent / 2)
-        still_came = np.count_nonzero(came > ordinary)
+        still_came = int(np.count_nonzero(came > ordinary))
         still_due = _leavers_due(begin, finish, left, ordinary, found.ordinary)
         if still_due >= 10 and still_came < still_due / 2:
             return LastDay(found.latest, ordinary, still_came < still_due / 4)
@@ -102,7 +102,7 @@ def choose_as_of(context: ReadingContext, found: LastDay, *columns: Ints) -> int
     default = ordinary
     strays = 0
     if found.ordinary < found.latest:
-        strays = sum(np.count_nonzero((d > found.ordinary) & (d <= found.latest)) for d in columns)
+        strays = sum(int(((d > found.ordinary) & (d <= found.latest)).sum()) for d in columns)
     if not found.is_sure and strays and not context.given.as_of:
         text = (
             f"The file seems to stop on {ordinary}, but has {counted(strays, 'date')} after that, "

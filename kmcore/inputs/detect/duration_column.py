@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.roles import (
     ABSURD,
     FAR_FETCHED,
@@ -21,10 +22,15 @@ from kmcore.inputs.detect.roles import (
     may_be_numbers,
     ranks,
 )
+from kmcore.inputs.detect.statuses import evident_statuses
+from kmcore.inputs.sampling import rough_numbers, sample_of
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import clock, vocabulary
 from kmcore.inputs.text.cells import Cells
 from kmcore.inputs.text.vocabulary import plain
+
+_ROWS_COMPARED = 1000
+_FEWEST_STAYERS = 3
 
 
 def _is_flag(cells: Cells) -> bool:
@@ -94,12 +100,27 @@ DURATION_RULES = (
 )
 
 
+def is_only_for_leavers(table: Table, name: str, event: str) -> bool:
+    """A 'days to churn' that is empty or 0 for those still there would have everyone leave."""
+    sample = sample_of(table, _ROWS_COMPARED, names=(name, event))
+    lacks_time = sample[name].is_empty | (rough_numbers(sample[name]) == 0)
+    if lacks_time.sum() < _FEWEST_STAYERS or table[event].holds_dates:
+        return False
+    left, stayed = evident_statuses(sample, event)
+    is_unfilled = stayed.sum() >= _FEWEST_STAYERS and lacks_time[stayed].mean() > 0.95
+    return bool(is_unfilled and (left & ~lacks_time).any())
+
+
 def duration_guess(table: Table, taken: Taken = ()) -> Guess:
     ranked = ranks(table, DURATION_RULES, taken)
     if any(cells.holds_dates for cells in table.columns.values()):
         # Beside dates, a 'month' is as likely a part of one.
         ranked |= {n: min(ranked[n], LIKELY) for n in ranked if plain(n) in vocabulary.UNITS}
         ranked = dict(sorted(ranked.items(), key=lambda item: -item[1]))
+    if len(ranked) > 1 and (event := event_guess(table).sure):
+        named = [name for name, rank in ranked.items() if rank >= SURE]
+        unfilled = [name for name in named if is_only_for_leavers(table, name, event)]
+        ranked = {n: rank for n, rank in ranked.items() if n not in unfilled} or ranked
     guess = guess_from(ranked, "Which column says how long each person stayed?")
     named = [name for name in guess.candidates[1:] if ranked[name] >= NAMED]
     return replace(guess, rivals=tuple(dict.fromkeys([*guess.rivals, *named])))

@@ -25,6 +25,7 @@ from kmcore.inputs.text.cells import Cells
 from kmcore.inputs.text.vocabulary import plain
 
 _MOST_STATUSES = 12
+_MOST_RIVALS = 7
 
 
 def _is_coded(cells: Cells) -> bool:
@@ -109,6 +110,10 @@ def event_guess(table: Table, taken: Taken = ()) -> Guess:
     ranked = ranks(table, EVENT_RULES, taken)
     question = "Which column says whether each person has left?"
     guess = guess_from(ranked, question, "None: everyone has left")
+    if guess.score == QUALIFIED and not _speaks_of_leaving(table[guess.candidates[0]]):
+        # 'Trial cancelled' says no more than any other column of yes and no.
+        flags = tuple(name for name in guess.candidates[1:] if ranked[name] >= RELATED)
+        return replace(guess, rivals=flags[:_MOST_RIVALS], has_evidence=not flags)
     # 'Cancelled' may be about something else where a 'Status' says active and churned.
     spoken = [
         n for n in guess.candidates[1:] if ranked[n] >= NAMED and _speaks_of_leaving(table[n])

@@ -4,6 +4,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from kmcore.arrays import Floats
 from kmcore.inputs.detect import roles
@@ -31,22 +32,26 @@ def life_table_columns(table: Table) -> LifeTableColumns | None:
     names = [name for name, cells in table.columns.items() if roles.may_be_numbers(cells)]
     if len(names) < 3:
         return None
-    numbers = {name: rough_numbers(Cells.of(table[name].at(head))) for name in names}
-    times = [name for name in names if _rises(numbers[name]) or not len(head)]
+    rows = pd.DataFrame({n: rough_numbers(Cells.of(table[n].at(head))) for n in names})
+    rows = rows.drop_duplicates()
+    is_total = (rows > 0) & (2 * rows == rows.sum())
+    rows = rows[(is_total.sum(axis=1) < 2) | (len(rows) <= 3)]
+    times = [name for name in names if _rises(rows[name]) or _rises(-rows[name])]
     times.sort(key=lambda name: -_time_rank(name, table[name]))
     found: list[tuple[tuple[bool, bool], LifeTableColumns]] = []
     for leavers, at_risk in permutations(names, 2):
         time = next((name for name in times if name not in (leavers, at_risk)), None)
         says_left = vocabulary.LEAVING.within(leavers) or vocabulary.EVENT.within(leavers)
         says_risk = vocabulary.AT_RISK.within(at_risk)
-        if time is None:
+        if time is None or not (says_left or _falls(rows[at_risk], rows[time])):
             continue
-        goes_on = np.diff(numbers[time]) > 0
-        left, there = numbers[leavers], numbers[at_risk]
+        order = slice(None, None, 1 if _rises(rows[time]) else -1)
+        when, left, there = (rows[name].to_numpy()[order] for name in (time, leavers, at_risk))
+        goes_on = np.diff(when) > 0
         lost = (there[:-1] - left[:-1] - there[1:])[goes_on]
         lost = lost[~np.isnan(lost)]
         is_whole = not (np.nan_to_num(left) % 1).any() and np.nansum(left) > 0
-        is_exact = len(lost) >= 2 and is_whole and not lost.any()
+        is_exact = bool(len(lost) >= 2 and is_whole and not lost.any())
         could_be = len(lost) >= 2 and is_whole and (lost >= 0).all() and not (left > there).any()
         is_after = len(lost) >= 2 and is_whole and counts_those_remaining(left, there, goes_on)
         is_many = np.nanmax(left, initial=0) > 1
@@ -69,10 +74,14 @@ def counts_those_remaining(left: Floats, there: Floats, goes_on: np.ndarray) -> 
     return bool(after.all() and not before.all())
 
 
-def _rises(times: Floats) -> bool:
+def _rises(times: "pd.Series[float]") -> bool:
     """Allowing for a fresh start with each group."""
-    steps = np.diff(times[~np.isnan(times)])
+    steps = np.diff(times.dropna().to_numpy())
     return bool((steps > 0).sum() >= 2 * (steps <= 0).sum())
+
+
+def _falls(there: "pd.Series[float]", times: "pd.Series[float]") -> bool:
+    return _rises(-there if _rises(times) else there)
 
 
 def _time_rank(name: str, cells: Cells) -> float:

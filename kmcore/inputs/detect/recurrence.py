@@ -1,5 +1,6 @@
 """What several rows of one person are: terms of a stay, snapshots of it, or events in a log."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -84,6 +85,11 @@ class Recurrence:
         many = self.rows >= 3 * self.people and self.changes(self.days(start)) > 0.5
         return many and bool(is_brief) and self.rows >= 10
 
+    def outlive(self, end: str, period: str) -> bool:
+        """Whether a row with an end is often followed by one without, so that it was no end."""
+        before, after = self.successive(self.days(period), self.days(end))
+        return bool((~np.isnan(before) & np.isnan(after)).sum() > 0.5 * (~np.isnan(before)).sum())
+
     @cached_property
     def _dated(self) -> list[str]:
         return [
@@ -139,10 +145,24 @@ def recurrence_of(table: Table, person: str | None) -> Recurrence | None:
 def unnamed_people(table: Table, taken: Taken = ()) -> list[Recurrence]:
     """Columns whose values recur as people's identifiers would, though no header says so."""
     names = [
-        name for name in table.names[:4] if name not in taken and may_name_people(name, table[name])
+        name
+        for place, (name, cells) in enumerate(table.columns.items())
+        if name not in taken
+        and len(cells.kinds) >= _FEWEST_UNNAMED_PEOPLE
+        and may_name_people(name, cells)
+        and (place < 2 or not cells.holds_numbers or roles.is_identifier(name))
     ]
-    many = [name for name in names if len(table[name].kinds) >= _FEWEST_UNNAMED_PEOPLE]
-    return [found for name in many if (found := recurrence_of(table, name)) and found.is_common]
+    return [found for name in names[:_MOST_RIVALS] if (found := recurrence_of(table, name))]
+
+
+def person_of_copies(table: Table, taken: Taken, guess: roles.Guess) -> roles.Guess:
+    """Without a header that says so, labels that recur only where the whole row does."""
+    for found in [] if guess.sure else unnamed_people(table, taken):
+        sample = found.sample
+        is_unique = found.people > 0.6 * found.rows and not sample[found.person].holds_numbers
+        if is_unique and len(sample.frame().drop_duplicates()) == found.people:
+            return replace(guess, sure=found.person)
+    return guess
 
 
 def may_name_people(name: str, cells: Cells) -> bool:

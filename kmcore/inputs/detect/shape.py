@@ -8,17 +8,20 @@ import pandas as pd
 from kmcore.inputs.choices import NO_CHOICES, Choices
 from kmcore.inputs.detect import calendar, roles
 from kmcore.inputs.detect.cohort_table import cohort_layout_of
-from kmcore.inputs.detect.date_columns import are_terms, end_guess, is_last_seen, start_guess
+from kmcore.inputs.detect.date_values import are_terms, is_last_seen
 from kmcore.inputs.detect.duration_column import duration_guess
+from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.life_table import life_table_columns
 from kmcore.inputs.detect.recurrence import (
+    PeriodColumn,
     Recurrence,
     may_name_people,
     recurrence_of,
     unnamed_people,
 )
 from kmcore.inputs.detect.roles import LIKELY, NAMED, PLAIN, POSSIBLE, QUALIFIED, RELATED, SURE
+from kmcore.inputs.detect.start_column import start_guess
 from kmcore.inputs.sampling import may_repeat, rough_days, rough_numbers, sample_of
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
@@ -65,9 +68,7 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
             return found
     elif named.score <= SURE and (dated or _has_periods(table)):
         for unnamed in unnamed_people(table):
-            period = unnamed.period_column()
-            is_shown = period and period.is_regular and period.unbroken > 0.8
-            if is_shown and (found := _of_recurring(unnamed, start.sure, end.sure, given)):
+            if unnamed.is_common and (found := _of_unnamed(unnamed, start.sure, end, given)):
                 return found
     if has_durations and has_dates:
         return _durations_or_dates(table, duration, str(start.sure), str(end.sure), given)
@@ -78,7 +79,15 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     is_bare_log = not table.has_header and len(dated) == 1 < len(table.names)
     if is_bare_log or (dated and recurring and recurring.is_common):
         has_end = len(dated) > 1 and end.candidates and _has_blanks(table, end.candidates[0])
-        return ShapeGuess(None, ("activity", "dates")) if has_end else ShapeGuess("activity")
+        if not (has_end and recurring):
+            return ShapeGuess("activity")
+        if (
+            start.sure
+            and recurring.continues(start.sure, end.candidates[0]) > 0.8
+            and not recurring.are_bookings(start.sure, end.candidates[0])
+        ):
+            return ShapeGuess("dates")
+        return ShapeGuess(None, ("activity", "dates"))
     if not len(table) and named.sure and any(map(vocabulary.DATE.within, table.names)):
         return ShapeGuess("activity")
     if not len(table) and named.sure and any(map(calendar.is_period_header, table.names)):
@@ -96,26 +105,49 @@ def _of_recurring(
 ) -> ShapeGuess | None:
     """None where the rows may well be people's successive stays."""
     period = rows.period_column()
-    is_regular = period is not None and period.is_regular
-    if start and end:
-        is_one_stay = rows.changes(rows.days(start)) < 0.2
-        lengths = rows.days(end) - rows.days(start)
-        if is_one_stay and rows.changes(rows.days(end)) > 0.5 and not np.isnan(lengths).any():
-            if not is_regular:
-                return ShapeGuess("activity") if is_last_seen(end) else None
-        elif is_one_stay and is_last_seen(end) and period:
-            pass
-        elif period and is_regular and period.name in (start, end) and period.unbroken > 0.8:
-            if np.isnan(lengths).any() or not are_terms(lengths, 1) or given.renewals is not None:
-                return None
-        else:
-            return None if is_one_stay and period else _stays_or_log(rows, start, end, given)
-    if period is None or not is_regular:
-        return None
+    if start and end and _end_is_real(rows, start, end, period, given):
+        is_restated = period is not None and rows.changes(rows.days(start)) < 0.2
+        return None if is_restated else _stays_or_log(rows, start, end, given)
+    if period is None or not period.is_regular:
+        return ShapeGuess("activity") if start and end else None
     has_status = event_guess(rows.sample).score >= SURE
     if not has_status and (period.is_daily or given.inactive_after is not None):
         return ShapeGuess("activity") if rows.sample[period.name].holds_dates else None
     return ShapeGuess("snapshots")
+
+
+def _end_is_real(
+    rows: Recurrence, start: str, end: str, period: PeriodColumn | None, given: Choices
+) -> bool:
+    """Whether the end is that of a stay, and not of the row's own period, visit or order."""
+    if period is None:
+        return True
+    lengths = rows.days(end) - rows.days(start)
+    is_filled = not np.isnan(lengths).any()
+    if rows.changes(rows.days(start)) < 0.2:
+        is_own_period = period.is_regular and period.name == end and is_filled
+        return not (is_own_period or is_last_seen(end) or rows.outlive(end, period.name))
+    is_calendar = period.is_regular and period.name in (start, end) and period.unbroken > 0.8
+    return given.renewals is not None or not (is_calendar and is_filled and are_terms(lengths, 1))
+
+
+def _of_unnamed(
+    rows: Recurrence, start: str | None, end: roles.Guess, given: Choices
+) -> ShapeGuess | None:
+    """The column may name cities and not people, so the rows must show more than recurring."""
+    period = rows.period_column()
+    if period and period.is_regular and period.unbroken > 0.8:
+        return _of_recurring(rows, start, end.sure, given)
+    last = next(iter(end.candidates), None)
+    if not (start and last and period):
+        return None
+    is_one_stay = rows.changes(rows.days(start)) < 0.2
+    if is_one_stay and (not end.sure or is_last_seen(last) or rows.outlive(last, period.name)):
+        return ShapeGuess("activity")
+    if rows.are_bookings(start, last):
+        text = f"Is each row a visit or order by a '{rows.person}', or one person's whole stay?"
+        return ShapeGuess(None, ("activity", "dates"), None, text)
+    return None
 
 
 def _stays_or_log(rows: Recurrence, start: str, end: str, given: Choices) -> ShapeGuess | None:
@@ -151,7 +183,7 @@ def _durations_or_dates(
     if duration.score <= QUALIFIED:
         return ShapeGuess("dates")
     if _grows_with(stated, ended - began) is False:
-        text = f"'{name}' is not the time from '{start}' to '{end}'. Which says how long people stayed?"
+        text = f"'{name}' is not the time from '{start}' to '{end}'. Which is the time stayed?"
         return ShapeGuess(None, ("dates", "durations"), None, text)
     return ShapeGuess("durations")
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import calendar, roles
-from kmcore.inputs.detect.date_columns import START_RULES
 from kmcore.inputs.detect.duration_column import DURATION_RULES
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.recurrence import Recurrence, person_of_log, unnamed_people
 from kmcore.inputs.detect.roles import ABSURD, LIKELY, NAMED, PLAIN, SURE, Guess, Rule, Taken
+from kmcore.inputs.detect.start_column import START_RULES
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
 
@@ -52,7 +52,7 @@ def _person(table: Table, period: str) -> Guess:
     if guess.score <= SURE:
         for found in unnamed_people(table, (period,)):
             column = found.period_column()
-            if column and column.is_regular and column.unbroken > 0.8:
+            if found.is_common and column and column.is_regular and column.unbroken > 0.8:
                 return Guess(guess.question, found.person, (found.person,), SURE)
     return guess
 

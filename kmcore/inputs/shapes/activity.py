@@ -8,8 +8,8 @@ from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect.as_of import choose_as_of, last_day
-from kmcore.inputs.detect.date_columns import timestamp_guess
 from kmcore.inputs.detect.recurrence import person_of_log
+from kmcore.inputs.detect.timestamp_column import timestamp_guess
 from kmcore.inputs.shapes.renewals import note_returns
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.table import unique_names

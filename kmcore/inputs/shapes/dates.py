@@ -8,10 +8,12 @@ from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
-from kmcore.inputs.detect.date_columns import START_RULES, end_guess, is_last_seen, start_guess
+from kmcore.inputs.detect.date_values import is_last_seen
+from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.optional_columns import count_guess
 from kmcore.inputs.detect.recurrence import person_of_stays
+from kmcore.inputs.detect.start_column import START_RULES, start_guess
 from kmcore.inputs.detect.statuses import evident_statuses, says_no_end
 from kmcore.inputs.sampling import rough_days
 from kmcore.inputs.shapes.endings import Endings, endings
@@ -75,8 +77,8 @@ def read_dates(context: ReadingContext) -> Lifetimes:
     repeats = 0
     if joined:
         owners = rows_of_regulars(context, person, first_rows)[1]
-        repeats = len(owners) - np.count_nonzero(np.bincount(owners))
-    context.summary = f"{people_in(people, person, int(repeats))}, {span}"
+        repeats = len(owners) - int(np.count_nonzero(np.bincount(owners)))
+    context.summary = f"{people_in(people, person, repeats)}, {span}"
     columns = context.file_columns(first_rows, dates=(start, end))
     outcomes = (end, count, ending.event or status.sure, stated.period)
     return Lifetimes(
@@ -115,7 +117,7 @@ def _real_ends(
         is_none = too_early & np.isin(ended, _ZERO_DATES)
         if (too_early & ~is_none).any():
             is_back = too_early & ~is_none & _came_back(context, start, end, status, ended)
-            if back := np.count_nonzero(is_back & context.kept):
+            if back := int((is_back & context.kept).sum()):
                 context.caution(
                     f"{counted(back, 'person', 'people')} came back after '{end}', and count as "
                     f"still there since '{start}'."
@@ -145,7 +147,7 @@ def _note_active_after_end(
 ) -> None:
     """Where every row has an end, that of someone still there is how far they were followed."""
     if ending.event and not is_last_seen(end) and (stays.end == OPEN).any():
-        active = np.count_nonzero(~stays.left & (stays.end < ending.as_of))
+        active = int((~stays.left & (stays.end < ending.as_of)).sum())
         if active:
             context.caution(
                 f"{counted(active, 'row has', 'rows have')} a date in '{end}' but did not leave, "

@@ -11,12 +11,13 @@ from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
-from kmcore.inputs.detect.date_columns import start_guess
-from kmcore.inputs.detect.duration_column import duration_guess
+from kmcore.inputs.detect.duration_column import duration_guess, is_only_for_leavers
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.optional_columns import count_guess, entry_guess
+from kmcore.inputs.detect.recurrence import person_of_copies
 from kmcore.inputs.detect.roles import Guess
-from kmcore.inputs.detect.statuses import evident_statuses, who_left
+from kmcore.inputs.detect.start_column import start_guess
+from kmcore.inputs.detect.statuses import who_left
 from kmcore.inputs.detect.totals import set_aside_sum, set_aside_summing_groups
 from kmcore.inputs.sampling import may_repeat, rough_numbers, sample_of
 from kmcore.inputs.shapes.summary import people_in
@@ -26,7 +27,6 @@ from kmcore.lifetimes import Lifetimes
 
 _ROWS_COMPARED = 2000
 _MOST_HOURS = 14 * 24
-_FEWEST_STAYERS = 3
 
 
 def read_durations(context: ReadingContext) -> Lifetimes:
@@ -46,8 +46,11 @@ def read_durations(context: ReadingContext) -> Lifetimes:
     repeats = 0
     if person and not (entry or count):
         repeats = _one_row_each(context, person, durations)
-    if event:
-        _require_times_of_stayers(context, duration, event, durations)
+    if event and is_only_for_leavers(table, duration, event):
+        raise DataError(
+            f"'{duration}' is empty or 0 for those who are still there, so the curve would rest on "
+            "leavers alone. Fill in how long they have stayed so far, or give start and end dates."
+        )
     context.require_rows()
     left, rule = np.ones(len(table), bool), "everyone left"
     if event:
@@ -91,6 +94,8 @@ def _columns(context: ReadingContext) -> list[str]:
     if not time.sure and status.sure:
         time = duration_guess(table, (status.sure, event, count, entry))
     person = roles.person(table, (*taken, count, entry), without="No: each row stands alone")
+    if given.customer is None:
+        person = person_of_copies(table, taken, person)
     return context.columns(
         duration=time,
         event=replace(status, sure=status.sure or None),
@@ -132,25 +137,6 @@ def _times(context: ReadingContext, name: str) -> tuple[Floats, str | None]:
     if (known % 24).any() and known.max() <= _MOST_HOURS:
         return hours[codes], "hour"
     return hours[codes] / 24, "day"
-
-
-def _require_times_of_stayers(
-    context: ReadingContext, duration: str, event: str, durations: Floats
-) -> None:
-    """A 'days to churn' that is filled in only for leavers would have everyone leave."""
-    lacks_time = ~(durations > 0)
-    if np.count_nonzero(lacks_time) < _FEWEST_STAYERS or context.table[event].holds_dates:
-        return
-    left, stayed = evident_statuses(context.table, event)
-    if (
-        stayed.sum() >= _FEWEST_STAYERS
-        and lacks_time[stayed].mean() > 0.95
-        and (left & ~lacks_time).any()
-    ):
-        raise DataError(
-            f"'{duration}' is empty or 0 for those who are still there, so the curve would rest on "
-            "leavers alone. Fill in how long they have stayed so far, or give start and end dates."
-        )
 
 
 def _one_row_each(context: ReadingContext, person: str, durations: Floats) -> int:

@@ -11,7 +11,7 @@ from kmcore.inputs.choices import SPECS
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.as_of import LastDay, choose_as_of, last_day, last_day_of_stays
-from kmcore.inputs.detect.date_columns import are_terms, is_last_seen
+from kmcore.inputs.detect.date_values import are_terms, is_last_seen
 from kmcore.inputs.detect.statuses import evident_statuses, who_left
 from kmcore.inputs.shapes.activity import cut_off
 from kmcore.inputs.shapes.renewals import OPEN
@@ -41,7 +41,7 @@ def endings(
             context, event, seems_left=None if all_end or is_last_seen(end) else has_end
         )
         left = left if rows.last_row is None else left[rows.last_row]
-        if undated := np.count_nonzero(left & ~has_end & context.kept):
+        if undated := int((left & ~has_end & context.kept).sum()):
             context.reject(left & ~has_end, f"'{event}' says left, but '{end}' has no date", event)
             context.caution(
                 f"{counted(undated, 'row is', 'rows are')} left out, as '{event}' says left but "
@@ -107,7 +107,8 @@ def _deciding_status(
     (event,) = context.columns(event=guess)
     if not event and doubtful + undated:
         context.caution(
-            f"'{name}' contradicts '{end}' in {counted(doubtful + undated, 'row')}; the dates decide."
+            f"'{name}' contradicts '{end}' in {counted(doubtful + undated, 'row')}; "
+            "the dates decide."
         )
     return event
 

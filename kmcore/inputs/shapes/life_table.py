@@ -9,7 +9,7 @@ from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.life_table import counts_those_remaining, life_table_columns
-from kmcore.inputs.detect.totals import set_aside_summing_groups
+from kmcore.inputs.detect.totals import set_aside_sum, set_aside_summing_groups
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.text import vocabulary
 from kmcore.lifetimes import Lifetimes
@@ -37,6 +37,8 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
     context.reject(
         ~(left >= 0) | (left != np.floor(left)), f"'{leavers}' is not a whole number", leavers
     )
+    set_aside_sum(context, there, at_risk)
+    context.set_aside(table.frame().duplicated().to_numpy(), "The row is a copy of another")
     set_aside_summing_groups(context, [times], there, (time, leavers, at_risk))
     context.require_rows()
     rows, goes_on = _by_group_and_time(context, time, times)
@@ -70,17 +72,16 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
     )
     columns = context.file_columns(np.tile(rows, 2)[used])
     steps = np.unique(np.append(times, 0))
-    is_whole = not (times % 1).any()
+    # Uneven times are those at which something happened, and not periods.
+    is_whole = not (times % 1).any() and len(set(np.diff(steps))) <= 1
     return Lifetimes(
         people,
         columns,
         outcome_columns=tuple(name for name in numeric if not vocabulary.GROUP.match(name)),
         suggested_group=next(iter(_labels(context, time)), None) if not goes_on.all() else None,
         unit=vocabulary.unit_in(time),
-        whole_periods=is_whole and len(set(np.diff(steps))) <= 1,
-        periods=tuple(steps.tolist())
-        if is_whole and set(np.diff(steps)) - {1} and len(set(np.diff(steps))) == 1
-        else (),
+        whole_periods=is_whole,
+        periods=tuple(steps.tolist()) if is_whole and (np.diff(steps) > 1).any() else (),
     )
 
 

@@ -37,7 +37,7 @@ def join_renewals(context: ReadingContext, customer: str, rows: Stays) -> tuple[
     order = np.argsort(start * 2 + (end > start), kind="stable")
     shared, start, end = shared[order], start[order], end[order]
     covered = np.maximum.accumulate(end)
-    later = np.count_nonzero(np.diff(owner[order]) == 0)
+    later = int(np.count_nonzero(np.diff(owner[order]) == 0))
     at_once = _held_at_once(start, end, covered)
     if not _joins(context, customer, at_once if at_once > later / 10 else 0):
         context.caution(f"Each row counts on its own, though {later:,} repeat a '{customer}'.")

@@ -115,10 +115,12 @@ def _periods(context: ReadingContext, name: str) -> _Periods:
     if number.max() >= _MOST_PERIODS:
         raise DataError(f"'{name}' spans over {_MOST_PERIODS:,} periods. Choose another column.")
     first, last = _covered(np.bincount(number[context.kept]))
-    if strays := np.count_nonzero(is_stray := context.kept & ((number < first) | (number > last))):
+    is_stray = context.kept & ((number < first) | (number > last))
+    if strays := int(is_stray.sum()):
         context.set_aside(is_stray, f"Next to nobody else has this '{name}'", name)
         context.caution(
-            f"{counted(strays, 'row is', 'rows are')} ignored, as '{name}' lies outside the periods that the file covers."
+            f"{counted(strays, 'row is', 'rows are')} ignored, as '{name}' lies "
+            "outside the periods that the file covers."
         )
     if grid and first:
         grid = grid._replace(origin=int(grid.label_of(np.array([first]))[0]))

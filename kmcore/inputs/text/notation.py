@@ -65,13 +65,34 @@ def day_first(columns: Sequence[Cells], table: Table) -> bool | None:
     """True or False where dates rule out the other order, and next to none say otherwise."""
     only_day, only_month = _order_votes(columns, table)
     is_clear = min(only_day, only_month) * 20 <= max(only_day, only_month) > 0
-    return only_day > only_month if is_clear else None
+    if only_day or only_month:
+        return only_day > only_month if is_clear else None
+    return _order_of_month_starts(columns, fewest_years=2)
 
 
 def likelier_day_first(columns: Sequence[Cells], table: Table) -> bool | None:
-    """The order that most dates need, if any need one."""
+    """The order that most dates need, or else that which makes them the firsts of months."""
     only_day, only_month = _order_votes(columns, table)
-    return None if only_day == only_month else only_day > only_month
+    if only_day == only_month:
+        return _order_of_month_starts(columns, fewest_years=1)
+    return only_day > only_month
+
+
+def _order_of_month_starts(columns: Sequence[Cells], fewest_years: int) -> bool | None:
+    """01/02, 01/03, 01/04 are months sooner than they are days of January, year after year."""
+    for is_day_first in (True, False):
+        dates = np.concatenate(
+            [c.days.day_first if is_day_first else c.days.month_first for c in columns]
+        )
+        dates = np.unique(dates[~np.isnat(dates)])
+        years = len(np.unique(dates.astype("M8[Y]")))
+        if (
+            len(dates) >= max(4, 2 * years)
+            and years >= fewest_years
+            and (dates == dates.astype("M8[M]")).all()
+        ):
+            return is_day_first
+    return None
 
 
 def _order_votes(columns: Sequence[Cells], table: Table) -> tuple[int, int]:

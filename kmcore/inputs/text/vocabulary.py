@@ -76,7 +76,7 @@ DURATION = Vocabulary(
     "(years|months|weeks|days|time)_(at|with|in|of|as|on|spen[dt])_(the_)?"
     "(company|us|service|customer|member|book|subscription|business|study|network)",
     "(years|months|weeks|days|time)_(subscribed|stayed|employed|survived|observed|retained)",
-    "(qtde_)?(anos|meses|jahre|annees)_(na|en_la|im|dans_l)_(empresa|unternehmen|entreprise)(_atual)?",
+    "(qtde_)?(anos|meses|jahre)_(na|en_la|im)_(empresa|unternehmen)(_atual)?",
     "duracao duracion duree durata dauer laufzeit verweildauer duur antiguedad antiguidade",
     "anciennete permanencia длительность срок стаж",
 )
@@ -113,7 +113,8 @@ BILLED = MONEY | Vocabulary(
 RECURRING = Vocabulary("monthly recurring total net subscription usd eur gbp in")
 NEW = Vocabulary("new start* sign* join* hired?")
 LEAVING = Vocabulary(
-    "churn* left (?<!on\\s)leave(?!\\sof) leaver attrit* exit* cancel* terminat* termd dead death died deceased lost",
+    "churn* left (?<!on\\s)leave(?!\\sof) leaver",
+    "attrit* exit* cancel* terminat* termd dead death died deceased lost",
     "quit resign* unsubscribed lapsed ended expired closed inactive deactivated failed failure",
     "relapse* recur recurrence arrest* drop_?out dropped turnover departed gone separated former",
     "stopped abandon* baja inactiv[oa] inativ[oa] gekundigt kundigung abgewandert inaktiv tot",
@@ -144,7 +145,8 @@ NO = Vocabulary("0 0_0+ false f no n nao nein nee non falsch faux falso нет �
 YES_OR_NO = YES | NO
 
 START = Vocabulary(
-    "start* begin* create[d]? creation sign_?up signed* join* hire* hiring regist* enrol* activat*",
+    "start* begin* create[d]? creation",
+    "sign_?up signed* join* hire* hiring regist* enrol* activat*",
     "subscribed opened acqui* install* first from since onboard* entry admi* diagnos* doj",
     "inicio ingreso entrada alta cadastro adesao contratacao beginn* eintritt* anmeld* debut inscription inizio",
     "vertragsbeginn souscription adhesion embauche начал*",

@@ -7,7 +7,7 @@ from kmdash.figures.curves import curves_figure
 from kmdash.findings import markup
 from kmdash.findings.provenance import caveats, source_text
 from kmdash.findings.topics import questions
-from kmdash.ui import editor, reading, show, state
+from kmdash.ui import editor, question, reading, show, state
 from kmdash.ui.topic_page import section
 
 study = state.study()
@@ -21,12 +21,15 @@ with table_side:
     editor.editor(study)
 # Messages go beside the editor, so that it does not move while someone types.
 with chart_side, show.refusals():
-    reading.obstacle(study)
+    question.obstacle(study)
     if readable:
         layers = tuple({"bands", "pooled"}.intersection(study.display.layers or ()))
         beside = study.having("display.layers", layers)
         show.chart(curves_figure(beside, plot_height=290, full=False), "beside the editor")
-    show.notes(*study.reading.notes, *filter(None, [study.data.source.credit]))
+    show.notes(
+        *(n for n in study.reading.notes if not readable or n not in study.reading.cautions),
+        *filter(None, [study.data.source.credit]),
+    )
 
 show.heading("How it is read")
 reading.choices_section(study)

@@ -53,6 +53,9 @@ SAMPLES = {
         Naming(people="users"),
         choices=Choices(inactive_after=30),
     ),
+    "Monthly billing rows (synthetic)": Sample(
+        "billing_synthetic.csv", _SYNTHETIC, Naming(people="customers")
+    ),
     "Fader and Hardie": Sample(
         "fader_hardie.csv",
         "Fader and Hardie (2007), How to project customer retention, Journal of Interactive "

@@ -7,7 +7,7 @@ from kmcore import DataError
 from kmcore.display import listed
 from kmdash.findings.curves import curves_title
 from kmdash.findings.finding import Finding
-from kmdash.findings.provenance import caveats, provenance, source_text
+from kmdash.findings.provenance import caveats, provenance, reading_line
 from kmdash.findings.topics import TOPICS, applying
 from kmdash.results.memo import attempt
 from kmdash.results.study import Study
@@ -35,7 +35,7 @@ def contents(study: Study) -> Contents:
 
 
 def byline(study: Study) -> str:
-    return " · ".join([source_text(study), *caveats(study)])
+    return " · ".join([reading_line(study), *caveats(study)])
 
 
 def file_stem(study: Study) -> str:

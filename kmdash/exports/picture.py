@@ -24,7 +24,7 @@ def picture(study: Study) -> str:
     finding = TOPICS["curves"].tell(study)
     figure = to_plotly(curves_chart(study, 400)).to_dict()
     layout, about = figure["layout"], provenance(study)
-    del about["Reading"]
+    del about["Reading in full"]
     footnote = [*finding.notes, *(f"{name}: {text.rstrip('.')}." for name, text in about.items())]
 
     title, title_height = _block(finding.title, 26, INK, weight=700)

@@ -14,7 +14,7 @@ from kmdash.figures.screen.layout import chart_config
 from kmdash.figures.screen.render import to_plotly
 from kmdash.findings import markup
 from kmdash.findings.finding import Finding
-from kmdash.findings.provenance import caveats, source_text
+from kmdash.findings.provenance import caveats, reading_line
 from kmdash.results.study import Study
 
 _HERE = Path(__file__).parent
@@ -23,7 +23,7 @@ _HERE = Path(__file__).parent
 def report(study: Study) -> bytes:
     held = contents(study)
     first, *others = held.findings
-    heading = markup.title(first.title) + markup.chips(source_text(study), caveats(study))
+    heading = markup.title(first.title) + markup.chips(reading_line(study), caveats(study))
     sections = [_section(heading, first), *(_section(markup.title(f.title, 2), f) for f in others)]
     about = "".join(
         f"<dt>{escape(name)}</dt><dd>{escape(text)}</dd>" for name, text in held.about.items()

@@ -11,9 +11,9 @@ from kmdash.palette import GRID, GROUP_COLOURS
 _WIDTH, _HEIGHT = 200, 64
 
 
-def thumbnail(curves: Mapping[str, tuple[Floats, Floats]]) -> str:
+def thumbnail(curves: Mapping[str, tuple[Floats, Floats]], end: float | None = None) -> str:
     """HTML of the curves, from 100% down to 0, and their names in their colours."""
-    end = max((time[-1] for time, _ in curves.values()), default=0) or 1
+    end = end or max((time[-1] for time, _ in curves.values()), default=0) or 1
     paths, names = [f'<path d="M0 {_HEIGHT}H{_WIDTH}" stroke="{GRID}"/>'], []
     for (label, (time, share)), colour in zip(curves.items(), GROUP_COLOURS, strict=False):
         steps = "".join(

@@ -39,7 +39,8 @@ def notes(texts: Iterable[str]) -> str:
 def chips(source: str, caveats: Iterable[str]) -> str:
     """The data's name, then what must stay in view, such as the filters."""
     marks = "".join(f"<mark>{escape(text)}</mark>" for text in caveats)
-    return f'<p class="km-chips"><span>{escape(source)}</span>{marks}</p>'
+    name = f"<span>{escape(source)}</span>" if source else ""
+    return f'<p class="km-chips">{name}{marks}</p>'
 
 
 def table(content: TextTable) -> str:

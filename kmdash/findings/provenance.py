@@ -22,7 +22,8 @@ def provenance(study: Study) -> dict[str, str]:
         method += ", with cohorts of unknown size weighted alike, so without intervals."
     return {
         "Data": f"{source_text(study)}. {study.data.source.credit}".strip(),
-        "Reading": study.reading.sentence,
+        "Reading": " ".join([f"{study.reading.summary.rstrip('.')}.", *study.reading.cautions]),
+        "Reading in full": study.reading.sentence,
         "Filters": "; ".join(filter_texts(study, most=1000)) or "None",
         "Rows set aside": f"{report.set_aside:,} of {report.read:,}"
         + (f" ({reasons})" if reasons else ""),
@@ -33,6 +34,11 @@ def provenance(study: Study) -> dict[str, str]:
 def source_text(study: Study) -> str:
     name = study.data.source.name
     return f"{name} (edited)" if study.data.is_edited else name
+
+
+def reading_line(study: Study) -> str:
+    """The data's name and how it was read, in the line that stands beside every chart."""
+    return f"{source_text(study)}: {study.reading.summary.rstrip('.')}"
 
 
 def outcome_warning(study: Study, is_by_group: bool) -> str:
@@ -64,6 +70,7 @@ def caveats(study: Study) -> list[str]:
         *(f"Only: {text}" for text in filter_texts(study)),
         *([f"{counted(set_aside, 'row')} set aside"] if set_aside else []),
         *([UPPER_BOUND] if study.lifetimes.upper_bound else []),
+        *study.reading.cautions,
     ]
 
 

@@ -18,17 +18,13 @@ from kmdash.results.study import ShownGroup, Study
 
 def start_cohorts(study: Study) -> list[Group]:
     """From old to new. Start dates are cut as the user groups them, or else as suits their span."""
-    lifetimes, name = study.lifetimes, study.lifetimes.cohort_column
+    name = study.lifetimes.cohort_column
     if name is None:
         raise DataError("This needs cohorts or start dates, and the data has neither.")
     chosen = [split for split in study.splits if split.column == name]
     split = chosen[0] if chosen else study.shared(_cohort_split, study.as_read, name)
     groups = study.groups if study.splits == (split,) else _regrouped(study, split, "cohorts")
-    cohorts = [group for group in groups if group.label != MISSING and not group.problem]
-    # Without dates, a table that lists its newest cohort first shows it by being shorter there.
-    is_undated = bool(cohorts) and lifetimes.columns[name].dates is None
-    newest_first = is_undated and cohorts[0].counts.last_time < cohorts[-1].counts.last_time
-    return cohorts[::-1] if newest_first else cohorts
+    return [group for group in groups if group.label != MISSING and not group.problem]
 
 
 def has_trend(study: Study) -> bool:

@@ -1,7 +1,6 @@
 """The groups of an analysis. Each works a result out once, when it is first asked for."""
 
 import math
-import re
 from collections.abc import Iterator
 
 from propcache.api import cached_property
@@ -16,9 +15,6 @@ from kmdash.results.memo import Memo, attempt
 MOST_DRAWN = 12
 FEWEST_LEAVERS = 5
 """No rate or forecast is shown from fewer leavers than this."""
-_NAMES_A_TIME = re.compile(
-    r"\d|^(jan|fe[bv]|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])", re.I
-)
 
 
 class Group:
@@ -115,6 +111,4 @@ class Groups:
 
 def is_chronological(column: Column) -> bool:
     """Dates, or a table's cohorts named like "Week 3" or "March". "Regular" is no time."""
-    if column.dates is not None:
-        return True
-    return column.ordered and all(map(_NAMES_A_TIME.search, column.labels.to_pylist()))
+    return column.dates is not None or column.ordered

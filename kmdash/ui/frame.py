@@ -6,11 +6,11 @@ import streamlit as st
 
 from kmcore.units import DAYS_IN
 from kmdash.findings import markup
-from kmdash.findings.provenance import caveats, source_text
+from kmdash.findings.provenance import caveats, reading_line
 from kmdash.findings.topics import Topic
 from kmdash.paths import DATA_PAGE
 from kmdash.results.study import Study
-from kmdash.ui import fields, reading, show, state
+from kmdash.ui import fields, question, reading, show, state
 
 
 class PageEnds(Exception):
@@ -23,7 +23,7 @@ def ready_study() -> Study:
     if study.reading.lifetimes is None:
         state.session().presenting = False
         show.heading(study.data.source.name, 1)
-        reading.obstacle(study)
+        question.obstacle(study)
         st.page_link(
             DATA_PAGE,
             label="See and edit the data, or change how it is read",
@@ -35,14 +35,21 @@ def ready_study() -> Study:
 
 
 def open_page(title: str, topic: Topic | None = None) -> None:
-    """The title, with the filters in screen. While `topic` is presented, the page ends here."""
+    """The title, the reading and the caveats. While `topic` is presented, the page ends here."""
     study, session = state.study(), state.session()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(markup.title(title) + markup.chips(source_text(study), caveats(study)))
+        with st.container(gap=None, key="heading"):
+            st.html(markup.title(title))
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+                st.html(markup.chips(reading_line(study), []), width="content")
+                if not session.presenting:
+                    reading.change_button(study)
         if not session.presenting:
             _unit_select(study)
         if topic:
             st.toggle("Present", **state.control("present", session.presenting, _present))
+    if texts := caveats(study):
+        st.html(markup.chips("", texts))
     if topic and session.presenting:
         with show.refusals():
             finding = topic.tell(study)

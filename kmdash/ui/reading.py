@@ -1,4 +1,4 @@
-"""How the file is read: the one open question, every choice, and the account of the rows."""
+"""How the file is read: every choice, and the account of the rows."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,39 +10,48 @@ import streamlit as st
 
 from kmcore import DataError
 from kmcore.display import counted
-from kmcore.inputs import FILE_FIELDS, Choices, Edits, Option, Question
+from kmcore.inputs import FILE_FIELDS, Choices, Edits, Option
+from kmcore.units import DAYS_IN
 from kmdash.analysis.typed import typed_sizes
+from kmdash.paths import DATA_PAGE
 from kmdash.results.study import Study
 from kmdash.ui import fields, show, sources, state
 
 ROWS_SHOWN = 500
 
 
-def obstacle(study: Study) -> None:
-    """The question or the problem that stands between the file and the chart."""
-    reading = study.reading
-    if reading.question:
-        _ask(reading.question, study)
-    elif reading.problem and not reading.report.used and not any(study.table.frame(0, 50).any()):
-        st.info("Type or paste into the table on the Data page, and the curve appears.")
-    elif reading.problem:
-        show.problem(reading.problem)
-
-
 def choices_section(study: Study) -> None:
-    for rare in (False, True):
-        if chosen := [option for option in study.reading.options if option.advanced == rare]:
-            with (
-                st.expander("Rarely needed") if rare else st.container(),
-                st.grid(min_column_width=220),
-            ):
-                for option in chosen:
-                    _option_field(
-                        option,
-                        f"option {option.field}",
-                        option.value,
-                        partial(choose, option.field),
-                    )
+    _options(study, advanced=False)
+    with st.expander("Rarely needed"):
+        _options(study, advanced=True)
+        if (
+            study.reading.lifetimes is not None
+            and study.timing.converts
+            and not study.as_read.from_dates
+        ):
+            units = {unit: f"{unit.title()}s" for unit in DAYS_IN}
+            label = "The file's times are in"
+            fields.choice(label, "file_unit", units, study.timing.file_unit, width=220)
+
+
+def change_button(study: Study) -> None:
+    """The main choices, beside the line that says how the file was read."""
+    with st.popover("Change", type="tertiary", key="reading", on_change="rerun") as box:
+        if box.open:
+            with st.container(width=480):
+                show.text(study.reading.sentence)
+                _options(study, advanced=False)
+                st.page_link(
+                    DATA_PAGE, label="Every choice, and the rows set aside", icon=":material/table:"
+                )
+
+
+def _options(study: Study, advanced: bool) -> None:
+    with st.grid(min_column_width=220):
+        for option in study.reading.options:
+            if option.advanced == advanced:
+                key = f"option {option.field}"
+                option_field(option, key, option.value, partial(choose, option.field))
 
 
 def rows_section(study: Study) -> None:
@@ -63,6 +72,8 @@ def rows_section(study: Study) -> None:
 def choose(field: str, value: Any) -> None:
     analysis = state.analysis()
     file_choices = Choices(**{name: getattr(analysis.data.choices, name) for name in FILE_FIELDS})
+    if field in ("shape", "duration"):
+        state.change("file_unit", None)
     if field in FILE_FIELDS:
         # Another sheet or separator is another table, to which the old edits do not belong.
         choices = replace(file_choices, **{field: value})
@@ -76,34 +87,7 @@ def choose(field: str, value: Any) -> None:
             state.change("choices.left", None)
 
 
-def _ask(question: Question, study: Study) -> None:
-    with st.container(border=True, key="question"):
-        show.heading("One question first", 3)
-        show.text(question.text)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            for place, (label, value) in enumerate(question.answers):
-                kind: Any = "primary" if value == question.suggested else "secondary"
-                st.button(
-                    show.plain(label),
-                    key=f"answer {place}",
-                    type=kind,
-                    on_click=choose,
-                    args=(question.field, value),
-                )
-            options = study.reading.options
-            option = next((option for option in options if option.field == question.field), None)
-            if option and not question.answers:
-                screen, key = state.session().screen, f"answer {question.text}"
-                draft = screen.get(key, question.suggested)
-                _option_field(option, "answer", draft, partial(screen.__setitem__, key))
-                st.button(
-                    "Continue",
-                    type="primary",
-                    on_click=lambda: choose(question.field, screen.get(key, question.suggested)),
-                )
-
-
-def _option_field(option: Option, key: str, value: Any, apply: Callable[[Any], None]) -> None:
+def option_field(option: Option, key: str, value: Any, apply: Callable[[Any], None]) -> None:
     label, help = show.plain(option.label), show.plain(option.help)
     names = {value: name for name, value in option.values}
     if option.kind == "one":

@@ -24,7 +24,9 @@ SHAPES = {
     "cohorts": "Cohort table",
     "durations": "Duration and event",
     "dates": "Start and end dates",
+    "snapshots": "A row for each person and period",
     "activity": "Activity log",
+    "life-table": "Life table",
 }
 
 
@@ -33,7 +35,7 @@ def source_panel() -> Wanted | None:
     uploader(
         "Your data",
         _from_file,
-        help="CSV, TSV, Excel or Parquet, as it is; or an analysis saved on the Share page.",
+        help="CSV, Excel, .ods, JSON or Parquet, also zipped; or a saved analysis.",
     )
     fields.select(
         "Sample",

@@ -147,3 +147,17 @@ def test_the_server_listens_on_one_loopback_address_only(address):
     # A server on every interface would answer at this second loopback address too.
     with pytest.raises(OSError):  # noqa: PT011
         socket.create_connection(("127.0.0.2", urlsplit(address).port), timeout=2).close()
+
+
+def test_each_answer_shows_what_it_gives_and_the_reading_is_changed_beside_the_chart(visit):
+    visitor = visit()
+    visitor.upload("periods.csv", "start,end\n2024-01-01,2024-01-11\n2024-01-01,2024-01-21\n")
+    visitor.sees("2 people, of whom 1 left")
+    visitor.sees("2 people, of whom 2 left")
+    visitor.click("They left, unless")
+    visitor.sees("from 'start' to 'end', as of 2024-01-21")
+    assert visitor.plotted(until=lambda t: "Cohort 1" not in t)["Everyone"]["y"][-1] == 0.5
+    visitor.click("Change")
+    visitor.page.get_by_role("combobox", name="An end date means").click()
+    visitor.page.get_by_role("option", name="They left", exact=True).click()
+    assert visitor.plotted(until=lambda t: t["Everyone"]["y"][-1] == 0)["Everyone"]["y"][-1] == 0

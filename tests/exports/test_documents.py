@@ -55,6 +55,14 @@ def test_each_states_its_provenance_and_holds_no_row(export):
     assert "secret" not in text
 
 
+@pytest.mark.parametrize("export", TEXT_OF)
+def test_each_states_the_reading_and_the_notes_that_change_its_meaning(export):
+    log = "user,date\na,2024-01-01\na,2024-03-01\nb,2024-01-01\nb,2024-04-01\n"
+    text = TEXT_OF[export](study_of(log, choices__inactive_after=30))
+    for statement in ("'date'", "2024-04-01", "came back later"):
+        assert statement in text
+
+
 @pytest.mark.parametrize("name", EVERY_KIND)
 def test_any_data_gives_every_export(name):
     study = study_named(name)

@@ -98,7 +98,9 @@ def test_report_has_the_stories_and_one_script():
 
 def test_deck_draws_native_steps_over_the_numbers_at_risk():
     study = plans(
-        display__moments=((2.5, "Trial ends"),), naming__colours={"plan: Plus": "#112233"}
+        display__moments=((2.5, "Trial ends"),),
+        naming__colours={"plan: Plus": "#112233"},
+        whole_periods=False,
     )
     slide = slides_of(deck(study))[1]
     (chart,) = charts_of(slide)

@@ -74,11 +74,21 @@ EXPORTS = {
     "C,,,500\n",
     "transposed, newest first": "Month,2024-03,2024-02,2024-01\n0,500,1000,2000\n1,,200,1600\n"
     "2,,,1400\n",
-    "transposed with shares": "Month,Jan,Jan %,Feb,Feb %,Mar,Mar %\n0,2000,100%,1000,100%,500,100%\n"
+    "transposed shares": "Month,Jan,Jan %,Feb,Feb %,Mar,Mar %\n0,2000,100%,1000,100%,500,100%\n"
     "1,1600,80%,200,20%,,\n2,1400,70%,,,,\n",
-    "the header again": "Cohort,0,1,2\nJan,2000,1600,1400\nFeb,1000,200,\nCohort,0,1,2\nMar,500,,\n",
+    "header again": "Cohort,0,1,2\nJan,2000,1600,1400\nFeb,1000,200,\nCohort,0,1,2\nMar,500,,\n",
     "fractional people": "Cohort,0,1,2\nA,2000.2,1599.7,1400.4\nB,999.9,200.1,\nC,500.3,,\n",
-    "older customers": "Cohort,0,1,2\nBefore 2024,2000,1600,1400\n2024-01,1000,200,\n2024-02,500,,\n",
+    "older customers": "Cohort,0,1,2\nPre-2024,2000,1600,1400\n2024-01,1000,200,\n2024-02,500,,\n",
+    "calendar down the side": "Month,2024-01,2024-02,2024-03\n2024-01,2000,,\n2024-02,1600,1000,\n"
+    "2024-03,1400,200,500\n",
+    "calendar weeks across a year": "Cohort,Week 52,Week 1,Week 2\nWeek 52,2000,1600,1400\n"
+    "Week 1,,1000,200\nWeek 2,,,500\n",
+    "long by date without a header": "2024-01,2024-01,2000\n2024-01,2024-02,1600\n"
+    "2024-01,2024-03,1400\n2024-02,2024-02,1000\n2024-02,2024-03,200\n2024-03,2024-03,500\n",
+    "the row's sum comes first": "Cohort,Total,M0,M1,M2\nJan,5000,2000,1600,1400\n"
+    "Feb,1200,1000,200,\nMar,500,500,,\n",
+    "today's count comes first": "Cohort,Users now,M0,M1,M2\nJan,1400,2000,1600,1400\n"
+    "Feb,200,1000,200,\nMar,500,500,,\n",
 }
 
 
@@ -116,6 +126,7 @@ def test_cohorts_that_only_resemble_totals_stay(rows, people):
     [
         ("A,60,50,40\nB,40,30,20\nC,100,80,60", 100, 200),
         ("Jan,600,500,400\nFeb,400,300,\nMar,300,,\nTarget,500,450,420", 1300, 1800),
+        ("A,900,700,600\nB,800,600,\nC,700,,\nCompany,2400,1301,600", 2400, 4800),
     ],
 )
 def test_a_row_that_may_be_no_cohort_is_asked_about(rows, without, including):
@@ -139,11 +150,17 @@ def test_a_row_that_may_be_no_cohort_is_asked_about(rows, without, including):
         "Cohort,MRR month 0,MRR month 1\nJan,9000,8000\nFeb,5000,\n",
         "Sum of MRR,0,1,2\nJan,9000,8000,7000\nFeb,5000,4000,\n",
         "Cohort,0,1,2\nJan,100%,104%,98%\nFeb,100%,106%,\n",
+        "Cohort,Customers,0,1,2\nJan,50,5000,4800,4500\nFeb,40,4100,3900,\n",
         "Cohort,0,1\nJan,€900,€800\nFeb,€500,\n",
     ],
 )
 def test_revenue_is_not_drawn_as_people(text):
     assert "net revenue retention" in reading_of(text).problem
+
+
+def test_a_row_below_the_total_is_asked_about():
+    text = "Cohort,0,1\nA,900,700\nB,800,600\nC,700,\nTotal,2400,1300\nEligible,2400,1700\n"
+    assert "'Eligible'" in reading_of(text).question.text
 
 
 def test_a_cohort_older_than_the_calendar_is_left_out():

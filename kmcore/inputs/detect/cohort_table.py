@@ -18,6 +18,8 @@ _MOST_PERIODS = 2000
 def cohort_layout_of(table: Table) -> str | None:
     if _has_periods_on_top(table):
         return "wide"
+    if calendar_columns.down_the_side(table):
+        return "transposed"
     if not table.has_header:
         if long_columns.by_values(table):
             return "long"
@@ -34,7 +36,7 @@ def cohort_layout_of(table: Table) -> str | None:
     # The row numbers of a long table look like periods down the side.
     if not (is_long and is_summary) and (side := side_periods(table)):
         return "transposed" if _columns_fall(table, side) else None
-    return "long" if is_long or long_columns.by_values(table) else None
+    return "long" if is_long or (not person and long_columns.by_values(table)) else None
 
 
 def _has_periods_on_top(table: Table) -> bool:

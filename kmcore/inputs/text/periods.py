@@ -97,7 +97,8 @@ def _fill_the_row(series: dict[str, NumberedPeriod], headers: Sequence[str]) -> 
     if copies > 1 and (len(series) < 3 or any(cells.count(name) != copies for name in series)):
         return False
     fewest = max(2 if is_named else 3, len(cells) / copies - 3)
-    return numbers[0] <= 1 and by_one and len(series) >= fewest
+    starts_low = numbers[0] <= 1 or (is_named and len(series) > 2)
+    return starts_low and by_one and len(series) >= fewest
 
 
 def calendar_steps(days: np.ndarray) -> tuple[Ints, str]:

@@ -1,4 +1,4 @@
-"""Tables whose columns are calendar periods, so that each younger cohort begins further right."""
+"""Tables whose periods are those of the calendar, so that each younger cohort begins later."""
 
 from dataclasses import replace
 from datetime import date
@@ -18,26 +18,40 @@ from kmcore.inputs.text.periods import NumberedPeriod, calendar_steps
 from kmcore.units import MONTHS_IN
 
 _ROWS_EXAMINED = 60
+_MOST_PERIODS = 2000
 
 
 def find(table: Table, periods: dict[str, NumberedPeriod]) -> dict[str, Start]:
     """The columns from first to last with the time of each, or none if they are not such."""
-    if periods and next(iter(periods.values())).number == 0:
-        return {}
     columns = {n: Start(p.unit or "number", p.number, False) for n, p in periods.items()}
-    columns = _timed(table.names[1:], columns)
-    if len(columns) < 2:
+    if all(period.number for period in periods.values()):
+        columns = _timed(table.names, columns)
+    rows, names = spread(len(table), _ROWS_EXAMINED), list(columns)
+    if len(names) < 2 or (rough_numbers(table, names[:1], rows) > 0).all():
         return {}
-    values = rough_numbers(table, list(columns), spread(len(table), _ROWS_EXAMINED))
+    # One blank among numbered periods is a hole, not a later start.
+    fewest = 3 if names[0] in periods else 2
+    return columns if _start_later(rough_numbers(table, names, rows), fewest) else {}
+
+
+def down_the_side(table: Table) -> dict[int, Start]:
+    """The same where the first column has the calendar and the others are cohorts: its rows."""
+    if not (1 < len(table) <= _MOST_PERIODS and table.has_header and table.names[2:]):
+        return {}
+    texts, names = table[table.names[0]].at(np.arange(len(table))), table.names[1:]
+    if 2 * len(_timed(names, {})) < len(names) or len(set(texts)) < len(texts):
+        return {}
+    rows = {texts.index(text): start for text, start in _timed(tuple(texts), {}).items()}
+    values = rough_numbers(table, names, np.arange(len(table)))[list(rows)].T
+    return rows if rows and _start_later(values, 2) else {}
+
+
+def _start_later(values: Floats, fewest: int) -> bool:
+    """Whether the cohorts begin in at least so many different periods, and end together."""
     is_filled = values > 0
     leads = is_filled.argmax(axis=1)[is_filled.any(axis=1)]
     last = np.flatnonzero(is_filled.any(axis=0)).max(initial=0)
-    # One blank among numbered periods is a hole, not a later start.
-    is_dated = next(iter(columns.values())).has_year or not periods
-    starts_later = len(set(leads)) >= (2 if is_dated else 3)
-    return (
-        columns if starts_later and is_filled[:, last].sum() > (leads == leads.min()).sum() else {}
-    )
+    return len(set(leads)) >= fewest and is_filled[:, last].sum() > (leads == leads.min()).sum()
 
 
 def _timed(names: tuple[str, ...], numbered: dict[str, Start]) -> dict[str, Start]:
@@ -73,11 +87,8 @@ def aligned(context: ReadingContext, layout: Layout, values: Floats) -> Layout:
     assert layout.calendar is not None
     is_filled = values > 0
     last = np.flatnonzero(is_filled.any(axis=0)).max(initial=0)
-    calendar, lead, has_cells = (
-        layout.calendar[: last + 1],
-        is_filled.argmax(axis=1),
-        is_filled.any(axis=1),
-    )
+    calendar, lead = layout.calendar[: last + 1], is_filled.argmax(axis=1)
+    has_cells = is_filled.sum(axis=1) > 0
     steps, unit, lags = _steps_and_lags(layout, calendar, lead, has_cells)
     telling = has_cells & (lead > 0)
     usual = int(np.median(lags[telling])) if telling.any() else 0
@@ -88,9 +99,10 @@ def aligned(context: ReadingContext, layout: Layout, values: Floats) -> Layout:
         context.caution(f"Left out: {older} that started before the table's first column.")
     since = np.arange(steps[-1] - steps[0] + 1)
     wanted = (steps[lead] - np.maximum(lags - usual, 0))[:, None] + since
-    columns = np.minimum(np.searchsorted(steps, wanted), len(steps) - 1)
-    is_there = (steps[columns] == wanted) & has_cells[:, None]
-    rows = np.where(is_there, layout.rows[:, :1], -1)
+    places = np.minimum(np.searchsorted(steps, wanted), len(steps) - 1)
+    is_there = (steps[places] == wanted) & has_cells[:, None]
+    rows = np.where(is_there, np.take_along_axis(layout.rows, places, axis=1), -1)
+    columns = np.take_along_axis(layout.columns, places, axis=1)
     layout = replace(
         layout, rows=rows, columns=columns, times=since + usual, unit=unit, calendar=None
     )

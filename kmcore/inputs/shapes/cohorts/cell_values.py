@@ -63,7 +63,7 @@ def _without_marks(texts: pa.Array) -> Cells:
     texts = pc.replace_substring_regex(texts, _MARK, "")
     for pattern in (_COUNT_FIRST, _SHARE_FIRST):
         texts = pc.replace_substring_regex(texts, pattern, r"\1")
-    return Cells(pa.chunked_array([texts]))
+    return Cells(pa.chunked_array([pc.replace_substring_regex(texts, r" ?\(\d\)$", "")]))
 
 
 def _size_cells(context: ReadingContext, rows: Ints, names: list[str]) -> pa.Array:

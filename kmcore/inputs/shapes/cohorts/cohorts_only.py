@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from kmcore.arrays import Bools, Ints
+from kmcore.arrays import Bools, Floats, Ints
 from kmcore.display import listed
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.shapes.cohorts import entered_sizes
 from kmcore.inputs.shapes.cohorts.cell_values import Numbers
 from kmcore.inputs.shapes.cohorts.entered_sizes import Size
-from kmcore.inputs.shapes.cohorts.layout import A_SUMMARY, Layout, set_aside_cohorts
+from kmcore.inputs.shapes.cohorts.layout import A_SUMMARY, NO_NUMBERS, Layout, set_aside_cohorts
 from kmcore.inputs.shapes.cohorts.restated_rows import restated
 from kmcore.inputs.shapes.cohorts.row_labels import RowLabels
 from kmcore.inputs.shapes.cohorts.summary_rows import SummarySearch
@@ -42,19 +42,33 @@ def cohorts_only(context: ReadingContext, layout: Layout, numbers: Numbers) -> t
         context.caution(f"'{name}' is left out as a total, but has more people than the rest.")
     is_large = starts > starts[kept & ~labels.is_blank].max(initial=0)
     is_stranger = (labels.is_unlike & ~labels.is_earlier) | (labels.is_blank & is_large)
-    is_stranger &= kept & ~was_asked & (numbers.values > 0).any(axis=1)
+    is_stranger = (is_stranger | _below_the_total(is_summary, kept, starts, labels)) & kept
+    is_footnote = is_stranger & ~(starts > 0) & np.isnan(numbers.values).all(axis=1)
+    is_footnote &= ~numbers.is_bad.any(axis=1)
+    set_aside_cohorts(context, layout, is_footnote, NO_NUMBERS)
+    kept &= ~is_footnote
+    is_stranger &= ~was_asked & ((numbers.values > 0).any(axis=1) | (starts > 0))
     if is_stranger.any() and (kept & ~is_stranger).any():
-        what = "is not named like the other cohorts"
+        what = "stands out from the other cohorts"
         is_summary |= _asked(context, layout, is_stranger, starts, what, suggest_summary=False)
     set_aside_cohorts(context, layout, is_summary, A_SUMMARY)
     return layout.take(cohorts := np.flatnonzero(kept & ~is_summary)), cohorts
+
+
+def _below_the_total(is_summary: Bools, kept: Bools, starts: Floats, labels: RowLabels) -> Bools:
+    """What follows the total of everything above it is usually worked out from that."""
+    last = len(kept) - 1 - int(is_summary[::-1].argmax())
+    is_below = np.arange(len(kept)) > last
+    above = starts[kept & ~is_below]
+    is_grand = len(above) > (kept & is_below).sum() and starts[last] == above.sum()
+    return np.asarray(is_below & ~labels.is_time & is_grand)
 
 
 def _asked(
     context: ReadingContext,
     layout: Layout,
     rows: Bools,
-    starts: np.ndarray,
+    starts: Floats,
     what: str,
     suggest_summary: bool,
 ) -> Bools:
@@ -73,4 +87,4 @@ def _asked(
             [("A total or an average: leave it out", none), ("A cohort of its own", own)],
             none if suggest_summary else None,
         )
-    return rows & np.array([given.get(name) == 0 for name in names])
+    return np.array([row and given.get(name) == 0 for row, name in zip(rows, names, strict=True)])

@@ -75,7 +75,9 @@ def tallied(context: ReadingContext) -> tuple[Layout, Floats, Floats]:
         owner = pd.factorize(owner * len(table) + table[name].labelled[0][rows])[0]
     _, firsts, owner = np.unique(owner, return_index=True, return_inverse=True)
     first = rows[firsts]
-    values = np.column_stack([np.bincount(owner, weights * column) for column in active.T])
+    values = np.column_stack([np.bincount(owner, weights * column) for column in active.T]).astype(
+        float
+    )
     values[np.arange(len(names)) >= reach[first][:, None]] = np.nan
     if came_back:
         context.caution(

@@ -12,7 +12,6 @@ from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.files import limits
 from kmcore.inputs.shapes.cohorts.start_times import Start
 from kmcore.inputs.table import Table, unique_names
-from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import NO_VALUE, Cells
 from kmcore.inputs.text.periods import parse_period
 
@@ -149,13 +148,9 @@ def period_numbers(cells: Cells) -> tuple[Ints, str | None]:
     return times, next((period.unit for period in periods if period and period.unit), None)
 
 
-def periods_in(context: ReadingContext, name: str) -> tuple[Ints, str | None]:
-    """Each row's period. A kept row that has none is a fault to correct."""
-    cells = context.table[name]
-    times, unit = period_numbers(cells)
-    if len(bad := np.flatnonzero((times < 0) & context.kept)):
+def refuse_other_than_periods(table: Table, name: str, bad: Ints) -> None:
+    if len(bad):
         raise DataError(
-            f"'{cells.at(bad[:1])[0]}' in {context.table.place(bad[0], name)} is not a period. "
+            f"'{table[name].at(bad[:1])[0]}' in {table.place(bad[0], name)} is not a period. "
             "Give a whole number, like 3 or Month 3."
         )
-    return times, vocabulary.unit_in(name) or unit

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from kmcore.arrays import Ints
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.roles import SURE, Guess
 from kmcore.inputs.shapes.cohorts import words
@@ -14,15 +15,14 @@ from kmcore.inputs.shapes.cohorts.side_columns import (
     NEVER,
     UNLIKELY,
     Rules,
-    SideColumn,
     is_trait,
     label_guess,
     names_money,
     names_people,
     rough_numbers,
     score_by,
-    size_guess,
 )
+from kmcore.inputs.shapes.cohorts.size_column import SideColumn, size_guess
 from kmcore.inputs.shapes.cohorts.start_times import names_times
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
@@ -31,6 +31,7 @@ from kmcore.inputs.text.periods import parse_period
 
 _MOST_ROWS_BY_VALUES = 70_000
 _MOST_COLUMNS_BY_VALUES = 8
+_ROWS_TRIED_FIRST = 1000
 _WHICH_PERIOD = "Which column says how long after the start?"
 _WHICH_VALUE = "Which column counts who is still there?"
 
@@ -136,29 +137,46 @@ def long_guesses(table: Table) -> dict[str, Guess]:
 
 
 def by_values(table: Table) -> dict[str, Guess]:
-    """Start times, periods that each of them has once, and numbers that fall over those."""
-    if len(table) > _MOST_ROWS_BY_VALUES or len(table.names) > _MOST_COLUMNS_BY_VALUES:
+    """Cohorts, periods that each of them has once, and numbers that fall over those."""
+    if len(table) > _MOST_ROWS_BY_VALUES or not 2 < len(table.names) <= _MOST_COLUMNS_BY_VALUES:
         return {}
     texts = [n for n, cells in table.columns.items() if cells.holds_dates or is_trait(n, cells)]
+    if not (texts or table.has_header):
+        texts = [table.names[0]]
     numeric = [name for name in table.names if table[name].holds_numbers and name not in texts]
-    recurring = [name for name in texts if len(table[name].kinds) < len(table[name].sample)]
-    for cohort in recurring if len(numeric) > 1 else ():
-        periods = [name for name in numeric if _Column(name, table[name], table).holds_periods]
-        if periods and names_times(table[cohort]):
-            keys = {name: table[name].labelled[0] for name in recurring}
-            owner = pd.DataFrame(keys).groupby(recurring).ngroup().to_numpy()
-            for period in periods:
-                if found := _given_period(table, owner, period, numeric):
-                    return {"cohort": Guess("", cohort, without="None"), **found}
+    periods = [name for name in numeric if _Column(name, table[name], table).holds_periods]
+    periods += [name for name in texts if table[name].holds_dates][1:]
+    top = table.frame(0, _ROWS_TRIED_FIRST)
+    for period in periods:
+        keys = [n for n in texts if n != period and len(table[n].kinds) < len(table[n].sample)]
+        if not keys or top.duplicated([*keys, period]).any():
+            continue
+        unnamed = None if table.has_header else keys[0]
+        if cohort := next((name for name in keys if names_times(table[name])), unnamed):
+            codes = pd.DataFrame({name: table[name].labelled[0] for name in keys})
+            owner = codes.groupby(keys).ngroup().to_numpy(np.int64)
+            names = [name for name in numeric if name != period]
+            if found := _falling(table, owner, _times(table, cohort, period), names):
+                return {
+                    "cohort": Guess("Which column names the cohorts?", cohort, without="None"),
+                    "period": Guess(_WHICH_PERIOD, period),
+                    **found,
+                }
     return {}
 
 
-def _given_period(
-    table: Table, owner: np.ndarray, period: str, numeric: list[str]
-) -> dict[str, Guess]:
-    if len(table[period].labelled[1]) > len(table) * 0.9:
-        return {}
-    times = period_numbers(table[period])[0]
+def _times(table: Table, cohort: str, period: str) -> Ints:
+    """Numbers in the order of the periods, from 0 or 1 on; -1 where a row has none."""
+    if not table[period].holds_dates:
+        return period_numbers(table[period])[0]
+    days = table[period].days
+    day_first = bool(np.isnat(days.month_first).sum() > np.isnat(days.day_first).sum())
+    since = days.read(day_first) - table[cohort].days.read(day_first)
+    return np.where(np.isnat(since), -1, since.astype(int))
+
+
+def _falling(table: Table, owner: Ints, times: Ints, names: list[str]) -> dict[str, Guess]:
+    """The column that falls within each cohort, and one that stays at its size."""
     order = np.lexsort((times, owner))
     order = order[times[order] >= 0]
     goes_on = np.diff(owner[order]) == 0
@@ -167,7 +185,6 @@ def _given_period(
         return {}
     if times[order][firsts].max() > 1 or firsts.sum() < 2:
         return {}
-    names = [name for name in numeric if name != period]
     values = {n: rough_numbers(table, [n], np.arange(len(table)))[order, 0] for n in names}
     steps = {name: np.diff(values[name])[goes_on] for name in names}
     falling = [n for n in names if (steps[n] < 0).mean() > max(0.4, 4 * (steps[n] > 0).mean())]
@@ -188,7 +205,6 @@ def _given_period(
     size = sizes[0] if is_sure else None if sizes else ""
     sizing = "Does a column say how many started in each cohort?"
     return {
-        "period": Guess(_WHICH_PERIOD, period),
         "value": Guess(_WHICH_VALUE, likely[0] if len(likely) == 1 else None, tuple(likely)),
         "size": Guess(sizing, size, tuple(sizes), LIKELY if sizes else 0, "No"),
     }

@@ -13,7 +13,8 @@ from kmcore.inputs.shapes.cohorts.layout import (
     NO_NUMBERS,
     Layout,
     labels_at,
-    periods_in,
+    period_numbers,
+    refuse_other_than_periods,
     refuse_overflow,
     refuse_repeats,
 )
@@ -94,8 +95,9 @@ def _long_periods(
 ) -> tuple[Ints, str | None]:
     table = context.table
     if not (cohort and table[cohort].holds_dates and table[period].holds_dates):
-        times, unit = periods_in(context, period)
-        return times[rows], unit
+        times, unit = period_numbers(table[period])
+        refuse_other_than_periods(table, period, rows[times[rows] < 0])
+        return times[rows], vocabulary.unit_in(period) or unit
     started, seen = (days[rows] for days in context.dates(table[cohort], table[period]))
     if len(bad := rows[~(seen >= started)]):
         raise DataError(

@@ -24,9 +24,7 @@ class Order(NamedTuple):
 
 def order_of(layout: Layout, values: Floats, day_first: bool | None) -> Order:
     reach = _reach(values)
-    readings = start_times.readings_of(layout.labels)
-    if day_first is not None and len(readings) > 1:
-        readings = [readings[day_first]]
+    readings = start_times.readings_of(layout.labels, day_first)
     found = [order for starts in readings if (order := _by_time(layout, starts, reach))]
     if found:
         return min(found, key=lambda pair: (_overtaking(pair[0].rank, reach), pair[1]))[0]

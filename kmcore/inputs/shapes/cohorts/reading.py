@@ -45,26 +45,33 @@ _HELD = {"counts": "numbers of people", "percents": "percentages", "fractions": 
 def read_cohorts(context: ReadingContext) -> Lifetimes:
     likely = None if context.given.layout else cohort_layout_of(context.table)
     kind = context.pins["layout"] = context.choose("layout", likely or "wide")
-    find, described = _LAYOUTS[kind]
     if kind == "wide" and context.given.scale is None and flags.has_flags(context.table):
-        layout, values, sizes = flags.tallied(context)
-        unmarked = np.zeros(values.shape, bool)
-        numbers = Numbers(values, unmarked, unmarked, unmarked, unmarked, sizes)
-        scale, described = "counts", "a yes or no for each person and period"
-    else:
-        layout, numbers = _cohorts(context, find(context))
-        values, scale = scaled(context, layout, numbers)
-        revenue.refuse_by_values(context, layout, values, WHOLE.get(scale))
-        numbers = replace(numbers, values=values)
-    order = order_of(layout, numbers.values, context.given.day_first)
-    lifetimes = _read(context, layout, numbers, scale, order)
+        return _read_flags(context)
+    find, described = _LAYOUTS[kind]
+    layout, numbers = _cohorts(context, find(context))
+    values, scale = scaled(context, layout, numbers)
+    numbers = replace(numbers, values=values)
+    revenue.refuse_by_values(context, layout, numbers, WHOLE.get(scale))
+    lifetimes = _read(context, layout, numbers, scale)
     assert context.cohorts is not None
     cohorts = counted(len(context.cohorts), "cohort")
+    where = f" in '{layout.named_by}'" if layout.has_named_labels else ""
     last = f"{layout.unit or 'period'} {context.cohorts.columns[-1]}"
     held = f"as {_HELD[scale]} still there up to {last}"
-    context.sentence = f"A cohort table with {described}: {cohorts}, {held}."
-    where = f" in '{layout.named_by}'" if layout.has_named_labels else ""
     context.summary = f"{cohorts}{where}, {held}"
+    context.sentence = f"A cohort table with {described}: {cohorts}, {held}."
+    return lifetimes
+
+
+def _read_flags(context: ReadingContext) -> Lifetimes:
+    layout, values, sizes = flags.tallied(context)
+    unmarked = np.zeros(values.shape, bool)
+    numbers = Numbers(values, unmarked, unmarked, unmarked, unmarked, sizes)
+    lifetimes = _read(context, layout, numbers, "counts")
+    people = counted(sizes.sum(), "person", "people")
+    summary = f"{people}, active or not in '{layout.names[0]}' to '{layout.names[-1]}'"
+    context.summary = summary
+    context.sentence = f"A row for each person, with a yes or no for each period: {summary}."
     return lifetimes
 
 
@@ -86,10 +93,9 @@ def _cohorts(context: ReadingContext, layout: Layout) -> tuple[Layout, Numbers]:
     return layout.up_to(reached), numbers.take(np.arange(len(layout.labels)), reached)
 
 
-def _read(
-    context: ReadingContext, layout: Layout, numbers: Numbers, scale: str, order: Order
-) -> Lifetimes:
+def _read(context: ReadingContext, layout: Layout, numbers: Numbers, scale: str) -> Lifetimes:
     values, names = numbers.values, layout.cohort_names()
+    order = order_of(layout, values, context.given.day_first)
     sizes = None if numbers.sizes is None else np.round(numbers.sizes)
     if scale != "counts" and sizes is None:
         sizes = entered_sizes.of_every_cohort(context, names)
@@ -168,8 +174,10 @@ def _label_column(context: ReadingContext, labels: list[str], cohort: Ints, orde
     by_age = np.argsort(order.rank, kind="stable")
     column = _column(context, [labels[place] for place in by_age], np.argsort(by_age)[cohort])
     # Grouping sorts by these where they are set, so they must agree with the order.
-    dates, numbers = (
-        values if values is not None and (values[1:] >= values[:-1]).all() else None
-        for values in (column.dates, column.numbers)
-    )
+    dates = column.dates if _rise(column.dates) else None
+    numbers = column.numbers if _rise(column.numbers) else None
     return replace(column, dates=dates, numbers=numbers, ordered=True)
+
+
+def _rise(values: np.ndarray | None) -> bool:
+    return values is not None and bool((values[1:] >= values[:-1]).all())

@@ -16,9 +16,11 @@ from kmcore.inputs.text import vocabulary
 def restated(layout: Layout, numbers: Numbers, labels: RowLabels) -> tuple[Bools, Layout]:
     """Those rows, and the layout in which each row of counts has the label of its pair."""
     values, is_filled = numbers.values, ~np.isnan(numbers.values)
-    is_share = (numbers.is_percent | ~(values > 0)).all(axis=1) & numbers.is_percent.any(axis=1)
+    is_share: Bools = (numbers.is_percent | ~(values > 0)).all(axis=1) & numbers.is_percent.any(
+        axis=1
+    )
     is_share |= ~(values > 1).any(axis=1) & (values % 1 > 0).any(axis=1)
-    is_count = ~is_share & ~numbers.is_percent.any(axis=1) & (values > 1).any(axis=1)
+    is_count: Bools = ~is_share & ~numbers.is_percent.any(axis=1) & (values > 1).any(axis=1)
     has_size_only = ~is_filled.any(axis=1) & ~labels.says_rate
     if not is_count.any() or is_share.sum() > 3 * is_count.sum():
         return np.zeros(len(values), bool), layout
@@ -33,10 +35,9 @@ def restated(layout: Layout, numbers: Numbers, labels: RowLabels) -> tuple[Bools
     identities, names = layout.identities, list(layout.labels)
     is_whole = np.isin(values[np.arange(len(values)), (values > 0).argmax(axis=1)], (1, 100))
     pairs = []
-    for row in np.flatnonzero(
-        is_filled.any(axis=1) & (is_share | is_whole | is_marked | is_measure)
-    ):
-        for other in dict.fromkeys((row - 1, namesake[row], row + 1)):
+    may_restate = is_filled.any(axis=1) & (is_share | is_whole | is_marked | is_measure)
+    for row in np.flatnonzero(may_restate).tolist():
+        for other in dict.fromkeys((row - 1, int(namesake[row]), row + 1)):
             if other == row or not 0 <= other < len(values) or not is_count[other]:
                 continue
             is_twin = identities[other] == identities[row] or labels.is_blank[other]
@@ -61,7 +62,7 @@ def _names_another_measure(text: str) -> bool:
 def _first_namesakes(labels: list[str], is_count: Bools) -> Ints:
     """For each row, the first row of counts with its label, or -1."""
     first: dict[str, int] = {}
-    for row in np.flatnonzero(is_count):
+    for row in np.flatnonzero(is_count).tolist():
         first.setdefault(labels[row], row)
     return np.array([first.get(label, -1) if label else -1 for label in labels])
 
@@ -93,4 +94,4 @@ def rounding_of(cells: Floats) -> float:
     """Half of the last decimal place that the numbers use."""
     known = cells[~np.isnan(cells)]
     places = next((p for p in range(6) if np.allclose(known, known.round(p), rtol=0, atol=1e-9)), 6)
-    return 0.501 / 10**places
+    return 0.501 / 10.0**places

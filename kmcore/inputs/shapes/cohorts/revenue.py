@@ -10,7 +10,7 @@ from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.shapes.cohorts import cell_values, words
 from kmcore.inputs.shapes.cohorts.cell_values import Numbers
 from kmcore.inputs.shapes.cohorts.layout import Layout
-from kmcore.inputs.shapes.cohorts.side_columns import names_people, rough_numbers
+from kmcore.inputs.shapes.cohorts.side_columns import names_money, names_people, rough_numbers
 from kmcore.inputs.text import vocabulary
 
 _REMEDY = (
@@ -34,7 +34,8 @@ def refuse_named(context: ReadingContext, layout: Layout, numbers: Numbers) -> N
     for name in (corner, *constant):
         if words.REVENUE.within(name) and len(set(layout.labels)) > 1 and _is_about_cells(name):
             _refuse(f"The table is headed '{name}'")
-    if all(words.REVENUE.within(name) for name in layout.names):
+    is_money = words.REVENUE.within if is_transposed else names_money
+    if all(map(is_money, layout.names)):
         _refuse(f"'{layout.names[-1]}' is about money")
 
 
@@ -47,10 +48,12 @@ def _is_about_cells(name: str) -> bool:
 
 
 def refuse_by_values(
-    context: ReadingContext, layout: Layout, values: Floats, whole: int | None
+    context: ReadingContext, layout: Layout, numbers: Numbers, whole: int | None
 ) -> None:
     """Where the cells are, or are shares of, a column of revenue. `whole` is None for counts."""
-    table = context.table
+    table, values, sizes = context.table, numbers.values, numbers.sizes
+    if whole is None and sizes is not None and (values[:, 0] > 2 * sizes).all():
+        _refuse("The cells are far larger than the cohorts")
     used = {
         *layout.names,
         layout.named_by,
@@ -68,7 +71,10 @@ def refuse_by_values(
         elif context.pins["layout"] == "long":
             with np.errstate(divide="ignore", invalid="ignore"):
                 shares = amounts[:, 1:] / amounts[:, :1], values[:, 1:] / values[:, :1]
-            is_theirs = _agree(*shares, 0.011) and not layout.size_cells
+            is_theirs = _agree(*shares, 0.011)
+            if sizes is not None:  # At one price for all, revenue does follow the people.
+                people = shares[0] * sizes[:, None]
+                is_theirs &= not _agree(people, np.round(people), 1e-3)
         else:
             is_beside = table.names.index(name) + 1 == table.names.index(layout.names[0])
             is_theirs = (is_beside or words.AT_START.within(name)) and not layout.size_cells

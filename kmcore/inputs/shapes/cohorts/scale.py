@@ -124,10 +124,9 @@ def _with_sizes_at_start(values: Floats, whole: int) -> Floats:
 def _whole_people(context: ReadingContext, layout: Layout, values: Floats) -> Floats:
     """Fractions all over the table come from a model or a sample. A stray one is a slip."""
     is_fraction = np.abs(values - np.round(values)) > 1e-6
-    with_fractions = is_fraction.any(axis=1)
+    with_fractions = is_fraction.sum(axis=1) > 0
     if is_fraction.sum() > 1 and 2 * with_fractions.sum() >= len(values):
-        may_be_shares = with_fractions & ~(values > 100).any(axis=1)
-        is_fraction &= (values[:, :1] == 100) & may_be_shares[:, None]
+        is_fraction &= values[:, :1] == 100  # Such a row may be of percentages.
         context.caution("The cells are not whole numbers, and are rounded to whole people.")
     remedy = "Give the number of people, or read the table as percentages."
     refuse(context, layout, is_fraction, "is not a whole number", remedy)

@@ -1,16 +1,11 @@
-"""What the columns beside a cohort table's numbers are: its labels, its sizes, or its groups."""
+"""What the columns beside a cohort table's numbers are: its labels or its groups."""
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import TypeVar
 
-import numpy as np
-from propcache.api import cached_property
-
 from kmcore.arrays import Floats, Ints
-from kmcore.inputs.detect import roles
-from kmcore.inputs.detect.roles import SURE, Guess
+from kmcore.inputs.detect.roles import Guess
 from kmcore.inputs.shapes.cohorts import words
 from kmcore.inputs.shapes.cohorts.start_times import names_times
 from kmcore.inputs.table import Table
@@ -23,7 +18,6 @@ Rules = Sequence[tuple[str, float, Callable[[T], object]]]
 
 NEVER, UNLIKELY, LIKELY = 0, 0.5, 1
 """Scores below `SURE`. A likely column is suggested, and an unlikely one only offered."""
-_WITH_UNIT = re.compile(r"[\d,.]+ [^\W\d]+$")
 
 
 def score_by(rules: Rules[T], column: T) -> float:
@@ -77,119 +71,3 @@ def holds_years(cells: Cells) -> bool:
 def is_trait(name: str, cells: Cells) -> bool:
     """Whether a column beside the numbers says something of the cohort, such as its group."""
     return bool(cells.sample) and (vocabulary.GROUP.match(name) or not cells.holds_numbers)
-
-
-@dataclass(frozen=True, eq=False)
-class SideColumn:
-    """A column that may hold the cohorts' sizes."""
-
-    name: str
-    cells: Cells
-    numbers: Floats
-    periods: Floats
-    """The table's own numbers in the same rows."""
-    is_beside: bool = False
-    """It stands just before the periods."""
-    has_period_0: bool = False
-
-    @cached_property
-    def first(self) -> Floats:
-        first_filled = (self.periods > 0).argmax(axis=1)
-        return self.periods[np.arange(len(self.periods)), first_filled]
-
-    @cached_property
-    def _known(self) -> np.ndarray:
-        return (self.numbers > 0) & (self.first > 0)
-
-    def _mostly(self, holds: np.ndarray) -> bool:
-        return bool(self._known.any() and holds[self._known].mean() >= 0.6)
-
-    @cached_property
-    def beside_shares(self) -> bool:
-        """Or what may be shares."""
-        return not self._mostly(self.first > 100)
-
-    @property
-    def may_count(self) -> bool:
-        is_heading = len(self.name.split()) <= 3  # Not a note that stands beside the table.
-        is_named = words.AT_START.within(self.name) or vocabulary.PEOPLE.match(self.name)
-        if not self.cells.sample:
-            return is_heading and is_named and not words.SUMMARY.within(self.name)
-        has_units = is_named and self.cells.mostly(lambda text: bool(_WITH_UNIT.match(text)))
-        return (self.cells.holds_numbers or has_units) and not self.cells.holds_dates
-
-    @property
-    def adds_up_the_row(self) -> bool:
-        sums = np.nansum(np.maximum(self.periods, 0), axis=1)
-        is_telling = self._known & (sums > self.first)
-        is_sum = np.isclose(self.numbers, sums, rtol=1e-3)
-        return bool(is_telling.any() and is_sum[is_telling].mean() > 0.6)
-
-    @property
-    def is_too_small(self) -> bool:
-        return self._mostly(self.numbers < self.first) and (
-            not self.beside_shares or self.counts_period_0
-        )
-
-    @property
-    def counts_period_0(self) -> bool:
-        """The table's first period counts people, and so may be the size itself."""
-        is_everyone = (self.first == 100) | (self.first <= 1)
-        return self.has_period_0 and self._mostly(~is_everyone & (self.first % 1 == 0))
-
-    @property
-    def equals_first(self) -> bool:
-        return self._mostly(self.numbers == self.first)
-
-    @property
-    def is_far_above_first(self) -> bool:
-        return self._mostly(self.numbers > 2 * self.first)
-
-    @property
-    def is_whole(self) -> bool:
-        has_sign = self.cells.mostly(lambda text: bool(re.search("[%$€£¥]", text)))
-        return self._mostly(self.numbers % 1 == 0) and not has_sign
-
-
-def _names_a_rate(name: str) -> bool:
-    return vocabulary.SHARE.within(name) or vocabulary.LEAVING.within(name)
-
-
-def _names_a_summary(name: str) -> bool:
-    return words.SUMMARY.within(name) and not names_people(words.SUMMARY.removed_from(name))
-
-
-_SIZE_RULES: Rules[SideColumn] = (
-    ("holds no counts", NEVER, lambda c: not c.may_count),
-    ("is money or a rate", NEVER, lambda c: names_money(c.name) or _names_a_rate(c.name)),
-    ("is a year", NEVER, lambda c: vocabulary.unit_in(c.name) and holds_years(c.cells)),
-    ("is named as the size", SURE + 2, lambda c: words.AT_START.within(c.name)),
-    ("is the cohort's value", SURE + 1.5, lambda c: vocabulary.plain(c.name) == "cohort value"),
-    ("counts those still there", NEVER, lambda c: vocabulary.STILL_THERE.within(c.name)),
-    ("is a value of some kind", NEVER, lambda c: vocabulary.MONEY.within(c.name)),
-    ("adds up the row", NEVER, lambda c: c.adds_up_the_row and not c.is_beside),
-    ("counts people, before the periods", SURE + 1, lambda c: names_people(c.name) and c.is_beside),
-    ("is less than the first cell", NEVER, lambda c: c.is_too_small),
-    ("counts people", SURE + 0.5, lambda c: names_people(c.name) and not _names_a_summary(c.name)),
-    ("is not whole", NEVER, lambda c: not c.is_whole),
-    ("repeats period 0", NEVER, lambda c: c.counts_period_0 and c.equals_first),
-    (
-        "dwarfs period 0",
-        NEVER,
-        lambda c: c.counts_period_0 and c.is_far_above_first and not c.is_beside,
-    ),
-    ("dwarfs period 0, beside it", UNLIKELY, lambda c: c.counts_period_0 and c.is_far_above_first),
-    ("stands before the periods", LIKELY + 0.5, lambda c: c.is_beside),
-    ("is a total, but not the row's", LIKELY, lambda c: names_people(c.name)),
-    (
-        "could supply missing sizes",
-        UNLIKELY,
-        lambda c: not c.counts_period_0 and len(c.cells.kinds) > 1,
-    ),
-)
-
-
-def size_guess(table: Table, columns: list[SideColumn]) -> Guess:
-    scores = {column.name: score_by(_SIZE_RULES, column) for column in columns}
-    question = "Does a column say how many started in each cohort?"
-    return roles.best(table, lambda name, _: scores.get(name, NEVER), question, without="No")

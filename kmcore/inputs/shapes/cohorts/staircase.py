@@ -97,9 +97,10 @@ def _edge(filling: Bools, blank: Bools, order: Order) -> _Edge:
     front = _front(reach)
     if front[-1] == front[0]:
         return _Edge(beyond, False)
-    # Between neighbours two periods apart, a cohort has reached the one in the middle.
-    is_middle = (front[1:-1] == front[2:]) & (front[:-2] == front[2:] + 2)
-    edge = front + np.pad(is_middle, 1)
+    # Between an older and a younger cohort on one diagonal, every cohort has reached it.
+    place = np.arange(len(front))
+    older, younger = np.maximum.accumulate(front + place), _front(front + place)
+    edge = np.where(older == younger, older - place, front)
     beyond[has_people] = np.arange(width) >= edge[rank][:, None]
     is_filled = furthest(rank, filling[has_people, -1].astype(int)) > 0
     is_on_edge = is_filled & (reach == front)

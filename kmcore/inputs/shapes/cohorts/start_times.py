@@ -44,22 +44,25 @@ _NUMERIC_DATE = re.compile(
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d{4}-\d\d\b|\b\d{8}\b"
 )
 _YEARS = re.compile(r"(?:fy ?)?((?:19|20)\d\d) ?[-/–] ?((?:19|20)?\d\d)", re.IGNORECASE)
+_YEAR_AND_PART = re.compile(r"((?:19|20)\d\d)[-/._ ](\d\d?)", re.ASCII)
 _SLASHED = re.compile(r"(\d\d?)/(\d\d?)(?: ?[-–] ?\d\d?/\d\d?)?")
 _EPOCH = date(1970, 1, 1).toordinal()
 _MOST_LABELS = 20_000
 
 
-def readings_of(labels: Sequence[str]) -> list[list[Start | None]]:
+def readings_of(labels: Sequence[str], day_first: bool | None = None) -> list[list[Start | None]]:
     """Each different way to read all the labels, of those that make sense of the most."""
     distinct = list(dict.fromkeys(labels))
     if len(distinct) > _MOST_LABELS:
         return [[None] * len(labels)]
     bare = [_REMARK.sub("", label).strip() for label in distinct]
+    bare = _with_named_parts(bare)
     dated = _as_dates(bare)
     known = {
         label: _read(text, days) for label, text, days in zip(distinct, bare, dated, strict=True)
     }
-    ways = dict.fromkeys(tuple(known[label][way] for label in labels) for way in range(3))
+    allowed = (0, 1, 2) if day_first is None else (int(day_first), 2)
+    ways = dict.fromkeys(tuple(known[label][way] for label in labels) for way in allowed)
     fitting = {way: sum(of_main_kind(way)) for way in ways}
     return [list(way) for way in ways if fitting[way] == max(fitting.values())]
 
@@ -77,6 +80,16 @@ def names_times(cells: Cells) -> bool:
     return 2 * sum(start is not None and start.grain != "number" for start in starts) > len(starts)
 
 
+def _with_named_parts(texts: list[str]) -> list[str]:
+    """2024-03 and 2024.03 are months, unless their like go past 12 as weeks do."""
+    found = [_YEAR_AND_PART.fullmatch(text) for text in texts]
+    parts = [(int(match[1]), int(match[2])) for match in found if match]
+    if len(parts) > 1 and all(part == (year + 1) % 100 for year, part in parts):
+        return [f"{m[1]}" if m else text for m, text in zip(found, texts, strict=True)]  # 2023/24
+    joint = "-W" if sum(part > 12 for _, part in parts) else "-"
+    return [f"{m[1]}{joint}{m[2]:0>2}" if m else text for m, text in zip(found, texts, strict=True)]
+
+
 def _as_dates(texts: list[str]) -> list[Readings]:
     """The date that each text is or, as in a range, begins with."""
     found = [_NUMERIC_DATE.search(text) for text in texts]
@@ -92,10 +105,8 @@ def _as_dates(texts: list[str]) -> list[Readings]:
 
 
 def _read(text: str, as_date: Readings) -> Readings:
-    if years := _YEARS.fullmatch(text):
+    if not any(as_date) and (years := _YEARS.fullmatch(text)):
         year = Start("year", date(int(years[1]), 1, 1).toordinal())
-        if any(as_date):  # 2011-12 is a month, or a financial year.
-            return (*as_date[:2], year if int(years[2]) == int(years[1]) % 100 + 1 else as_date[2])
         return year, year, year
     if any(as_date) and not re.search(r"[^\W\d]{3}", text):
         return as_date
@@ -162,10 +173,8 @@ def _numbered(tokens: list[str], says_cohort: bool, may_count: bool) -> Start | 
 
 
 def _bare_number(year: int | None, numbers: list[int], says_cohort: bool) -> Start | None:
-    if len(numbers) > 1:
+    if year or len(numbers) > 1:
         return None
-    if year:  # 2024.03 or 2024-13: a month or a week, in order either way.
-        return _part_of_year(year, "week", numbers[0])
     if 190_001 <= numbers[0] <= 210_012 and (month := _day(*divmod(numbers[0], 100), 1)):
         return month
     return Start("cohort" if says_cohort else "number", numbers[0], has_year=False)

@@ -28,7 +28,7 @@ class SummarySearch:
         self._labels, self._values = labels, numbers.values
         self._has_sizes = numbers.sizes is not None
         self._is_calendar = layout.calendar is not None
-        self._starts = numbers.values[:, 0] if numbers.sizes is None else numbers.sizes
+        self._starts = numbers.values[:, 0] if numbers.sizes is None else np.abs(numbers.sizes)
         self._is_hinted = labels.is_blank | labels.is_unlike
         self._codes = [
             pd.factorize(np.array(texts, object))[0]
@@ -37,7 +37,7 @@ class SummarySearch:
         self._times = np.array([start.at if start else 0 for start in labels.starts])
         self._standing_above = 0
         """How many more of the totals found stand above their rows than below."""
-        self._keys = [np.nan_to_num(self._starts), np.nansum(numbers.values, axis=1)]
+        self._keys = [np.fmax(self._starts, 0), np.nansum(numbers.values, axis=1)]
 
     def among(self, kept: Bools, are_subtotals_known: bool) -> Summaries:
         """The lowest level: a total of subtotals is found once those are no longer kept."""
@@ -75,7 +75,8 @@ class SummarySearch:
         are_alike = len(np.unique(np.nan_to_num(self._values[members]), axis=0)) == 1
         if bits >= _BEYOND_CHANCE and not are_alike:
             return "sure"
-        return "doubtful" if bits >= _CHANCE and (self._values[row] > 0).sum() > 1 else ""
+        cells = (self._values[row] > 0).sum() + self._has_sizes
+        return "doubtful" if bits >= _CHANCE and (cells > 1 or are_subtotals_known) else ""
 
     def _candidates(self, rows: Ints, with_named: Ints) -> Iterator[tuple[int, Ints]]:
         """A row, and the rows that it might sum up."""
@@ -125,6 +126,9 @@ class SummarySearch:
             # A count varies by about its square root.
             bits = np.log2(1 + np.sqrt(cells[is_shown & (cells != start)])).sum()
             return float(bits + (size_bits or np.log2(1 + np.sqrt(np.nan_to_num(start)))))
+        is_near = np.isclose(np.nansum(theirs, axis=0), cells, rtol=0.01)[is_shown]
+        if len(members) > 2 and len(is_near) > 2 and is_near.all():
+            return _CHANCE + 1 + float(np.log2(len(members) + 1))  # Typed before a correction?
         if len(members) < 2 or (self._is_calendar and not self._is_hinted[row]):
             return 0
         if adds_starts and not self._has_sizes:

@@ -2,18 +2,19 @@
 
 import numpy as np
 
+from kmcore.arrays import Bools
 from kmcore.display import listed
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect.roles import Guess
 from kmcore.inputs.files import limits
-from kmcore.inputs.shapes.cohorts import words
+from kmcore.inputs.shapes.cohorts import calendar_columns, words
 from kmcore.inputs.shapes.cohorts.layout import (
     A_SUMMARY,
     NO_NUMBERS,
     Layout,
     period_numbers,
-    periods_in,
+    refuse_other_than_periods,
     refuse_overflow,
     refuse_repeats,
 )
@@ -46,29 +47,48 @@ def side_periods(table: Table) -> str | None:
 
 def transposed(context: ReadingContext) -> Layout:
     table = context.table
-    guess = Guess("Which column lists the periods?", side_periods(table), table.names[:1])
+    calendar = calendar_columns.down_the_side(table)
+    likely = table.names[0] if calendar else side_periods(table)
+    guess = Guess("Which column lists the periods?", likely, table.names[:1])
     (period,) = context.columns(period=guess)
     refuse_overflow(table)
     names = _cohort_columns(context, period)
     limits.require_within(len(table) * len(names), limits.MAX_COHORT_CELLS, "cohort cells")
     context.set_aside(np.all([table[n].is_empty for n in names], axis=0), NO_NUMBERS, period)
-    size_row = _size_row(context, period, names)
-    context.kept[size_row] = False
-    times, unit = periods_in(context, period)
-    rows = np.flatnonzero(context.kept)
-    context.kept[size_row] = True
+    calendar = {row: at for row, at in calendar.items() if period == likely and context.kept[row]}
+    if calendar:
+        times, unit = np.full(len(table), -1), None
+        times[list(calendar)] = range(len(calendar))
+    else:
+        times, unit = period_numbers(table[period])
+    size_row = _size_row(context, period, names, times >= 0)
+    rows = np.setdiff1d(np.flatnonzero(context.kept), size_row).astype(int)
+    refuse_other_than_periods(table, period, rows[times[rows] < 0])
     rows = rows[np.argsort(times[rows], kind="stable")]
     refuse_repeats(table, rows, times[rows], "period")
     columns, at = np.meshgrid(np.arange(len(names)), rows, indexing="ij")
     sizes = (np.repeat(size_row, len(names)), names) if size_row else None
     labels = ["" if name.startswith("Column ") and table.has_header else name for name in names]
-    return Layout(names, at, columns, times[rows], unit, "", labels, size_cells=sizes)
+    unit = vocabulary.unit_in(period) or unit
+    return Layout(
+        names,
+        at,
+        columns,
+        times[rows],
+        unit,
+        "",
+        labels,
+        {},
+        sizes,
+        list(calendar.values()) or None,
+    )
 
 
-def _size_row(context: ReadingContext, period: str, names: list[str]) -> list[int]:
+def _size_row(
+    context: ReadingContext, period: str, names: list[str], is_period: Bools
+) -> list[int]:
     """The row with the cohorts' sizes, if there is one. Rows that add up the others go."""
     table = context.table
-    is_period = period_numbers(table[period])[0] >= 0
     others = np.flatnonzero(context.kept & ~is_period)[:10]
     if not len(others):
         return []

@@ -14,14 +14,13 @@ from kmcore.inputs.report import BLANK_ROW
 from kmcore.inputs.shapes.cohorts import calendar_columns, start_times, words
 from kmcore.inputs.shapes.cohorts.layout import NO_NUMBERS, Layout, labels_at, refuse_overflow
 from kmcore.inputs.shapes.cohorts.side_columns import (
-    SideColumn,
     holds_years,
     is_trait,
     label_guess,
     names_money,
     rough_numbers,
-    size_guess,
 )
+from kmcore.inputs.shapes.cohorts.size_column import SideColumn, size_guess
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import spread

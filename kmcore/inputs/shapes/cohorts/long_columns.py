@@ -154,7 +154,7 @@ def by_values(table: Table) -> dict[str, Guess]:
         unnamed = None if table.has_header else keys[0]
         if cohort := next((name for name in keys if names_times(table[name])), unnamed):
             codes = pd.DataFrame({name: table[name].labelled[0] for name in keys})
-            owner = codes.groupby(keys).ngroup().to_numpy(np.int64)
+            owner = np.asarray(codes.groupby(keys).ngroup(), np.int64)
             names = [name for name in numeric if name != period]
             if found := _falling(table, owner, _times(table, cohort, period), names):
                 return {

@@ -16,9 +16,8 @@ from kmcore.inputs.text import vocabulary
 def restated(layout: Layout, numbers: Numbers, labels: RowLabels) -> tuple[Bools, Layout]:
     """Those rows, and the layout in which each row of counts has the label of its pair."""
     values, is_filled = numbers.values, ~np.isnan(numbers.values)
-    is_share: Bools = (numbers.is_percent | ~(values > 0)).all(axis=1) & numbers.is_percent.any(
-        axis=1
-    )
+    has_bare = (~numbers.is_percent & (values > 0)).sum(axis=1) > 0
+    is_share: Bools = ~has_bare & numbers.is_percent.any(axis=1)
     is_share |= ~(values > 1).any(axis=1) & (values % 1 > 0).any(axis=1)
     is_count: Bools = ~is_share & ~numbers.is_percent.any(axis=1) & (values > 1).any(axis=1)
     has_size_only = ~is_filled.any(axis=1) & ~labels.says_rate

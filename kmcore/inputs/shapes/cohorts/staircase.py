@@ -114,7 +114,7 @@ def without_unfinished(
 ) -> Floats:
     """`table` has each cohort's start before its periods, and `starred` only the periods."""
     newest = (~np.isnan(table)).sum(axis=1) - 1
-    is_starred = starred[np.arange(len(table)), newest - 1] & (newest > 0)
+    is_starred = starred[np.arange(len(table)), np.maximum(newest - 1, 0)] & (newest > 0)
     is_running = is_starred if is_starred.any() else _still_running(newest, order.rank)
     running = np.flatnonzero(is_running & (newest > int(times[0] == 0)))
     if not len(running):

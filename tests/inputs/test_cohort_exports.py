@@ -76,6 +76,7 @@ EXPORTS = {
     "2,,,1400\n",
     "transposed shares": "Month,Jan,Jan %,Feb,Feb %,Mar,Mar %\n0,2000,100%,1000,100%,500,100%\n"
     "1,1600,80%,200,20%,,\n2,1400,70%,,,,\n",
+    "a row twice": "Cohort,0,1,2\nJan,2000,1600,1400\nFeb,1000,200,\nFeb,1000,200,\nMar,500,,\n",
     "header again": "Cohort,0,1,2\nJan,2000,1600,1400\nFeb,1000,200,\nCohort,0,1,2\nMar,500,,\n",
     "fractional people": "Cohort,0,1,2\nA,2000.2,1599.7,1400.4\nB,999.9,200.1,\nC,500.3,,\n",
     "older customers": "Cohort,0,1,2\nPre-2024,2000,1600,1400\n2024-01,1000,200,\n2024-02,500,,\n",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from kmcore.arrays import Bools, Ints
@@ -111,6 +112,17 @@ def set_aside_cohorts(context: ReadingContext, layout: Layout, cohorts: Bools, r
     is_theirs = np.zeros(len(context.table), bool)
     is_theirs[rows[rows >= 0]] = True
     context.set_aside(is_theirs, reason, layout.named_by or None)
+
+
+def set_aside_repeated_rows(context: ReadingContext, names: list[str]) -> None:
+    """Rows that agree with an earlier one in all these columns, of which the first is a label."""
+    table, key = context.table, np.zeros(len(context.table), np.int64)
+    for name in names:
+        key = pd.factorize(key * len(table) + table[name].encoded[0])[0]
+        if key.max(initial=-1) + 1 == len(table):
+            return
+    is_again = pd.Series(key).duplicated().to_numpy() & ~table[names[0]].is_empty
+    context.set_aside(is_again, "The row repeats an earlier one", names[0])
 
 
 def labels_at(table: Table, name: str, rows: Ints) -> list[str]:

@@ -17,6 +17,7 @@ from kmcore.inputs.shapes.cohorts.layout import (
     refuse_other_than_periods,
     refuse_overflow,
     refuse_repeats,
+    set_aside_repeated_rows,
 )
 from kmcore.inputs.shapes.cohorts.long_columns import long_guesses
 from kmcore.inputs.shapes.cohorts.side_columns import is_trait, rough_numbers
@@ -40,6 +41,8 @@ def long(context: ReadingContext) -> Layout:
             vocabulary.GROUP.match(name) or not cells.mostly(lambda text: bool(parse_period(text)))
         )
     ]
+    set_aside_repeated_rows(context, [name for name in (cohort, period, *table.names) if name])
+    traits = _without_remarks(context, cohort, period, traits)
     owner = np.zeros(len(table), np.int64)
     for name in filter(None, (cohort, *traits)):
         owner = pd.factorize(owner * len(table) + table[name].labelled[0])[0]
@@ -67,6 +70,19 @@ def long(context: ReadingContext) -> Layout:
         {name: labels_at(table, name, first) for name in traits},
         (earliest, [size] * len(first)) if size else None,
     )
+
+
+def _without_remarks(
+    context: ReadingContext, cohort: str, period: str, traits: list[str]
+) -> list[str]:
+    """Where the labels alone tell the cohorts apart, text that varies within one is no group."""
+    if not (cohort and traits):
+        return traits
+    names = (cohort, period, *traits)
+    codes = pd.DataFrame({name: context.table[name].labelled[0][context.kept] for name in names})
+    if codes.duplicated([cohort, period]).any():
+        return traits
+    return [name for name in traits if codes.groupby(cohort)[name].nunique().max() == 1]
 
 
 def _set_aside_sums_over_periods(

@@ -19,7 +19,8 @@ class RowLabels:
         is_main = np.array(start_times.of_main_kind(self.starts))
         self.is_blank = self.marking(is_blank)
         self.says_summary = np.any([_summaries(texts) for texts in self._columns], axis=0)
-        self.says_rate = self.marking(words.RATE.within)
+        plain = {vocabulary.plain(text) for text in layout.labels}
+        self.says_rate = self.marking(lambda text: _says_only(words.RATE, text, plain))
         hints = self.marking(words.SUMMARY.within) | self.says_summary
         judged = ~(hints | self.says_rate | [is_blank(label) for label in layout.labels])
         is_main &= judged
@@ -56,24 +57,21 @@ def _summaries(texts: list[str]) -> Bools:
     """'Total', 'Q1 total' and 'Basic total' say so. 'All users' does only beside other values."""
     times_seen = Counter(texts)
     plain = {vocabulary.plain(text) for text in times_seen}
-
-    def says_so(text: str) -> bool:
-        if not words.SUMMARY.within(text):
-            return False
-        if (rest := words.SUMMARY.removed_from(text)) in plain:
-            return True
-        for filler in (
-            words.OF_A_SUMMARY,
-            words.RATE,
-            vocabulary.PEOPLE,
-            vocabulary.STILL_THERE,
-            words.HEADS,
-        ):
-            rest = filler.removed_from(rest)
-        return not rest or start_times.readings_of([rest])[0][0] is not None
-
-    found = set(filter(says_so, times_seen))
+    found = {text for text in times_seen if _says_only(words.SUMMARY, text, plain)}
     named = [text for text, _ in times_seen.most_common() if text]
     if len(found) == len(named):
         found -= set(named[:1])
     return np.array([text in found for text in texts])
+
+
+def _says_only(kind: vocabulary.Vocabulary, text: str, labels: set[str]) -> bool:
+    """'Total users' and 'Jan %' say no more than their kind. 'Total Care' and '10% off' do."""
+    if not kind.within(text):
+        return False
+    if (rest := kind.removed_from(text)) in labels:
+        return True
+    fillers = (words.OF_A_SUMMARY, words.SUMMARY, words.RATE, words.HEADS, vocabulary.PEOPLE)
+    for filler in (*fillers, vocabulary.STILL_THERE, vocabulary.LEAVING):
+        rest = filler.removed_from(rest)
+    start = start_times.readings_of([rest])[0][0]
+    return not rest or (start is not None and start.grain != "number")

@@ -12,7 +12,13 @@ from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.files import limits
 from kmcore.inputs.report import BLANK_ROW
 from kmcore.inputs.shapes.cohorts import calendar_columns, start_times, words
-from kmcore.inputs.shapes.cohorts.layout import NO_NUMBERS, Layout, labels_at, refuse_overflow
+from kmcore.inputs.shapes.cohorts.layout import (
+    NO_NUMBERS,
+    Layout,
+    labels_at,
+    refuse_overflow,
+    set_aside_repeated_rows,
+)
 from kmcore.inputs.shapes.cohorts.side_columns import (
     holds_years,
     is_trait,
@@ -44,6 +50,10 @@ def wide(context: ReadingContext) -> Layout:
     if skipped := [f"'{name}'" for name in between if name in others and name != size]:
         context.notes.append(f"Not read as periods: {listed(skipped)}.")
     _set_aside_rows_of_words(context, [*names, size] if size else names, cohort)
+    # Under groups that are named only once, equal rows may belong to different groups.
+    leading = table.names[: table.names.index(cohort)] if cohort else ()
+    if cohort and not any(table[name].is_empty.any() for name in leading):
+        set_aside_repeated_rows(context, [cohort, *table.names])
     rows = np.flatnonzero(context.kept)
     limits.require_within(len(rows) * len(names), limits.MAX_COHORT_CELLS, "cohort cells")
     labels = labels_at(table, cohort, rows) if cohort else [""] * len(rows)

@@ -87,3 +87,50 @@ def test_a_closed_pipe_and_an_ascii_console_give_no_traceback():
     assert done.returncode == 0
     assert b"Traceback" not in done.stderr
     assert b"1 row read" in done.stderr
+
+
+DATED = "start,end,status\n2024-01-31,2024-02-29,Expired\n2024-02-29,,Active\n"
+
+
+def test_units_are_calendar_months_between_dates(run):
+    assert run(DATED)[1]["time"].tolist() == [0, 29]
+    assert run(DATED, "--unit", "month")[1]["time"].tolist() == [0, 1]
+    assert run("years,event\n2,1\n", "--unit", "month")[1]["time"].tolist() == [24]
+    assert run("time,event\n2,1\n", "--unit", "month")[0] == 2
+
+
+@pytest.mark.parametrize(
+    "flags", ["--no-day-first", "--left Expired", "--renewals", "--ends left", "--decimal point"]
+)
+def test_a_flag_that_confirms_the_reading_is_accepted(run, flags):
+    status, curve, _ = run(DATED, *flags.split())
+    assert (status, curve["events"].tolist()) == (0, [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        (DATED, "--cap-rises"),
+        (DATED, "--inactive-after 30"),
+        (DATED, "--sheet Data"),
+        ("start,end\n2024-01-31,2024-02-29\n2024-02-29,\n", "--left Expired"),
+        ("time,event\n2,1\n", "--as-of 2024-01-01"),
+        ("Cohort,0,1\nA,500,200\n", "--renewals"),
+    ],
+)
+def test_a_flag_that_does_not_apply_is_an_error(run, text, flags):
+    status, curve, said = run(text, *flags.split())
+    assert (status, curve) == (2, None)
+    assert f"{flags.split()[0]} does not apply" in said
+
+
+def test_a_question_says_what_each_answer_gives(run):
+    said = run("start,end\n2024-01-01,2024-01-05\n2024-01-01,2024-01-09\n")[2]
+    assert "--ends left  (They left: 2 people, 2 left, 50% still there at day 4)" in said
+    assert "Suggested: --ends latest-active" in said
+
+
+def test_a_row_that_counts_nobody_is_in_no_group(run):
+    text = "months,churned,plan,region,count\n3,1,A,North,10\n4,1,B,South,7\n3,1,A,West,0\n"
+    curve = run(text, "--group", "plan", "--group", "region")[1]
+    assert curve["group"].tolist() == ["A · North", "B · South"]

@@ -31,7 +31,19 @@ def test_ways_to_write_a_date(dates):
     assert reading.choices.as_of == "2024-01-25"
 
 
-@pytest.mark.parametrize("end", ["NULL", "9999-12-31", "0000-00-00", "1900-01-01", "2090-01-01"])
+@pytest.mark.parametrize(
+    "end",
+    [
+        "NULL",
+        "9999-12-31",
+        "0000-00-00",
+        "1900-01-01",
+        "2090-01-01",
+        "1/0/1900",
+        "1899-12-31",
+        "00:00:00",
+    ],
+)
 def test_ways_to_say_still_active(end):
     choices = {"ends": "left"} if end == "2090-01-01" else {}
     assert people(reading_of(two("2024-01-15", "2024-01-25", "2024-01-05", end), **choices)) == TWO

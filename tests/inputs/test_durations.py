@@ -118,6 +118,69 @@ def test_snapshots_of_the_same_people_are_asked_about():
     assert people(reading_of(text, longest_row=True)) == THREE
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "colour,taste\nred,sweet\n",
+        "customer_id,signup_date,plan,seats\n1,2024-01-05,Pro,3\n2,2024-02-07,Basic,12\n",
+        "id,birth date,hire date\n1,1980-03-04,2015-01-05\n2,1975-07-19,2016-02-01\n",
+    ],
+)
+def test_a_file_with_nothing_about_leaving_is_told_so(text):
+    assert "Nothing in this file says who left" in reading_of(text).problem
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("0 days 02:00:00", "0 days 20:30:00", "1 days 06:00:00"),
+        ("2:00", "20:30", "30:00"),
+        ("2:00:00", "20:30:00", "1 day, 6:00:00"),
+    ],
+)
+def test_short_times_with_a_clock_are_hours(times):
+    reading = reading_of('duration,event\n"{}",1\n"{}",1\n"{}",0\n'.format(*times))
+    assert people(reading) == [(2, True), (20.5, True), (30, False)]
+    assert reading.lifetimes.unit == "hour"
+
+
+def test_long_times_with_a_clock_keep_their_fractions_of_a_day():
+    reading = reading_of("duration,event\n0 days 12:00:00,1\n40 days,0\n")
+    assert people(reading) == [(0.5, True), (40, False)]
+
+
+def test_a_time_that_only_leavers_have_gives_no_curve():
+    text = "days to churn,churned\n" + "5,yes\n9,yes\n,no\n" * 4
+    assert "those who are still there" in reading_of(text).problem
+
+
+def test_a_row_that_sums_the_others_is_no_person_whatever_its_label():
+    rows = "".join(f"P{n},{n},{int(n == 2)}\n" for n in range(1, 7))
+    reading = reading_of(f"name,duration,event\n{rows}Yhteensä,21,1\n")
+    assert reading.report.reasons == {"A total of other rows": 1}
+
+
+def test_two_durations_are_asked_about_with_what_each_gives():
+    question = reading_of("spell,event,tenure\n5,1,3\n13,1,6\n21,0,1\n").question
+    assert [value for _, value in question.answers] == ["spell", "tenure"]
+    assert question.suggested is None
+    assert question.outcomes[0].times.tolist() == [0, 5, 13, 21]
+    assert question.outcomes[1].survival.tolist() == [1, 1, 0.5, 0]
+
+
+def test_a_column_with_a_cryptic_name_is_offered_and_an_identifier_is_not():
+    question = reading_of("id,ttr,relapse,yearsSmoking\n1,90,0,20\n2,10,1,31\n3,4,1,8\n").question
+    assert {value for _, value in question.answers} == {"ttr", "yearsSmoking"}
+    assert question.suggested is None
+
+
+@pytest.mark.parametrize(
+    "header", ["Tenureinmonths,Customerstatus,x", "account_length,churn,number_customer_calls"]
+)
+def test_headers_that_need_no_question(header):
+    assert people(reading_of(three(header, "churned,1", "stayed,1"))) == THREE
+
+
 def test_a_chosen_column_that_is_gone_is_named():
     question = reading_of(three("tenure,churn", 1, 0), duration="months").question
     assert "no column 'months'" in question.text

@@ -77,7 +77,10 @@ def last_day_of_stays(begin: Ints, finish: Ints, left: Bools) -> LastDay:
         if still_due >= 10 and still_came < still_due / 2:
             return LastDay(found.latest, ordinary, still_came < still_due / 4)
     is_scheduled = left.all() and np.count_nonzero(came < found.ordinary) > max(5, len(rows) / 20)
-    if is_scheduled and (len(came) > 2 * due or are_terms((finish - begin).astype(float), 4)):
+    can_foresee = last_start - begin.min() >= found.ordinary - last_start
+    if is_scheduled and (
+        (can_foresee and len(came) > 1.5 * due) or are_terms((finish - begin).astype(float), 4)
+    ):
         return LastDay(found.latest, last_start, is_sure=False)
     if found.ordinary < found.latest and not found.is_sure:
         due = _leavers_due(begin, finish, left, found.ordinary, found.latest)

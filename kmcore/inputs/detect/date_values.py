@@ -67,6 +67,9 @@ class DateValues:
         has_end, (left, stayed) = ~np.isnan(self[end]), self._statuses
         return min(share(has_end[left]), share(~has_end[stayed]))
 
+    def disagrees(self, end: str) -> bool:
+        return self._statuses is not None and self.agreement(end) < 0.5
+
     @cached_property
     def _statuses(self) -> tuple[np.ndarray, np.ndarray] | None:
         if not (status := event_guess(self._table).sure):

@@ -62,7 +62,7 @@ def end_guess(table: Table, start: str | None) -> Guess:
             return True  # The values speak against it, but its header speaks for it.
         # Beside a doubtful header, any column with blanks might be the real end.
         is_open = (top < PLAIN or not table[first].sample) and values.filled(name) < _FULL
-        return name in names and (ranked[name] == top or is_open)
+        return name in names and (ranked[name] == top or (is_open and not values.disagrees(name)))
 
     rivals = tuple(n for n in offered if n != first and table[n].sample and is_rival(n))
     candidates = tuple(dict.fromkeys([first, *rivals, *offered]))

@@ -33,9 +33,8 @@ def life_table_columns(table: Table) -> LifeTableColumns | None:
     if len(names) < 3:
         return None
     rows = pd.DataFrame({n: rough_numbers(Cells.of(table[n].at(head))) for n in names})
-    rows = rows.drop_duplicates()
     is_total = (rows > 0) & (2 * rows == rows.sum())
-    rows = rows[(is_total.sum(axis=1) < 2) | (len(rows) <= 3)]
+    rows = rows[(is_total.sum(axis=1) < 2) | (len(rows) <= 3)].drop_duplicates()
     times = [name for name in names if _rises(rows[name]) or _rises(-rows[name])]
     times.sort(key=lambda name: -_time_rank(name, table[name]))
     found: list[tuple[tuple[bool, bool], LifeTableColumns]] = []

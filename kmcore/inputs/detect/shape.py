@@ -51,15 +51,18 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
         return ShapeGuess("life-table")
     has_durations = duration.score >= SURE and event.score > SURE
     layout = None if has_durations and duration.score == PLAIN else cohort_layout_of(table)
-    if layout == "wide" or (layout and not has_durations):
+    if layout == "wide":
+        return ShapeGuess("cohorts")
+    start = start_guess(table)
+    end = end_guess(table, start.sure or next(iter(start.candidates), None))
+    has_stays = bool(start.sure) and end.score == PLAIN and _has_blanks(table, str(end.sure))
+    if layout and not (has_durations or has_stays):
         return ShapeGuess("cohorts")
     if has_durations and given.longest_row is not None:
         return ShapeGuess("durations")
     dated = [
         n for n, cells in table.columns.items() if cells.sample and roles.may_be_dates(n, cells)
     ]
-    start = start_guess(table)
-    end = end_guess(table, start.sure or next(iter(start.candidates), None))
     has_dates = bool(start.sure) and end.score >= SURE
     named = roles.person(table)
     recurring = recurrence_of(table, given.customer or named.sure)

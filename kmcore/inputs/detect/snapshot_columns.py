@@ -9,7 +9,7 @@ from kmcore.inputs.detect import calendar, roles
 from kmcore.inputs.detect.duration_column import DURATION_RULES
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.recurrence import Recurrence, person_of_log, unnamed_people
-from kmcore.inputs.detect.roles import ABSURD, LIKELY, NAMED, PLAIN, SURE, Guess, Rule, Taken
+from kmcore.inputs.detect.roles import ABSURD, LIKELY, PLAIN, QUALIFIED, SURE, Guess, Rule, Taken
 from kmcore.inputs.detect.start_column import START_RULES
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
@@ -76,7 +76,9 @@ def _status(table: Table, taken: Taken) -> Guess:
         return replace(guess, sure="", rivals=())
     # Under a vague header, it may be the status of something else.
     return replace(
-        guess, sure=name, rivals=(*guess.rivals, "") if guess.score < NAMED else guess.rivals
+        guess,
+        sure=name,
+        rivals=(*guess.rivals, "") if guess.score in (LIKELY, QUALIFIED) else guess.rivals,
     )
 
 

@@ -37,9 +37,9 @@ def endings(
     all_end = bool(has_end[context.kept].all())
     event = _deciding_status(context, end, status, begin, rows, all_end or is_last_seen(end))
     if event:
-        left, rule = who_left(
-            context, event, seems_left=None if all_end or is_last_seen(end) else has_end
-        )
+        dates_tell = not (all_end or is_last_seen(end))
+        seems_left = _have_ended(context, event, begin, finish) if dates_tell else None
+        left, rule = who_left(context, event, seems_left=seems_left)
         left = left if rows.last_row is None else left[rows.last_row]
         if undated := int((left & ~has_end & context.kept).sum()):
             context.reject(left & ~has_end, f"'{event}' says left, but '{end}' has no date", event)
@@ -76,6 +76,14 @@ def endings(
     return Endings(finish < latest, finish, as_of, as_of, rule)
 
 
+def _have_ended(context: ReadingContext, event: str, begin: Ints, finish: Ints) -> Bools:
+    """An end after every start and every plain leaver's end may be one that is only scheduled."""
+    left = evident_statuses(context.table, event)[0] & context.kept
+    if left.sum() < 20:
+        return np.asarray(finish != OPEN)
+    return np.asarray(finish <= last_day(begin[context.kept], finish[left]).ordinary)
+
+
 def _deciding_status(
     context: ReadingContext,
     end: str,
@@ -98,7 +106,7 @@ def _deciding_status(
         unexplained = ~left & ~context.table[name].is_empty if left.any() else stayed
         doubtful = int(np.count_nonzero(stayed & past))
         is_needed = bool(undated or (unexplained & past).sum() > 0.02 * past.sum() or given.left)
-        if status.score < roles.NAMED:
+        if status.score == roles.QUALIFIED:
             rivals = (*rivals, "")  # It may be the status of something else.
     default = name if is_needed and given.ends is None else ""
     guess = replace(

@@ -1,9 +1,10 @@
 """Life tables: at each time, how many were at risk and how many of them left."""
 
-import numpy as np
-import pandas as pd
+from typing import NamedTuple
 
-from kmcore.arrays import Ints
+import numpy as np
+
+from kmcore.arrays import Bools, Floats, Ints
 from kmcore.construct import Rows
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
@@ -41,23 +42,16 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
     context.set_aside(table.frame().duplicated().to_numpy(), "The row is a copy of another")
     set_aside_summing_groups(context, [times], there, (time, leavers, at_risk))
     context.require_rows()
-    rows, goes_on = _by_group_and_time(context, time, times)
-    times, there, left = times[rows], there[rows], left[rows]
-    if counts_those_remaining(left, there, goes_on):
-        there = there + left
-        context.notes.append(f"'{at_risk}' counts those who remain after each time's leavers.")
-    censored = there - left - np.append(np.where(goes_on, there[1:], 0), 0)
-    if (censored < 0).any():
-        place = int((censored < 0).argmax())
-        fault = (
-            "more leave than are at risk"
-            if left[place] > there[place]
-            else "the next time has more at risk than remain"
-        )
+    tables = [_tabulated(context, names, times, there, left) for names in _groupings(context, time)]
+    # The groups are those within which the numbers add up.
+    groups, rows, censored, faults = min(tables, key=lambda one: int(one.faults.sum()))
+    if faults.any():
         raise DataError(
-            f"In row {table.row_numbers[rows[place]]}, {fault}. Correct it; or, if people join "
-            "late, give a row for each person with their time of entry."
+            f"Row {table.row_numbers[rows[faults.argmax()]]} does not add up. Each '{time}' needs "
+            f"one row, and '{at_risk}' must fall by at least '{leavers}'. If people join late, "
+            "give a row for each person with their time of entry."
         )
+    times, left = times[rows], left[rows]
     counts = np.concatenate([left, censored])
     used = np.flatnonzero(counts)
     people = Rows(np.tile(times, 2), np.arange(len(counts)) < len(rows), None, counts).take(used)
@@ -78,38 +72,45 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
         people,
         columns,
         outcome_columns=tuple(name for name in numeric if not vocabulary.GROUP.match(name)),
-        suggested_group=next(iter(_labels(context, time)), None) if not goes_on.all() else None,
+        suggested_group=next(iter(groups), None),
         unit=vocabulary.unit_in(time),
         whole_periods=is_whole,
         periods=tuple(steps.tolist()) if is_whole and (np.diff(steps) > 1).any() else (),
     )
 
 
-def _labels(context: ReadingContext, time: str) -> list[str]:
-    """The columns that may name groups."""
-    return [
+def _groupings(context: ReadingContext, time: str) -> list[list[str]]:
+    """No groups, groups by one column of labels, or by all of them."""
+    labels = [
         name
         for name, cells in context.table.columns.items()
         if name != time
         and (vocabulary.GROUP.match(name) or not cells.holds_numbers)
-        and 1 < len(cells.labelled[1]) <= len(cells) / 2
+        and 1 < len(cells.labelled[1]) < len(cells)
     ]
+    return [[], *([name] for name in labels), labels]
 
 
-def _by_group_and_time(
-    context: ReadingContext, time: str, times: np.ndarray
-) -> tuple[Ints, np.ndarray]:
-    """The rows in order, and whether each but the last has a next one in its group."""
+class _Tabulated(NamedTuple):
+    groups: list[str]
+    rows: Ints
+    """In order of group and time."""
+    censored: Floats
+    faults: Bools
+
+
+def _tabulated(
+    context: ReadingContext, groups: list[str], times: Floats, there: Floats, left: Floats
+) -> _Tabulated:
     rows = np.flatnonzero(context.kept)
-    keys = pd.DataFrame({time: times[rows]})
-    if keys.duplicated().any() or (np.diff(times[rows]) < 0).any():
-        for name in _labels(context, time):
-            keys[name] = context.table[name].labelled[0][rows]
-    if (is_repeat := keys.duplicated().to_numpy()).any():
-        raise DataError(
-            f"Row {context.table.row_numbers[rows[is_repeat.argmax()]]} has the same '{time}' as "
-            "an earlier one. Delete it, or add a column that names the groups."
-        )
-    keys = keys.sort_values([*keys.columns[1:], time])
-    groups = keys.drop(columns=time).to_numpy()
-    return rows[keys.index], (groups[1:] == groups[:-1]).all(axis=1)
+    codes = [context.table[name].labelled[0] for name in groups]
+    rows = rows[np.lexsort([values[rows] for values in (times, *codes)])]
+    goes_on = np.ones(len(rows) - 1, bool)
+    for values in codes:
+        goes_on &= np.diff(values[rows]) == 0
+    there, left = there[rows], left[rows]
+    if counts_those_remaining(left, there, goes_on):
+        there = there + left
+    censored = there - left - np.append(np.where(goes_on, there[1:], 0), 0)
+    is_repeat = np.append(False, goes_on & (np.diff(times[rows]) == 0))
+    return _Tabulated(groups, rows, censored, is_repeat | (censored < 0))

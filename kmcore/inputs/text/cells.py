@@ -1,5 +1,6 @@
 """One column of text. Whatever is parsed from it is parsed once, and from its distinct values."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -118,13 +119,15 @@ class Cells:
         """Most people's end date may well be a word like 'Present'."""
         if self.mostly(days.looks_like_date):
             return True
-        commonest = max(self.sample[:50], key=self.sample[:50].count, default="")
-        is_word = vocabulary.NO_END.match(commonest) or vocabulary.STAYING.match(commonest)
-        if not (is_word or days.is_zero_date(commonest)):
-            return False
-        return Cells.of(text for text in self.sample if text != commonest).mostly(
-            days.looks_like_date
-        )
+        no_end = [
+            text
+            for text, _ in Counter(self.sample[:50]).most_common(2)
+            if vocabulary.NO_END.match(text)
+            or vocabulary.STAYING.match(text)
+            or days.is_zero_date(text)
+        ]
+        others = (text for text in self.sample if text not in no_end)
+        return bool(no_end) and Cells.of(others).mostly(days.looks_like_date)
 
     @cached_property
     def holds_date_numbers(self) -> bool:

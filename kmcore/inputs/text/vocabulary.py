@@ -8,9 +8,9 @@ from propcache.api import cached_property
 _PARTS = re.compile(
     "customer|employee|member|account|user|subscription|tenure|duration|status|churn(?:ed)?|months?"
     "|years?|weeks?|days?|date|time|start|end|hire|birth|term(?:ination)?|cancel(?:l?ed|lation)?"
-    "|created?|signup|join|exit|last|active|company|in|of|at|is|id"
+    "|created?|signup|join|exit|last|inactive|active|company|in|of|at|is|id"
 )
-_RUN_TOGETHER = re.compile(rf"\b(?:{_PARTS.pattern}){{2,}}\b")
+_RUN_TOGETHER = re.compile(rf"\b(?!in|of|at)(?:{_PARTS.pattern}){{2,}}\b")
 
 
 def plain(text: str) -> str:
@@ -21,7 +21,13 @@ def plain(text: str) -> str:
     if not letters.isascii():
         letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
     words = " ".join(re.findall(r"[^\W\d_]+|\d+", letters))
-    return _RUN_TOGETHER.sub(lambda found: " ".join(_PARTS.findall(found[0])), words)
+    return _RUN_TOGETHER.sub(_spaced, words)
+
+
+def _spaced(found: re.Match[str]) -> str:
+    """'tenureinmonths' is three words."""
+    parts = _PARTS.findall(found[0])
+    return " ".join(parts) if "".join(parts) == found[0] else found[0]
 
 
 class Vocabulary:
@@ -70,13 +76,14 @@ PERIOD = Vocabulary(
     "period[eo]?s? cycles? index offset nth age tenure elapsed since renewals? период"
 )
 DURATION = Vocabulary(
-    "durations? spell tenure lifetime life_time lifespan survival surv_?time futime follow_up stime",
+    "durations? spell tenure lifetime life_time lifespan survival surv_?time",
+    "futime follow_up stime",
     "time_to_* [a-z]*_to_(churn|event|cancel*|death|exit) rfs_?time length_of_(stay|service)",
     "(account|subscription|membership)_(length|age) seniority (os|pfs|dfs|rfs)_time",
     "(years|months|weeks|days|time)_(at|with|in|of|as|on|spen[dt])_(the_)?"
     "(company|us|service|customer|member|book|subscription|business|study|network)",
     "(years|months|weeks|days|time)_(subscribed|stayed|employed|survived|observed|retained)",
-    "(qtde_)?(anos|meses|jahre)_(na|en_la|im)_(empresa|unternehmen)(_atual)?",
+    "(qtde_)?(anos|meses)_(na|en_la)_empresa(_atual)? jahre_im_unternehmen",
     "duracao duracion duree durata dauer laufzeit verweildauer duur antiguedad antiguidade",
     "anciennete permanencia длительность срок стаж",
 )
@@ -148,7 +155,8 @@ START = Vocabulary(
     "start* begin* create[d]? creation",
     "sign_?up signed* join* hire* hiring regist* enrol* activat*",
     "subscribed opened acqui* install* first from since onboard* entry admi* diagnos* doj",
-    "inicio ingreso entrada alta cadastro adesao contratacao beginn* eintritt* anmeld* debut inscription inizio",
+    "inicio ingreso entrada alta cadastro adesao contratacao beginn* eintritt*",
+    "anmeld* debut inscription inizio",
     "vertragsbeginn souscription adhesion embauche начал*",
 )
 END = Vocabulary(

@@ -57,6 +57,9 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     end = end_guess(table, start.sure or next(iter(start.candidates), None))
     has_stays = bool(start.sure) and end.score == PLAIN and _has_blanks(table, str(end.sure))
     if layout and not (has_durations or has_stays):
+        has_flag = event.score >= RELATED and table[event.candidates[0]].kinds == {"0", "1"}
+        if layout == "long" and has_flag and duration.score >= POSSIBLE:
+            return ShapeGuess(None, ("durations", "cohorts"))
         return ShapeGuess("cohorts")
     if has_durations and given.longest_row is not None:
         return ShapeGuess("durations")

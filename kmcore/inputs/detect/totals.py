@@ -1,12 +1,16 @@
-"""Rows that are the sum of other rows, whatever their label."""
+"""Rows that are the sum of other rows, whatever their label, or a copy of one."""
 
 import numpy as np
 import pandas as pd
 
 from kmcore.arrays import Bools, Floats, Ints
+from kmcore.display import counted
 from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.sampling import may_repeat
 
 TOTAL = "A total of other rows"
+COPY = "The row is a copy of another"
+_MOST_ROWS_COMPARED = 100_000
 _FEWEST_ADDENDS = 4
 _MOST_LABELS = 1000
 
@@ -54,3 +58,18 @@ def set_aside_summing_groups(
         is_total = np.zeros(len(cells), bool)
         is_total[rows] = summing_rows(codes[rows], key, counts[rows])
         context.set_aside(is_total, TOTAL, name)
+
+
+def set_aside_copies(context: ReadingContext, label: str | None = None) -> None:
+    """In a table of counts. With `label`, only if that column gives each row a name of its own."""
+    if len(context.table) > _MOST_ROWS_COMPARED or (label and not may_repeat(context.table[label])):
+        return
+    frame = context.table.frame()
+    is_copy = frame.duplicated().to_numpy() & (frame != "").any(axis=1).to_numpy()
+    if label is not None:
+        names = frame[label][~is_copy]
+        is_named = not context.table[label].holds_numbers and names.nunique() > 0.7 * len(names)
+        is_copy &= is_named & (frame[label] != "").to_numpy()
+    if copies := int((is_copy & context.kept).sum()):
+        context.set_aside(is_copy, COPY)
+        context.caution(f"{counted(copies, 'row is a copy', 'rows are copies')}, and left out.")

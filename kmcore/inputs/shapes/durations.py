@@ -18,7 +18,7 @@ from kmcore.inputs.detect.recurrence import person_of_copies
 from kmcore.inputs.detect.roles import Guess
 from kmcore.inputs.detect.start_column import start_guess
 from kmcore.inputs.detect.statuses import who_left
-from kmcore.inputs.detect.totals import set_aside_sum, set_aside_summing_groups
+from kmcore.inputs.detect.totals import COPY, set_aside_sum, set_aside_summing_groups
 from kmcore.inputs.sampling import may_repeat, rough_numbers, sample_of
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.table import Table
@@ -161,9 +161,7 @@ def _one_row_each(context: ReadingContext, person: str, durations: Floats) -> in
         return len(earlier)
     is_earlier = np.zeros(len(cells), bool)
     is_earlier[earlier] = True
-    reason = (
-        "The row is a copy of another" if earlier is copies else "The same person has a longer row"
-    )
+    reason = COPY if earlier is copies else "The same person has a longer row"
     context.set_aside(is_earlier, reason, person)
     context.caution(
         f"{counted(len(earlier), 'row repeats', 'rows repeat')} a person, who is counted once."

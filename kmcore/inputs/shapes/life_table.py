@@ -10,7 +10,7 @@ from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.life_table import counts_those_remaining, life_table_columns
-from kmcore.inputs.detect.totals import set_aside_sum, set_aside_summing_groups
+from kmcore.inputs.detect.totals import set_aside_copies, set_aside_sum, set_aside_summing_groups
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.text import vocabulary
 from kmcore.lifetimes import Lifetimes
@@ -39,7 +39,7 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
         ~(left >= 0) | (left != np.floor(left)), f"'{leavers}' is not a whole number", leavers
     )
     set_aside_sum(context, there, at_risk)
-    context.set_aside(table.frame().duplicated().to_numpy(), "The row is a copy of another")
+    set_aside_copies(context)
     set_aside_summing_groups(context, [times], there, (time, leavers, at_risk))
     context.require_rows()
     tables = [_tabulated(context, names, times, there, left) for names in _groupings(context, time)]

@@ -23,6 +23,13 @@ class Presence(NamedTuple):
     left: Bools
 
 
+def changes(values: Ints) -> Bools:
+    """Where a run of equal values begins."""
+    begins = np.ones(len(values), bool)
+    begins[1:] = values[1:] != values[:-1]
+    return begins
+
+
 def presence(
     context: ReadingContext,
     rows: Ints,
@@ -33,18 +40,19 @@ def presence(
     amounts: Floats | None,
 ) -> Presence:
     """`rows` are in order of person and period. The other arrays cover the whole table."""
-    heads = np.flatnonzero(np.diff(owner[rows], prepend=-1) | np.diff(period[rows], prepend=-1))
-    has_status = bool(is_gone[rows].any())
-    is_live = np.logical_or.reduceat(~is_gone[rows], heads)
-    if amounts is not None and not has_status:
-        is_live = np.add.reduceat(amounts[rows], heads) > 0
-    live, gone = rows[heads[is_live]], rows[heads[~is_live]]
+    has_status = bool((is_gone & context.kept).any())
+    presence_in = ~is_gone[rows] if has_status or amounts is None else amounts[rows]
+    if not (is_head := changes(owner[rows]) | changes(period[rows])).all():
+        # Someone with several rows in a period is there if they add up to something.
+        presence_in = np.add.reduceat(presence_in, np.flatnonzero(is_head), dtype=float)
+        rows = rows[is_head]
+    live, gone = rows[presence_in > 0], rows[presence_in <= 0]
     if not len(live):
         raise DataError("Nobody is active in any period. Check the status and the amounts.")
     when = period[live]
-    firsts = np.flatnonzero(np.diff(owner[live], prepend=-1))
+    firsts = np.flatnonzero(changes(owner[live]))
     lasts = np.append(firsts[1:], len(live)) - 1
-    gap = np.diff(when, append=0)
+    gap = np.diff(when, append=when[-1:])
     gap[lasts] = _NEVER
     people, first, final = owner[live[firsts]], when[firsts], when[lasts]
     rhythm = _rhythm(
@@ -121,7 +129,7 @@ def _rule(
 
 def _with_brief_stays(found: Presence, never_live: Ints, owner: Ints, period: Ints) -> Presence:
     """Someone who first appears after the first period, already gone, came and left in it."""
-    rows = never_live[np.diff(owner[never_live], prepend=-1) != 0]
+    rows = never_live[changes(owner[never_live])]
     rows = rows[period[rows] > 0]
     brief = Presence(rows, period[rows], period[rows], np.ones(len(rows), bool))
     return Presence(*(np.concatenate(pair) for pair in zip(found, brief, strict=True)))

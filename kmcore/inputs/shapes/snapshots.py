@@ -11,18 +11,18 @@ from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import calendar
-from kmcore.inputs.detect.as_of import last_day
 from kmcore.inputs.detect.snapshot_columns import is_dated, snapshot_columns
 from kmcore.inputs.detect.statuses import who_left
 from kmcore.inputs.detect.totals import TOTAL, summing_rows
-from kmcore.inputs.shapes.presence import Presence, presence
+from kmcore.inputs.shapes.presence import Presence, changes, presence
 from kmcore.inputs.shapes.restatements import period_dates
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.table import unique_names
 from kmcore.inputs.text import vocabulary
 from kmcore.lifetimes import Lifetimes
 
-_MOST_PERIODS = 100_000
+_MOST_PERIODS = 2**14
+_ROW_BITS = 25
 _FEWEST_IN_A_BASE = 10
 
 
@@ -42,12 +42,7 @@ def read_snapshots(context: ReadingContext) -> Lifetimes:
     periods = _periods(context, period)
     owner = table[customer].identities[0]
     amounts = _amounts(context, billed, owner, periods.number) if billed else None
-    rows = np.flatnonzero(context.kept)
-    rows = rows[
-        np.argsort(
-            owner[rows].astype(np.int64) * _MOST_PERIODS + periods.number[rows], kind="stable"
-        )
-    ]
+    rows = _in_order(np.flatnonzero(context.kept), owner, periods.number)
     is_gone, rule = np.zeros(len(table), bool), "they have no row"
     if event:
         is_gone, said = who_left(context, event, seems_left=_ends_in(context, event, owner, rows))
@@ -90,6 +85,16 @@ def read_snapshots(context: ReadingContext) -> Lifetimes:
     )
 
 
+def _in_order(rows: Ints, owner: Ints, period: Ints) -> Ints:
+    """By person and period. Sorting keys that carry their row is far faster than `argsort`."""
+    keys = (
+        (owner[rows].astype(np.uint64) * _MOST_PERIODS + period[rows].astype(np.uint64))
+        << _ROW_BITS
+    ) + rows.astype(np.uint64)
+    keys.sort()
+    return (keys & (2**_ROW_BITS - 1)).astype(np.intp)
+
+
 def _periods(context: ReadingContext, name: str) -> _Periods:
     grid = None
     if is_dated(context.table, name):
@@ -101,12 +106,9 @@ def _periods(context: ReadingContext, name: str) -> _Periods:
         grid = grid or calendar.Calendar(int(known.min()), 1, 0)
         context.reject(days < grid.first_day, f"'{name}' is long before the other rows", name)
         number = grid.number_of(np.where(context.kept, np.maximum(days, grid.origin), grid.origin))
-        is_future = days > last_day(np.array([grid.origin]), known).latest
-        context.set_aside(
-            is_future & (days > np.datetime64("today").astype(int) + 31),
-            f"'{name}' is in the future",
-            name,
-        )
+        is_future = days > np.datetime64("today").astype(int) + 31
+        context.set_aside(is_future, f"'{name}' is in the future", name)
+        number[is_future] = 0
     else:
         numbers = context.amounts(name, whole=True)
         context.require_rows()
@@ -124,7 +126,7 @@ def _periods(context: ReadingContext, name: str) -> _Periods:
         )
     if grid and first:
         grid = grid._replace(origin=int(grid.label_of(np.array([first]))[0]))
-    return _Periods(number - first, last - first, grid)
+    return _Periods((number - first).astype(np.int32), last - first, grid)
 
 
 def _covered(rows: Ints) -> tuple[int, int]:
@@ -147,8 +149,7 @@ def _amounts(context: ReadingContext, name: str, owner: Ints, number: Ints) -> F
     context.reject(np.isnan(amounts), f"'{name}' is not a number", name)
     context.require_rows()
     kept = context.kept
-    is_total = np.zeros(len(kept), bool)
-    is_total[kept] = summing_rows(owner[kept], number[kept], amounts[kept])
+    is_total = summing_rows(owner, np.where(kept, number, 0), np.where(kept, amounts, 0))
     context.set_aside(is_total, TOTAL, name)
     return amounts
 
@@ -156,7 +157,7 @@ def _amounts(context: ReadingContext, name: str, owner: Ints, number: Ints) -> F
 def _ends_in(context: ReadingContext, event: str, owner: Ints, rows: Ints) -> Bools:
     """The rows whose status is the one that the person ends with, but did not begin with."""
     status = context.table[event].labelled[0][rows]
-    firsts = np.flatnonzero(np.diff(owner[rows], prepend=-1))
+    firsts = np.flatnonzero(changes(owner[rows]))
     lengths = np.diff(firsts, append=len(rows))
     first, last = (
         np.repeat(status[firsts], lengths),

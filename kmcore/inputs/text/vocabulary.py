@@ -120,8 +120,8 @@ BILLED = MONEY | Vocabulary(
 RECURRING = Vocabulary("monthly recurring total net subscription usd eur gbp in")
 NEW = Vocabulary("new start* sign* join* hired?")
 LEAVING = Vocabulary(
-    "churn* left (?<!on\\s)leave(?!\\sof) leaver",
-    "attrit* exit* cancel* terminat* termd dead death died deceased lost",
+    "churn* left (?<!on\\s)leave(?!\\sof) leavers?",
+    "attrit* exit* cancel* terminat* termd dead deaths? died deceased lost",
     "quit resign* unsubscribed lapsed ended expired closed inactive deactivated failed failure",
     "relapse* recur recurrence arrest* drop_?out dropped turnover departed gone separated former",
     "stopped abandon* baja inactiv[oa] inativ[oa] gekundigt kundigung abgewandert inaktiv tot",

@@ -1,0 +1,91 @@
+"""One pass through a table, which goes on with the likeliest of every guess."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from kmcore.errors import DataError
+from kmcore.inputs.choices import SPECS, Question
+from kmcore.inputs.context import ReadingContext, Unsure
+from kmcore.inputs.detect.cohort_table import cohort_layout_of
+from kmcore.inputs.detect.shape import ShapeGuess, shape_guess
+from kmcore.inputs.detect.totals import set_aside_copies
+from kmcore.inputs.shapes.activity import read_activity
+from kmcore.inputs.shapes.cohorts.reading import read_cohorts
+from kmcore.inputs.shapes.dates import read_dates
+from kmcore.inputs.shapes.durations import read_durations
+from kmcore.inputs.shapes.life_table import read_life_table
+from kmcore.inputs.shapes.snapshots import read_snapshots
+from kmcore.inputs.table import Table
+from kmcore.lifetimes import Lifetimes
+
+Progress = Callable[[float, str], None]
+
+
+def _read_distinct_cohorts(context: ReadingContext) -> Lifetimes:
+    table = context.table
+    is_long = (context.given.layout or cohort_layout_of(table)) == "long"
+    set_aside_copies(context, None if is_long else table.names[0])
+    return read_cohorts(context)
+
+
+_SHAPES = {
+    "cohorts": _read_distinct_cohorts,
+    "durations": read_durations,
+    "dates": read_dates,
+    "snapshots": read_snapshots,
+    "activity": read_activity,
+    "life-table": read_life_table,
+}
+
+
+class Attempt(NamedTuple):
+    context: ReadingContext
+    lifetimes: Lifetimes | None = None
+    question: Question | None = None
+    problem: str | None = None
+
+
+def attempt_reading(context: ReadingContext, progress: Progress | None = None) -> Attempt:
+    try:
+        return Attempt(context, _lifetimes(context, progress or (lambda share, step: None)))
+    except Unsure as unsure:
+        return Attempt(context, question=unsure.question)
+    except DataError as error:
+        return Attempt(context, problem=str(error))
+
+
+def _lifetimes(context: ReadingContext, progress: Progress) -> Lifetimes:
+    progress(0.0, "Recognising the columns")
+    given = context.given
+    guess = ShapeGuess(None) if given.shape else shape_guess(context.table, given)
+    shape = context.choose("shape", guess.sure)
+    if context.table.question and given.table is None:
+        raise Unsure(context.table.question)
+    _refuse_misfit_header(context.table)
+    if shape is None and not guess.candidates:
+        raise DataError(
+            "Nothing in this file says who left, or when. It needs an end date beside the start, "
+            "a time stayed beside a status, dated rows for each person, or a table of cohorts. "
+            "If it has one of those, choose the kind of data."
+        )
+    if shape is None:
+        labels = {value: label for label, value in SPECS["shape"].values}
+        answers = [(labels[name], name) for name in guess.candidates]
+        context.ask("shape", guess.question, answers, guess.suggested)
+    context.pins["shape"] = shape
+    progress(0.3, "Reading the values")
+    lifetimes = _SHAPES[shape](context)
+    context.caution_about_faults()
+    progress(1.0, "Read")
+    return lifetimes
+
+
+def _refuse_misfit_header(table: Table) -> None:
+    """No question about the columns makes sense while most rows do not fit them."""
+    for name in table.overflow[:1]:
+        if (overlong := ~table[name].is_empty).sum() > max(1, len(table) / 2):
+            raise DataError(
+                "Most rows have more cells than the header, first row "
+                f"{table.row_numbers[overlong.argmax()]}. Give each column a name, put quotes "
+                "around cells that hold the separator, or choose another separator."
+            )

@@ -1,0 +1,96 @@
+"""Try a reading's guesses against their rivals, and ask where they give other curves."""
+
+from dataclasses import replace
+from typing import Any
+
+from propcache.api import cached_property
+
+from kmcore.curve import kaplan_meier
+from kmcore.errors import DataError
+from kmcore.inputs.attempt import Attempt, Progress, attempt_reading
+from kmcore.inputs.choices import FILE_FIELDS, Choices, Outcome, Question
+from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.detect import roles
+from kmcore.inputs.outcomes import agree, outcome_of
+from kmcore.inputs.sampling import sample_of
+from kmcore.inputs.table import Table
+
+_TRIAL_ROWS = 20_000
+_MOST_ROWS_TRIED_WHOLE = 200_000
+_MOST_FURTHER_QUESTIONS = 5
+
+
+def settled(table: Table, choices: Choices, progress: Progress | None) -> Attempt:
+    """The likeliest reading, unless one of its guesses has a rival that gives another curve."""
+    attempt = attempt_reading(ReadingContext(table, choices), progress)
+    trials = _Trials(attempt.context)
+    is_pinned = choices.shape is not None and not attempt.context.has_guessed_columns
+    awaits_notation = attempt.question and attempt.question.field in ("day_first", "decimal")
+    for doubt in [] if is_pinned or awaits_notation else attempt.context.doubts:
+        if trials.disagree(doubt) or (attempt.problem and any(trials.outcomes(doubt))):
+            attempt = attempt_reading(ReadingContext(table, choices, asking=doubt.field))
+            break
+    if attempt.question is None:
+        return attempt
+    outcomes = trials.outcomes(attempt.question)
+    return attempt._replace(question=replace(attempt.question, outcomes=outcomes))
+
+
+class _Trials:
+    """The file read under each answer to a question, on a sample of whole people if it is large."""
+
+    def __init__(self, context: ReadingContext) -> None:
+        self._context = context
+        self._tried: dict[tuple[str, object], Attempt] = {}
+
+    @cached_property
+    def _sample(self) -> Table:
+        table, pins = self._context.table, self._context.pins
+        if pins.get("shape") in ("cohorts", "life-table"):
+            return table
+        person = pins.get("customer") or next(iter(roles.person(table).candidates), None)
+        return sample_of(table, _TRIAL_ROWS, person if person in table.columns else None)
+
+    def disagree(self, doubt: Question) -> bool:
+        """An answer that cannot be read at all is no rival."""
+        attempts = [self._under(doubt.field, value) for _, value in doubt.answers]
+        attempts = [attempt for attempt in attempts if attempt.problem is None]
+        results = [attempt.lifetimes for attempt in attempts if attempt.lifetimes is not None]
+        if len(results) < len(attempts):
+            return len(attempts) > 1
+        return not all(agree(results[0], other) for other in results[1:])
+
+    def outcomes(self, question: Question) -> tuple[Outcome | None, ...]:
+        if not question.answers:
+            return ()
+        if question.field in FILE_FIELDS or len(self._sample) > _MOST_ROWS_TRIED_WHOLE:
+            return (None,) * len(question.answers)
+        scale = len(self._context.table) / len(self._sample) if len(self._sample) else 1
+        results = [self._under(question.field, value).lifetimes for _, value in question.answers]
+        return tuple(None if found is None else outcome_of(found, scale) for found in results)
+
+    def _under(self, field: str, value: object) -> Attempt:
+        """Further questions get their suggested answers."""
+        if (field, value) not in self._tried:
+            pins = self._context.pins
+            answers: dict[str, Any] = {
+                name: pins[name] for name in ("shape", "day_first") if name in pins
+            }
+            answers[field] = value
+            for _ in range(_MOST_FURTHER_QUESTIONS):
+                choices = replace(self._context.given, **answers)
+                attempt = attempt_reading(ReadingContext(self._sample, choices, is_trial=True))
+                if attempt.question is None or attempt.question.suggested is None:
+                    break
+                answers[attempt.question.field] = attempt.question.suggested
+            self._tried[field, value] = _with_a_curve(attempt)
+        return self._tried[field, value]
+
+
+def _with_a_curve(attempt: Attempt) -> Attempt:
+    try:
+        if attempt.lifetimes is not None:
+            kaplan_meier(attempt.lifetimes.counts())
+    except DataError as error:
+        return Attempt(attempt.context, problem=str(error))
+    return attempt

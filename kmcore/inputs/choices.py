@@ -131,6 +131,11 @@ class Choices:
         "A person's row that starts by the day after their previous one ends continues it.",
         "flag",
     )
+    rehired: bool | None = _choice(
+        "An end before the start is an earlier stay's",
+        "Such people are then still there. Otherwise their rows are left out.",
+        "flag",
+    )
     recorded_since: str | None = _choice(
         "Cancellations recorded since",
         "For exports that omit whoever left before this date.",
@@ -235,9 +240,19 @@ _PEOPLE = {"customer", "event", "left"}
 _OF_ANY_SHAPE = {"shape", "decimal", "day_first", "header", "table"}
 _OF_SHAPE = {
     "durations": {*_PEOPLE, "duration", "count", "entry", "longest_row"},
-    "dates": {*_PEOPLE, "start", "end", "count", "as_of", "ends", "renewals", "recorded_since"},
+    "dates": {
+        *_PEOPLE,
+        "start",
+        "end",
+        "count",
+        "as_of",
+        "ends",
+        "renewals",
+        "rehired",
+        "recorded_since",
+    },
     "snapshots": {*_PEOPLE, "period", "start", "duration", "billed", "gaps", "first_period_new"},
-    "activity": {"customer", "timestamp", "inactive_after", "as_of"},
+    "activity": {*_PEOPLE, "timestamp", "inactive_after", "as_of"},
     "life-table": {"duration", "leavers", "at_risk"},
 }
 

@@ -160,6 +160,12 @@ def test_a_row_that_sums_the_others_is_no_person_whatever_its_label():
     assert reading.report.reasons == {"A total of other rows": 1}
 
 
+def test_subtotals_are_no_people():
+    run = "a,2,1\nb,7,0\nc,4,0\nd,5,0\ne,9,0\nTeam,27,1\n"
+    reading = reading_of(f"team,duration,event\n{run}{run}Alle,54,2\n")
+    assert reading.report.reasons == {"A total of other rows": 3}
+
+
 def test_two_durations_are_asked_about_with_what_each_gives():
     question = reading_of("spell,event,tenure\n5,1,3\n13,1,6\n21,0,1\n").question
     assert [value for _, value in question.answers] == ["spell", "tenure"]

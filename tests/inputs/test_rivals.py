@@ -154,8 +154,25 @@ EXPORTS = {
         "End": END.strftime("%m/%d/%Y").fillna("1/0/1900"),
     },
     "monthly extracts": extracts(),
+    "events": pd.concat(
+        [
+            pd.DataFrame({"customer": ID, "date": START, "event": "subscribed"}),
+            pd.DataFrame({"customer": ID, "date": END, "event": "cancelled"}).dropna(),
+        ]
+    ),
+    "a planned end for everyone": {
+        "Start": START,
+        "End Date": day(DAYS + SOME_DAYS),
+        "Early Termination Date": END,
+    },
 }
 NEEDING_A_QUESTION = {
+    "a tenure counted up to today": {
+        "Start": START,
+        "End": END,
+        "Tenure (days)": np.where(LEFT, STAY, STAY + 600),
+        "Churned": LEFT,
+    },
     "paid through, without a status": {
         "Subscriber": ID,
         "Start": START,
@@ -252,6 +269,12 @@ def test_an_upgrade_is_not_leaving():
     )
     assert reading.lifetimes.counts().left == 1
     assert "did not leave" in reading.cautions[0]
+
+
+def test_many_ends_before_their_starts_are_asked_about():
+    text = csv({"Start": START, "End": END.where(LEFT, day(BEGIN - 50).where(CHANCE < 0.3))})
+    assert asked(reading_of(text)) == "rehired"
+    assert reading_of(text, rehired=True).lifetimes.counts().people == PEOPLE
 
 
 def test_someone_hired_again_is_still_there():

@@ -58,6 +58,12 @@ def test_ways_to_name_periods(periods, unit):
     assert (people(reading), reading.lifetimes.unit) == (THREE, unit)
 
 
+def test_a_year_and_a_month_in_columns_of_their_own():
+    periods = ["2023,11", "2023,12", "2024,1", "2024,2"]
+    text = table("customer,year,month,mrr", [5] * 4, [5], [None, 5, 5], periods=periods)
+    assert people(reading_of(text)) == THREE
+
+
 def test_quarterly_billing_is_asked_about():
     quarterly = [30, None, None] * 4
     text = table("customer,month,amount", quarterly, quarterly[:4], [10] * 12, [10] * 2)

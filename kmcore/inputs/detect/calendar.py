@@ -4,10 +4,14 @@ import re
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kmcore.arrays import Dates, Ints
+from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import Cells
+from kmcore.inputs.text.days import looks_like_date
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _WRITTEN = [
@@ -99,19 +103,38 @@ def regular_calendar(days: Ints) -> Calendar | None:
     return calendar if rows[labels[is_on_grid] - first].sum() >= 0.95 * len(days) else None
 
 
-def names_periods(name: str, cells: Cells) -> bool:
+def names_periods(table: Table, name: str) -> bool:
     """Whether a column that holds no dates names calendar periods in another way."""
-    if cells.holds_dates or not cells.mostly(lambda text: _first_day(text) is not None):
+    cells = table[name]
+    if cells.holds_dates:
         return False
-    return not cells.holds_numbers or is_period_header(name)
+    if cells.mostly(lambda text: _first_day(text) is not None):
+        return not cells.holds_numbers or is_period_header(name)
+    return _year_beside(table, name) is not None
+
+
+def _year_beside(table: Table, month: str) -> str | None:
+    """For a column of months of the year, the column of years."""
+    is_month = vocabulary.UNITS["month"].match(month)
+    if not (is_month and table[month].mostly(lambda text: looks_like_date(f"{text}/2024"))):
+        return None
+    years = filter(vocabulary.UNITS["year"].match, table.names)
+    return next(
+        (n for n in years if table[n].mostly(lambda t: bool(_WRITTEN[0].fullmatch(t)))), None
+    )
 
 
 def is_period_header(name: str) -> bool:
     return bool(vocabulary.unit_in(name)) or vocabulary.SNAPSHOT.within(name)
 
 
-def period_dates(cells: Cells) -> Dates:
+def period_dates(table: Table, name: str) -> Dates:
     """The first day of each row's period, in a column that `names_periods`."""
+    cells = table[name]
+    if year := _year_beside(table, name):
+        slash = pa.scalar("/", cells.texts.type)
+        joined = pc.binary_join_element_wise(cells.texts, table[year].texts.cast(slash.type), slash)
+        return Cells(joined).days.read(day_first=False)
     codes, texts = cells.encoded
     days = np.full(len(texts), "NaT", "M8[D]")
     known = [_first_day(text) for text in texts[:_MOST_PERIODS].to_pylist()]

@@ -57,6 +57,12 @@ class DateValues:
         days = self[name][~np.isnan(self[name])]
         return len(days) >= _FEWEST_ROWS and self.filled(name) > 0.9 and np.ptp(days) == 0
 
+    def is_all_ahead(self, start: str, end: str) -> bool:
+        """Whether everyone has this date, and it is after the last start, as a planned one is."""
+        begin = self[start][~np.isnan(self[start])]
+        is_spread = len(begin) >= _FEWEST_ROWS and np.ptp(begin) > 365
+        return bool(is_spread and share(self[end] >= begin.max()) > 0.98)
+
     def is_fixed_distance(self, start: str, end: str) -> bool:
         return are_terms(self.between(start, end), 4 if self.filled(end) > 0.9 else 1)
 

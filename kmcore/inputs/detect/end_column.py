@@ -61,10 +61,13 @@ def end_guess(table: Table, start: str | None) -> Guess:
         if ranked[name] > top:
             return True  # The values speak against it, but its header speaks for it.
         # Beside a doubtful header, any column with blanks might be the real end.
-        is_open = (top < PLAIN or not table[first].sample) and values.filled(name) < _FULL
+        is_open = (top < PLAIN or not 0 < values.filled(first) < _FULL) and values.filled(
+            name
+        ) < _FULL
         return name in names and (ranked[name] == top or (is_open and not values.disagrees(name)))
 
     rivals = tuple(n for n in offered if n != first and table[n].sample and is_rival(n))
+    is_full = bool(rivals) and values.filled(first) >= _FULL
     candidates = tuple(dict.fromkeys([first, *rivals, *offered]))
     is_proven = top < PLAIN and values.agreement(first) >= 0.8
     if not is_proven and not _header_suffices(values, first, top):
@@ -73,7 +76,9 @@ def end_guess(table: Table, start: str | None) -> Guess:
     has_evidence = not rivals or _merits(values, first, ranked) != _merits(
         values, rivals[0], ranked
     )
-    return Guess(question, first, candidates, max(top, SURE), "", rivals, has_evidence)
+    return Guess(
+        question, first, candidates, max(top, SURE), "", rivals, has_evidence and not is_full
+    )
 
 
 def _possible(values: DateValues, ranked: dict[str, float], start: str) -> list[str]:
@@ -85,6 +90,7 @@ def _possible(values: DateValues, ranked: dict[str, float], start: str) -> list[
         or not (share(values.between(start, name) <= 0) >= 0.5 or values.is_constant(name))
     ]
     names = without(names, lambda n: share(values.between(start, n) < 0) > 0.5)
+    names = without(names, lambda n: values.is_all_ahead(start, n))
     return without(names, lambda n: values.is_fixed_distance(start, n))
 
 
@@ -105,7 +111,7 @@ def _survivors(
 
 
 def _merits(values: DateValues, name: str, ranked: dict[str, float]) -> tuple[float, ...]:
-    is_planned, is_leaving = vocabulary.PLANNED.within(name), vocabulary.LEAVING.within(name)
+    is_planned, is_leaving = vocabulary.PLANNED.within(name), not vocabulary.BOUND.within(name)
     return ranked[name], not is_planned, is_leaving, round(values.agreement(name), 1)
 
 

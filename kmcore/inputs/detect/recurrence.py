@@ -13,7 +13,6 @@ from kmcore.inputs.detect.roles import Taken
 from kmcore.inputs.sampling import may_repeat, rough_days, rough_numbers, sample_of
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
-from kmcore.inputs.text.cells import Cells
 
 _ROWS_COMPARED = 3000
 _FEWEST_UNNAMED_PEOPLE = 20
@@ -36,8 +35,8 @@ class Recurrence:
     def __init__(self, table: Table, person: str) -> None:
         self.person = person
         self.sample = sample_of(table, _ROWS_COMPARED, person)
-        self._is_known: Bools = ~self.sample[person].is_empty
-        self._people = self.sample[person].identities[0][self._is_known]
+        self.is_known: Bools = ~self.sample[person].is_empty
+        self._people = self.sample[person].identities[0][self.is_known]
         self.rows, self.people = len(self._people), len(np.unique(self._people))
         self._days: dict[str, Floats] = {}
 
@@ -47,17 +46,16 @@ class Recurrence:
 
     def days(self, name: str) -> Floats:
         if name not in self._days:
-            cells = self.sample[name]
-            if calendar.names_periods(name, cells):
-                dates = calendar.period_dates(cells)
+            if calendar.names_periods(self.sample, name):
+                dates = calendar.period_dates(self.sample, name)
                 days = np.where(np.isnat(dates), np.nan, dates.view(np.int64))
             else:
                 days = rough_days(self.sample, name)
-            self._days[name] = days[self._is_known]
+            self._days[name] = days[self.is_known]
         return self._days[name]
 
     def numbers(self, name: str) -> Floats:
-        return rough_numbers(self.sample[name])[self._is_known]
+        return rough_numbers(self.sample[name])[self.is_known]
 
     def changes(self, values: np.ndarray) -> float:
         """The share of people's later rows that bring a new value."""
@@ -97,7 +95,7 @@ class Recurrence:
             for name, cells in self.sample.columns.items()
             if cells.sample
             and name != self.person
-            and (roles.may_be_dates(name, cells) or calendar.names_periods(name, cells))
+            and (roles.may_be_dates(name, cells) or calendar.names_periods(self.sample, name))
         ]
 
     def period_column(self, taken: Taken = ()) -> PeriodColumn | None:
@@ -149,7 +147,7 @@ def unnamed_people(table: Table, taken: Taken = ()) -> list[Recurrence]:
         for place, (name, cells) in enumerate(table.columns.items())
         if name not in taken
         and len(cells.kinds) >= _FEWEST_UNNAMED_PEOPLE
-        and may_name_people(name, cells)
+        and may_name_people(table, name)
         and (place < 2 or not cells.holds_numbers or roles.is_identifier(name))
     ]
     return [found for name in names[:_MOST_RIVALS] if (found := recurrence_of(table, name))]
@@ -165,8 +163,9 @@ def person_of_copies(table: Table, taken: Taken, guess: roles.Guess) -> roles.Gu
     return guess
 
 
-def may_name_people(name: str, cells: Cells) -> bool:
-    if roles.may_be_dates(name, cells) or calendar.names_periods(name, cells):
+def may_name_people(table: Table, name: str) -> bool:
+    cells = table[name]
+    if roles.may_be_dates(name, cells) or calendar.names_periods(table, name):
         return False
     is_measure = vocabulary.MONEY.within(name) or vocabulary.DURATION.within(name)
     is_fraction = cells.holds_numbers and not cells.mostly(
@@ -192,7 +191,7 @@ def person_of_log(table: Table, taken: Taken = ()) -> roles.Guess:
     guess = roles.person(table, taken)
     if guess.score > roles.SURE or (guess.sure and may_repeat(table[guess.sure])):
         return guess
-    names = [n for n in table.names if n not in taken and may_name_people(n, table[n])]
+    names = [n for n in table.names if n not in taken and may_name_people(table, n)]
     names = [name for name in names if may_repeat(table[name])] or names
     names = [name for name in names if len(table[name].kinds) >= _FEWEST_UNNAMED_PEOPLE] or names
     if guess.sure and len(names) != 1:

@@ -191,7 +191,21 @@ def _durations_or_dates(
     if _grows_with(stated, ended - began) is False:
         text = f"'{name}' is not the time from '{start}' to '{end}'. Which is the time stayed?"
         return ShapeGuess(None, ("dates", "durations"), None, text)
+    if _counts_to_a_later_day(stated, began, ended):
+        text = f"For those still there, '{name}' runs past the file's last date. Which is right?"
+        return ShapeGuess(None, ("dates", "durations"), "dates", text)
     return ShapeGuess("durations")
+
+
+def _counts_to_a_later_day(stated: np.ndarray, began: np.ndarray, ended: np.ndarray) -> bool:
+    """A formula like TODAY() - start goes on counting after the data has stopped."""
+    is_measured, is_open = (stated > 0) & (ended > began), np.isnan(ended) & (stated + began > 0)
+    if min(is_measured.sum(), is_open.sum()) < 5:
+        return False
+    unit = np.median((ended - began)[is_measured] / stated[is_measured])
+    last_start = np.nanmax(began)
+    excess = np.median((began + stated * unit)[is_open]) - last_start
+    return bool(np.nanmax(ended) - last_start <= 31 and excess > max(1.5 * unit, 90))
 
 
 def _grows_with(stated: np.ndarray, days: np.ndarray) -> bool | None:
@@ -203,7 +217,7 @@ def _grows_with(stated: np.ndarray, days: np.ndarray) -> bool | None:
 
 
 def _has_periods(table: Table) -> bool:
-    return any(calendar.names_periods(name, cells) for name, cells in table.columns.items())
+    return any(calendar.names_periods(table, name) for name in table.names)
 
 
 def _has_blanks(table: Table, name: str) -> bool:
@@ -216,7 +230,7 @@ def _any_that_fits(table: Table, duration: float, event: float, dated: list[str]
     people = [
         name
         for name, cells in table.columns.items()
-        if may_name_people(name, cells) and len(cells.kinds) ** 2 > len(cells.sample) / 2
+        if may_name_people(table, name) and len(cells.kinds) ** 2 > len(cells.sample) / 2
     ]
     is_unique = (named := roles.person(table).sure) and not may_repeat(table[named])
     recurs = not is_unique and any(may_repeat(table[name]) for name in people)

@@ -34,9 +34,7 @@ def snapshot_columns(context: ReadingContext) -> list[str]:
 
 
 def is_dated(table: Table, period: str) -> bool:
-    return roles.may_be_dates(period, table[period]) or calendar.names_periods(
-        period, table[period]
-    )
+    return roles.may_be_dates(period, table[period]) or calendar.names_periods(table, period)
 
 
 def _none(what: str) -> Guess:
@@ -72,13 +70,18 @@ def _period(table: Table, people: Recurrence) -> Guess:
 def _status(table: Table, taken: Taken) -> Guess:
     guess = replace(event_guess(table, taken), without="None: go by the rows and amounts")
     name = next(iter(guess.candidates), "")
-    if guess.score < LIKELY or table[name].holds_dates:
+    is_spoken = guess.score == roles.RELATED and any(
+        map(vocabulary.LEAVING.match, table[name].kinds)
+    )
+    if not (guess.score >= LIKELY or is_spoken) or table[name].holds_dates:
         return replace(guess, sure="", rivals=())
     # Under a vague header, it may be the status of something else.
     return replace(
         guess,
         sure=name,
-        rivals=(*guess.rivals, "") if guess.score in (LIKELY, QUALIFIED) else guess.rivals,
+        rivals=(*guess.rivals, "")
+        if guess.score in (roles.RELATED, LIKELY, QUALIFIED)
+        else guess.rivals,
     )
 
 

@@ -119,9 +119,9 @@ def who_left(
             text += " Blank cells will count as still there."
         answers = [(value, (value,)) for value in values] if len(values) <= 2 else []
         context.ask("left", text, answers, suggested or None)
-    if evident and evident != suggested:
+    if evident and evident != suggested and not vocabulary.NOT_EVENT.within(name):
         rivals = [(listed(some, 8), some) for some in (suggested, evident)]
-        context.doubt("left", text, rivals, suggested, suggested)
+        context.doubt("left", text, rivals, suggested, None)
     keys = set(map(_key, chosen))
     if context.given.left is not None:
         blanks = {text: left for text, left in meanings.items() if text not in people}

@@ -16,17 +16,42 @@ _MOST_LABELS = 1000
 
 
 def set_aside_sum(context: ReadingContext, values: Floats, column: str) -> None:
-    """A first or last row whose value is the sum of all the others."""
-    kept = np.flatnonzero(context.kept)
-    if len(kept) <= _FEWEST_ADDENDS:
+    """The row whose value is the sum of all others, and those that each sum a run of rows."""
+    total = values.sum(where=context.kept)
+    if values.max(where=context.kept, initial=0) < total / _MOST_LABELS:
         return
-    row = max(kept[0], kept[-1], key=lambda place: values[place])
-    others = values.sum(where=context.kept) - values[row]
-    second = values.max(where=context.kept & (values < values[row]), initial=0)
+    rows = np.flatnonzero(context.kept)
+    if len(rows) <= _FEWEST_ADDENDS or not total:
+        return
+    largest = rows[values[rows].argmax()]
+    others = rows[rows != largest]
     # Among a few small numbers, one can be the sum of the others by chance.
-    is_no_chance = len(kept) > 10 or values[row] > 2.5 * second
-    if others > 0 and is_no_chance and np.isclose(values[row], others, rtol=1e-4):
-        context.set_aside(np.arange(len(values)) == row, TOTAL, column)
+    is_at_edge = largest in (rows[0], rows[-1]) and values[largest] > 2.5 * values[others].max()
+    is_total = np.zeros(len(values), bool)
+    if (len(rows) > 10 or is_at_edge) and np.isclose(2 * values[largest], total, rtol=1e-4):
+        is_total[largest] = True
+    elif subtotals := _subtotals(rows, values):
+        is_total[subtotals] = True
+    elif np.isclose(3 * values[largest], total, rtol=1e-4) and (
+        subtotals := _subtotals(others, values)
+    ):
+        is_total[[largest, *subtotals]] = True
+    context.set_aside(is_total, TOTAL, column)
+
+
+def _subtotals(rows: Ints, values: Floats) -> list[int]:
+    """If the whole table is runs of rows, each with its sum below it or each with it above."""
+    for rest in (rows, rows[::-1]) if len(rows) > 10 else ():
+        found = []
+        while len(rest) > 2:
+            is_sum = np.isclose(2 * values[rest], np.cumsum(values[rest]), rtol=1e-6)[2:]
+            if not is_sum.any() or len(found) > _MOST_LABELS:
+                break
+            found.append(int(rest[place := int(is_sum.argmax()) + 2]))
+            rest = rest[place + 1 :]
+        if len(found) > 1 and not len(rest):
+            return found
+    return []
 
 
 def summing_rows(labels: Ints, keys: Ints, amounts: Floats) -> Bools:

@@ -10,6 +10,7 @@ from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect.as_of import choose_as_of, last_day
 from kmcore.inputs.detect.recurrence import person_of_log
 from kmcore.inputs.detect.timestamp_column import timestamp_guess
+from kmcore.inputs.shapes.event_log import leaving_column, stays_until_event
 from kmcore.inputs.shapes.renewals import note_returns
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.table import unique_names
@@ -37,6 +38,40 @@ def read_activity(context: ReadingContext) -> Lifetimes:
     del days
     context.set_aside(all_days > as_of, "After the as-of date", timestamp)
     context.require_rows()
+    *_, first_active = unique_names([*table.names, "First activity"])
+    until = f"as of {np.datetime64(as_of, 'D')}"
+    if event := leaving_column(context, customer, timestamp):
+        people, first_rows, rule = stays_until_event(context, event, all_users, all_days, as_of)
+        gone = f"left by '{event}' on '{timestamp}'"
+    else:
+        people, first_rows, silence = _stays_until_silence(
+            context, customer, all_users, all_days, as_of
+        )
+        rule = (
+            f"people leave on the first active day that is followed by {counted(silence, 'day')} "
+            f"without activity, which is known up to {np.datetime64(as_of - silence, 'D')}"
+        )
+        gone = f"gone after {counted(silence, 'day')} without a '{timestamp}'"
+    context.sentence = f"An activity log of '{customer}' by '{timestamp}', {until}: {rule}."
+    context.summary = f"{people_in(people, customer)}, {gone}, {until}"
+    columns = context.file_columns(first_rows, (timestamp, first_active), {first_active: timestamp})
+    return Lifetimes(
+        people,
+        columns,
+        cohort_column=first_active,
+        outcome_columns=tuple(filter(None, (timestamp, event))),
+        id_column=customer,
+        suggested_group=columns.suggested_group(),
+        unit="day",
+        started=all_days[first_rows],
+        as_of=as_of,
+    )
+
+
+def _stays_until_silence(
+    context: ReadingContext, customer: str, all_users: Ints, all_days: Ints, as_of: int
+) -> tuple[Rows, Ints, int]:
+    """Also each person's first row, and the days of silence."""
     user, day = _active_days(all_users[context.kept], all_days[context.kept])
     is_last = np.append(user[1:] != user[:-1], True)
     is_first = np.roll(is_last, 1)
@@ -56,33 +91,11 @@ def read_activity(context: ReadingContext) -> Lifetimes:
             "nobody can be judged yet. Choose fewer days."
         )
     left = end <= cutoff
-    context.sentence = (
-        f"An activity log of '{customer}' by '{timestamp}', as of {np.datetime64(as_of, 'D')}: "
-        f"people leave on the first active day that is followed by {counted(silence, 'day')} "
-        f"without activity, which is known up to {np.datetime64(cutoff, 'D')}."
-    )
     _note(context, int((~judged).sum()), int(left.sum()), int((left & ~is_last[first_lapse]).sum()))
     on_first_day = np.flatnonzero((all_days == started) & context.kept)
     first_rows = on_first_day[np.unique(all_users[on_first_day], return_index=True)[1]]
-    *_, first_active = unique_names([*table.names, "First activity"])
-    columns = context.file_columns(first_rows, (timestamp, first_active), {first_active: timestamp})
     duration = (np.minimum(end, cutoff) - start).astype(float)
-    people = Rows(duration[judged], left[judged], None, None)
-    context.summary = (
-        f"{people_in(people, customer)}, gone after {counted(silence, 'day')} without a "
-        f"'{timestamp}', as of {np.datetime64(as_of, 'D')}"
-    )
-    return Lifetimes(
-        people,
-        columns,
-        cohort_column=first_active,
-        outcome_columns=(timestamp,),
-        id_column=customer,
-        suggested_group=columns.suggested_group(),
-        unit="day",
-        started=start[judged],
-        as_of=as_of,
-    )
+    return Rows(duration[judged], left[judged], None, None), first_rows, silence
 
 
 def cut_off(context: ReadingContext, as_of: int, suggested: int) -> tuple[int, int]:

@@ -116,7 +116,10 @@ def _real_ends(
     if (too_early := ended < started).any():
         is_none = too_early & np.isin(ended, _ZERO_DATES)
         if (too_early & ~is_none).any():
-            is_back = too_early & ~is_none & _came_back(context, start, end, status, ended)
+            is_early = too_early & ~is_none & context.kept
+            is_back = _rehired(
+                context, start, end, is_early, _came_back(context, start, end, status, ended)
+            )
             if back := int((is_back & context.kept).sum()):
                 context.caution(
                     f"{counted(back, 'person', 'people')} came back after '{end}', and count as "
@@ -126,6 +129,20 @@ def _real_ends(
         ended = np.where(is_none, np.datetime64("NaT"), ended)
         context.reject(ended < started, f"'{end}' is before the start", end)
     return np.where(ended >= _NEVER, np.datetime64("NaT"), ended)
+
+
+def _rehired(
+    context: ReadingContext, start: str, end: str, is_early: Bools, is_shown: Bools
+) -> Bools:
+    """Which of the rows that end before they start are of people who came back."""
+    unexplained = int((is_early & ~is_shown).sum())
+    if (
+        answer := context.choose("rehired", None if unexplained else True)
+    ) is None and unexplained >= 3:
+        text = f"In {unexplained:,} rows, '{end}' is before '{start}'. What are they?"
+        answers = [("People who came back and are still there", True), ("Mistakes", False)]
+        context.doubt("rehired", text, answers, False, None)
+    return is_early & (is_shown if answer is None else answer)
 
 
 def _came_back(

@@ -93,6 +93,7 @@ def _deciding_status(
     is_needed: bool,
 ) -> str:
     """The status decides where the dates cannot, or where it often says otherwise."""
+    status = status if status.sure else _reason_for_ending(context, status, rows.finish)
     given, name, rivals = context.given, status.sure or "", status.rivals
     doubtful = undated = 0
     if name and not is_needed and not given.event:
@@ -119,6 +120,16 @@ def _deciding_status(
             "the dates decide."
         )
     return event
+
+
+def _reason_for_ending(context: ReadingContext, status: roles.Guess, finish: Ints) -> roles.Guess:
+    """A column that only ended rows have, and that calls some of those ends upgrades."""
+    for name in status.candidates[:3] if status.score >= roles.RELATED else ():
+        cells = context.table[name]
+        is_reason = not cells.holds_dates and cells.is_empty[finish == OPEN].all()
+        if is_reason and (finish == OPEN).any() and evident_statuses(context.table, name)[1].any():
+            return replace(status, sure=name, score=roles.QUALIFIED, rivals=(), has_evidence=True)
+    return status
 
 
 def _as_of(

@@ -72,16 +72,16 @@ def as_last_stated(
 
 def period_dates(context: ReadingContext, name: str) -> Dates:
     cells = context.table[name]
-    if calendar.names_periods(name, cells):
-        return calendar.period_dates(cells)
+    if calendar.names_periods(context.table, name):
+        return calendar.period_dates(context.table, name)
     return context.dates(cells)[0]
 
 
 def _are_different_things(people: Recurrence, start: str, end: str) -> bool:
     """Whether some label, like a product, tells apart the rows that began together."""
-    table, is_known = people.sample, ~people.sample[people.person].is_empty
+    table, is_known = people.sample, people.is_known
     return any(
-        may_name_people(name, cells)
+        may_name_people(table, name)
         and (roles.is_identifier(name) or not cells.holds_numbers)
         and people.changes(cells.encoded[0][is_known]) > 0.8
         for name, cells in table.columns.items()

@@ -92,7 +92,7 @@ def _in_order(rows: Ints, owner: Ints, period: Ints) -> Ints:
         << _ROW_BITS
     ) + rows.astype(np.uint64)
     keys.sort()
-    return (keys & (2**_ROW_BITS - 1)).astype(np.intp)
+    return np.asarray(keys & (2**_ROW_BITS - 1), np.intp)
 
 
 def _periods(context: ReadingContext, name: str) -> _Periods:

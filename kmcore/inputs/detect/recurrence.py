@@ -103,7 +103,13 @@ class Recurrence:
         found = [self._as_period(name) for name in self._dated if name not in taken]
         if not self._dated:
             found = [self._as_numbered(name) for name in self.sample.names if name not in taken]
-        return max(filter(None, found), key=lambda p: (p.is_regular, p.unbroken), default=None)
+
+        def merits(column: PeriodColumn) -> tuple[float, ...]:
+            is_dated = column.name in self._dated
+            changes = self.changes(self.days(column.name)) if is_dated else 0
+            return column.is_regular, round(changes, 1), column.unbroken
+
+        return max(filter(None, found), key=merits, default=None)
 
     def _as_period(self, name: str) -> PeriodColumn | None:
         days = self.days(name)

@@ -57,8 +57,7 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     end = end_guess(table, start.sure or next(iter(start.candidates), None))
     has_stays = bool(start.sure) and end.score == PLAIN and _has_blanks(table, str(end.sure))
     if layout and not (has_durations or has_stays):
-        has_flag = event.score >= RELATED and table[event.candidates[0]].kinds == {"0", "1"}
-        if layout == "long" and has_flag and duration.score >= POSSIBLE:
+        if layout == "long" and duration.score >= POSSIBLE and _has_flag(table, event):
             return ShapeGuess(None, ("durations", "cohorts"))
         return ShapeGuess("cohorts")
     if has_durations and given.longest_row is not None:
@@ -214,6 +213,12 @@ def _grows_with(stated: np.ndarray, days: np.ndarray) -> bool | None:
     if pairs.days.nunique() <= 4:
         return None
     return bool(pairs.rank().corr().to_numpy()[0, 1] > 0.8)
+
+
+def _has_flag(table: Table, event: roles.Guess) -> bool:
+    """Counted durations have a column of 0 and 1 that a table of cohorts lacks."""
+    names = [name for name in event.candidates if table[name].kinds == {"0", "1"}]
+    return len(table) > 12 and not all(map(calendar.is_period_header, names))
 
 
 def _has_periods(table: Table) -> bool:

@@ -75,6 +75,7 @@ def _status(table: Table, taken: Taken) -> Guess:
     )
     if not (guess.score >= LIKELY or is_spoken) or table[name].holds_dates:
         return replace(guess, sure="", rivals=())
+    guess = replace(guess, has_evidence=guess.has_evidence or is_spoken)
     # Under a vague header, it may be the status of something else.
     return replace(
         guess,

@@ -42,7 +42,7 @@ def set_aside_sum(context: ReadingContext, values: Floats, column: str) -> None:
 def _subtotals(rows: Ints, values: Floats) -> list[int]:
     """If the whole table is runs of rows, each with its sum below it or each with it above."""
     for rest in (rows, rows[::-1]) if len(rows) > 10 else ():
-        found = []
+        found: list[int] = []
         while len(rest) > 2:
             is_sum = np.isclose(2 * values[rest], np.cumsum(values[rest]), rtol=1e-6)[2:]
             if not is_sum.any() or len(found) > _MOST_LABELS:

@@ -34,3 +34,8 @@ def test_stacked_groups_are_pooled():
 
 def test_numbers_at_risk_that_rise_are_refused():
     assert "Row 2 does not add up" in reading_of("month,at risk,left\n1,10,2\n2,60,30\n").problem
+
+
+def test_a_row_that_cannot_be_read_is_not_skipped():
+    problem = reading_of("month,at risk,left\n1,100,10\n2,?,30\n3,20,5\n4,9,2\n").problem
+    assert "In row 3, 'at risk'" in problem

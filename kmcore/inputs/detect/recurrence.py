@@ -113,7 +113,7 @@ class Recurrence:
 
     def _as_period(self, name: str) -> PeriodColumn | None:
         days = self.days(name)
-        if np.isnan(days).mean() > 0.1 or self.changes(days) < 0.2:
+        if 4 * np.isnan(days).sum() >= len(days) or self.changes(days) < 0.2:
             return None
         grid = calendar.regular_calendar(days[~np.isnan(days)].astype(int))
         if grid is None:

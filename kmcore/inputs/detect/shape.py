@@ -8,7 +8,7 @@ import pandas as pd
 from kmcore.inputs.choices import NO_CHOICES, Choices
 from kmcore.inputs.detect import calendar, roles
 from kmcore.inputs.detect.cohort_table import cohort_layout_of
-from kmcore.inputs.detect.date_values import are_terms, is_last_seen
+from kmcore.inputs.detect.date_values import are_terms, is_last_seen, share
 from kmcore.inputs.detect.duration_column import duration_guess
 from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
@@ -226,7 +226,7 @@ def _has_periods(table: Table) -> bool:
 
 
 def _has_blanks(table: Table, name: str) -> bool:
-    return bool(np.isnan(rough_days(sample_of(table, _ROWS_COMPARED), name)).mean() > 0.02)
+    return share(np.isnan(rough_days(sample_of(table, _ROWS_COMPARED), name))) > 0.02
 
 
 def _any_that_fits(table: Table, duration: float, event: float, dated: list[str]) -> ShapeGuess:

@@ -10,7 +10,12 @@ from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.life_table import counts_those_remaining, life_table_columns
-from kmcore.inputs.detect.totals import set_aside_copies, set_aside_sum, set_aside_summing_groups
+from kmcore.inputs.detect.totals import (
+    TOTAL,
+    set_aside_copies,
+    set_aside_sum,
+    set_aside_summing_groups,
+)
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.text import vocabulary
 from kmcore.lifetimes import Lifetimes
@@ -42,6 +47,7 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
     set_aside_copies(context)
     set_aside_summing_groups(context, [times], there, (time, leavers, at_risk))
     context.require_rows()
+    _refuse_holes(context, time)
     tables = [_tabulated(context, names, times, there, left) for names in _groupings(context, time)]
     # The groups are those within which the numbers add up.
     groups, rows, censored, faults = min(tables, key=lambda one: int(one.faults.sum()))
@@ -77,6 +83,15 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
         whole_periods=is_whole,
         periods=tuple(steps.tolist()) if is_whole and (np.diff(steps) > 1).any() else (),
     )
+
+
+def _refuse_holes(context: ReadingContext, time: str) -> None:
+    """Without one of its rows, the table would count that row's leavers as censored."""
+    for reason, column, rows in context.aside:
+        is_labelled_total = all(map(vocabulary.TOTAL.within, context.table[time].at(rows)))
+        is_footer = column == time and rows[0] > np.flatnonzero(context.kept)[-1]
+        if column and reason != TOTAL and not (is_footer or is_labelled_total):
+            raise DataError(f"In row {context.table.row_numbers[rows[0]]}, {reason}. Correct it.")
 
 
 def _groupings(context: ReadingContext, time: str) -> list[list[str]]:

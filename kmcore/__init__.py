@@ -7,6 +7,7 @@ from kmcore.curve import Curve, kaplan_meier
 from kmcore.errors import DataError
 from kmcore.estimate import Estimate
 from kmcore.models import fit
+from kmcore.regression import cox
 
 __all__ = [
     "Counts",
@@ -14,6 +15,7 @@ __all__ = [
     "DataError",
     "Estimate",
     "by_group",
+    "cox",
     "fit",
     "from_cohorts",
     "from_durations",

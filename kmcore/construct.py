@@ -86,7 +86,7 @@ def from_durations(
     >>> counts.time.tolist(), counts.at_risk.tolist(), counts.events.tolist()
     ([3.0, 5.0, 8.0], [4.0, 3.0, 1.0], [1.0, 1.0, 0.0])
     """
-    return _checked_rows(duration, event, entry, count).counts()
+    return checked_rows(duration, event, entry, count).counts()
 
 
 def by_group(
@@ -121,7 +121,7 @@ def by_group(
     >>> {label: counts.people for label, counts in groups.items()}
     {'basic': 1.0, 'plus': 2.0}
     """
-    rows = _checked_rows(duration, event, entry, count)
+    rows = checked_rows(duration, event, entry, count)
     try:
         codes, distinct = pd.Series(group, copy=False).factorize()
     except (TypeError, ValueError):
@@ -191,7 +191,7 @@ def enters_too_late(entry: Floats, duration: Times) -> Bools:
     return (entry > 0) & (entry >= duration * (1 - TIE_TOLERANCE))
 
 
-def _checked_rows(
+def checked_rows(
     duration: ArrayLike, event: ArrayLike, entry: ArrayLike | None, count: ArrayLike | None
 ) -> Rows:
     durations = as_durations(duration)

@@ -83,7 +83,16 @@ def rank_columns(
     >>> best.column, round(best.test.statistic, 3)
     ('plan', 0.615)
     """
-    kept = passing(lifetimes, filters)
+    return rank_among(lifetimes, passing(lifetimes, filters), include, progress)
+
+
+def rank_among(
+    lifetimes: Lifetimes,
+    kept: Bools,
+    include: Collection[str] = (),
+    progress: Callable[[float, str], object] | None = None,
+) -> Ranking:
+    """The ranking that the `kept` rows give."""
     screen = Screen(lifetimes, kept)
     if not len(screen.rows):
         raise DataError("Nobody passes the filters. Remove one, or widen it.")

@@ -92,4 +92,7 @@ def in_points(difference: Estimate) -> Estimate:
 
 
 def p_text(p_value: float) -> str:
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{3 if p_value < 0.1 else 2}f}"
+    """To two figures: 'p = 0.0013', 'p = 4.2e-07'."""
+    if p_value < 1e-300:  # Beyond what a float can hold.
+        return "p < 1e-300"
+    return f"p = {p_value:#.2g}"

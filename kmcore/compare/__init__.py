@@ -11,6 +11,7 @@ from kmcore.compare.logrank import (
     stratified_log_rank,
     stratified_pairwise_log_rank,
 )
+from kmcore.compare.power import Sensitivity, sensitivity
 from kmcore.compare.proportional import Proportionality, proportionality
 from kmcore.compare.ranking import RankedColumn, Ranking, rank_columns, records_outcome
 from kmcore.compare.rates import ChurnRates, churn_rates, rate_edges
@@ -28,6 +29,7 @@ __all__ = [
     "Proportionality",
     "RankedColumn",
     "Ranking",
+    "Sensitivity",
     "churn_rates",
     "default_horizon",
     "enough_at_risk",
@@ -42,6 +44,7 @@ __all__ = [
     "records_outcome",
     "retention_difference",
     "round_times",
+    "sensitivity",
     "stratified_hazard_ratios",
     "stratified_log_rank",
     "stratified_pairwise_log_rank",

@@ -200,6 +200,12 @@ class Choices:
         "sizes",
         "COHORT=PEOPLE",
     )
+    odd_rows: tuple[str, ...] | None = _choice(
+        "Rows that stand out",
+        "Whether each is a total, to be left out, or a cohort of its own.",
+        "many",
+        "LABEL=total|cohort",
+    )
     first_is_start: bool | None = _choice(
         "The first period is the start",
         "For tables that number the starting period 1 instead of 0.",

@@ -132,8 +132,8 @@ def test_cohorts_that_only_resemble_totals_stay(rows, people):
 )
 def test_a_row_that_may_be_no_cohort_is_asked_about(rows, without, including):
     text = f"Cohort,0,1,2\n{rows}\n"
-    assert asked(reading_of(text)) == "sizes"
-    answers = [reading_of(text, sizes=value) for _, value in reading_of(text).question.answers]
+    assert asked(reading_of(text)) == "odd_rows"
+    answers = [reading_of(text, odd_rows=value) for _, value in reading_of(text).question.answers]
     assert [reading.lifetimes.rows.count.sum() for reading in answers] == [without, including]
     assert [reading.report.set_aside for reading in answers] == [1, 0]
 

@@ -73,8 +73,9 @@ def _names_cohorts(row: Row, below: list[Row]) -> bool:
     """A header like 'Month, 2024-01, 2024-02': dates or years above plain numbers."""
     if not below or is_value(row[0]) or not all(map(looks_numeric, filter(None, below[0][1:]))):
         return False
-    dated = all(looks_like_date(cell) or cell[:2] in ("19", "20") for cell in row[1:] if cell)
-    return dated and (not row[0] or is_value(below[0][0]) or looks_like_date(row[1]))
+    values = [cell for cell in row[1:] if is_value(cell)]  # A 'Size' or 'All' may stand among them.
+    dated = all(looks_like_date(cell) or cell[:2] in ("19", "20") for cell in values)
+    return dated and (not row[0] or is_value(below[0][0]) or all(map(looks_like_date, values)))
 
 
 def has_row_names(top: list[Row], width: int) -> bool:

@@ -5,9 +5,7 @@ import numpy as np
 from kmcore.arrays import Bools, Floats, Ints
 from kmcore.display import listed
 from kmcore.inputs.context import ReadingContext
-from kmcore.inputs.shapes.cohorts import entered_sizes
 from kmcore.inputs.shapes.cohorts.cell_values import Numbers
-from kmcore.inputs.shapes.cohorts.entered_sizes import Size
 from kmcore.inputs.shapes.cohorts.layout import A_SUMMARY, NO_NUMBERS, Layout, set_aside_cohorts
 from kmcore.inputs.shapes.cohorts.restated_rows import restated
 from kmcore.inputs.shapes.cohorts.row_labels import RowLabels
@@ -30,7 +28,7 @@ def cohorts_only(context: ReadingContext, layout: Layout, numbers: Numbers) -> t
         found, doubtful = search.among(~(is_restated | adds_up), bool(adds_up.any()))
         if not found.any() and (doubtful := doubtful & ~was_asked).any():
             what = "has the numbers of other cohorts taken together"
-            found = _asked(context, layout, doubtful, starts, what, suggest_summary=True)
+            found = _asked(context, layout, doubtful, what, suggest_total=True)
             was_asked |= doubtful
         if not found.any():
             break
@@ -50,7 +48,7 @@ def cohorts_only(context: ReadingContext, layout: Layout, numbers: Numbers) -> t
     is_stranger &= ~was_asked & ((numbers.values > 0).any(axis=1) | (starts > 0))
     if is_stranger.any() and (kept & ~is_stranger).any():
         what = "stands out from the other cohorts"
-        is_summary |= _asked(context, layout, is_stranger, starts, what, suggest_summary=False)
+        is_summary |= _asked(context, layout, is_stranger, what, suggest_total=False)
     set_aside_cohorts(context, layout, is_summary, A_SUMMARY)
     return layout.take(cohorts := np.flatnonzero(kept & ~is_summary)), cohorts
 
@@ -65,26 +63,25 @@ def _below_the_total(is_summary: Bools, kept: Bools, starts: Floats, labels: Row
 
 
 def _asked(
-    context: ReadingContext,
-    layout: Layout,
-    rows: Bools,
-    starts: Floats,
-    what: str,
-    suggest_summary: bool,
+    context: ReadingContext, layout: Layout, rows: Bools, what: str, suggest_total: bool
 ) -> Bools:
-    """Which of the rows are no cohorts. The answer is a size, since nobody started in a total."""
+    """Which of the rows are no cohorts. Answers are kept as 'Target=total' or 'Target=cohort'."""
     names = np.array(layout.cohort_names(), object)
-    given = entered_sizes.given(context, list(names[rows]))
-    if len(open_rows := [row for row in np.flatnonzero(rows) if names[row] not in given]):
-        known = [Size(*pair) for pair in given.items()]
-        none = (*known, *(Size(names[row], 0) for row in open_rows))
-        own = (*known, *(Size(names[row], max(1, round(starts[row]))) for row in open_rows))
-        quoted = listed(f"'{names[row]}'" for row in open_rows)
-        subject = quoted if len(open_rows) == 1 else f"Each of {quoted}"
+    offered = context.options["odd_rows"].values if "odd_rows" in context.options else ()
+    ways = [
+        (f"{n} is a {kind}", f"{n}={kind}") for n in names[rows] for kind in ("total", "cohort")
+    ]
+    given: tuple[str, ...] = context.choose("odd_rows", (), dict.fromkeys([*offered, *ways]))
+    answered = {answer.rpartition("=")[0] for answer in given}
+    if open_names := [name for name in names[rows] if name not in answered]:
+        totals = (*given, *(f"{name}=total" for name in open_names))
+        cohorts = (*given, *(f"{name}=cohort" for name in open_names))
+        quoted = listed(f"'{name}'" for name in open_names)
+        subject = quoted if len(open_names) == 1 else f"Each of {quoted}"
         context.ask(
-            "sizes",
+            "odd_rows",
             f"{subject} {what}. Is it a total or an average, or a cohort of its own?",
-            [("A total or an average: leave it out", none), ("A cohort of its own", own)],
-            none if suggest_summary else None,
+            [("A total or an average: leave it out", totals), ("A cohort of its own", cohorts)],
+            totals if suggest_total else None,
         )
-    return np.array([row and given.get(name) == 0 for row, name in zip(rows, names, strict=True)])
+    return rows & np.array([f"{name}=total" in given for name in names])

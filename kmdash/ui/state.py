@@ -84,7 +84,15 @@ def control(
     shown_in = state.setdefault("controls shown in", {})
     if key not in state or state[key] != value or shown_in.get(key) != situation:
         state[key], shown_in[key] = value, situation
-    return {"key": key, "on_change": lambda: apply(st.session_state[key])}
+
+    def on_change() -> None:
+        nonlocal value
+        before, value = value, state[key]
+        # A message sent during a page switch reports all the old page's widgets as changed.
+        if before not in (value, tuple(value) if isinstance(value, list) else value):
+            apply(value)
+
+    return {"key": key, "on_change": on_change}
 
 
 def bind(path: str, shown: Any = ..., options: Iterable[object] = ()) -> dict[str, Any]:

@@ -67,10 +67,8 @@ def _tour(browser: Browser, address: str, path: Path) -> Iterator[tuple[str, Tim
 
 
 def _edit(watch: Stopwatch) -> Timing:
-    watch.page.locator(".st-key-editor .dvn-scroller").dblclick(
-        position={"x": 120, "y": 52}, delay=80
-    )
-    watch.page.locator(".gdg-clip-region textarea").fill("17")
+    watch.page.locator(".km-editor").get_by_role("gridcell").first.click()
+    watch.page.keyboard.type("17")
     return watch.click(watch.page.locator("h1.km-title"))
 
 

@@ -40,7 +40,7 @@ class Visitor:
 
     def settle(self):
         """Wait until the app has been at rest for a moment."""
-        busy = '[data-test-script-state]:not([data-test-script-state="notRunning"])'
+        busy = '[data-test-script-state]:not([data-test-script-state="notRunning"]), .km-sending'
         while True:
             self.page.wait_for_selector(busy, state="detached")
             try:
@@ -70,33 +70,29 @@ class Visitor:
         self.page.get_by_role("option", name=option).first.click()
         self.settle()
 
-    def pick_cell(self, row, column):
-        """Select a cell of the editor. Both count from 0, the row numbers being no column."""
-        grid = self.page.locator(".st-key-editor canvas").first
-        box = grid.bounding_box()
-        self.page.mouse.click(box["x"] + 50, box["y"] + 52)
-        self._await_cell(0, 0)
-        for step in range(1, column + 2):
-            self.page.keyboard.press("ArrowRight")
-            self._await_cell(0, step)
-        for step in range(1, row + 1):
-            self.page.keyboard.press("ArrowDown")
-            self._await_cell(step, column + 1)
+    def cell(self, row, column):
+        """A cell of the editor that is in sight. Both count from 0, without the row numbers."""
+        return self.page.locator(
+            f'.km-rows [aria-rowindex="{row + 2}"] [aria-colindex="{column + 2}"]'
+        )
 
-    def _await_cell(self, row, column):
-        cell = f'#glide-cell-{column + 1}-{row}[aria-selected="true"]'
-        self.page.wait_for_selector(cell, state="attached")
+    def pick_cell(self, row, column):
+        self.page.locator(".km-scroller").click(position={"x": 70, "y": 45})
+        moves = ["ControlOrMeta+Home", *["ArrowDown"] * row, *["ArrowRight"] * column]
+        self.press(*moves)
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
 
     def type_in_cell(self, text, then="Enter"):
-        self.page.keyboard.press("Enter")
-        self.page.locator(".gdg-clip-region textarea").fill(text)
+        self.page.keyboard.type(text)
         if then:
-            self.page.keyboard.press(then)
-            self.page.wait_for_selector(".gdg-clip-region textarea", state="detached")
+            self.press(then)
 
     def paste(self, text):
         self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
-        self.page.keyboard.press("ControlOrMeta+v")
+        self.press("ControlOrMeta+v")
         self.settle()
 
     def download(self, name):

@@ -1,33 +1,66 @@
-from kmcore.inputs import Edits, load_table
-from kmdash.analysis.editing import EditorPage
+from dataclasses import replace
+
+from kmcore.inputs import Edits, load_table, read
+from kmdash.analysis.editing import marks_within, patched, spans_of, table_key, texts_within
+from kmdash.analysis.settings import Source
 
 TABLE = load_table(b"duration,event\n1,1\n2,0\n3,1\n", "people.csv")
-
-
-def changes(edited=None, added=(), deleted=()):
-    return {"edited_rows": edited or {}, "added_rows": list(added), "deleted_rows": list(deleted)}
+PATCHES = [
+    {"cells": [(2, "event", "0"), (3, "duration", "20")]},
+    {"rows": [(5, True), (6, True)], "cells": [(5, "duration", "7"), (6, "duration", "1,5")]},
+    {"rows": [(4, False), (5, False)], "cells": [(5, "duration", None), (3, "duration", None)]},
+    {"columns": ["group"], "cells": [(6, "group", "a")]},
+]
 
 
 def rows_after(edits):
     return TABLE.edited(edits).frame().to_numpy().tolist()
 
 
-def test_an_untouched_editor_changes_nothing():
-    edits = Edits({2: {"event": "0"}}, added=(5,), deleted=(3,))
-    assert EditorPage.of(TABLE.edited(edits), edits, 0).edits_after(changes()) == edits
+def test_patches_build_on_each_other_by_row_number():
+    edits = patched(Edits(), PATCHES, TABLE)
+    assert rows_after(edits) == [["1", "0", ""], ["2", "0", ""], ["1,5", "", "a"]]
 
 
-def test_changes_build_on_earlier_edits_by_row_number():
-    first = EditorPage.of(TABLE, Edits(), 0).edits_after(
-        changes(added=[{"0": "7", "1": "0"}, {"0": "8"}], deleted=[0])
-    )
-    assert rows_after(first) == [["2", "0"], ["3", "1"], ["7", "0"], ["8", ""]]
-    page = EditorPage.of(TABLE.edited(first), first, 0)
-    second = page.edits_after(changes({0: {"0": None}, 3: {"1": "1"}}, [{"0": "1,5"}], [2]))
-    assert rows_after(second) == [["", "0"], ["3", "1"], ["8", "1"], ["1,5", ""]]
+def test_patches_that_are_sent_again_change_nothing():
+    edits = patched(Edits(), PATCHES, TABLE)
+    for first in range(len(PATCHES)):
+        assert patched(edits, PATCHES[first:], TABLE) == edits
 
 
-def test_a_new_row_does_not_take_the_number_of_a_deleted_one():
-    edits = Edits(deleted=(4,))
-    edits = EditorPage.of(TABLE.edited(edits), edits, 0).edits_after(changes(added=[{"0": "9"}]))
-    assert rows_after(edits) == [["1", "1"], ["2", "0"], ["9", ""]]
+def test_taking_everything_back_leaves_no_edits():
+    edits = Edits({2: {"event": "0"}}, added=(5,), deleted=(3,), columns=("group",))
+    back = {"cells": [(2, "event", None)], "rows": [(5, False), (3, True)], "columns": []}
+    assert patched(edits, [back], TABLE) == Edits()
+    assert edits.cells == {2: {"event": "0"}}
+
+
+def test_a_typed_value_brings_its_row_and_column():
+    edits = patched(Edits(), [{"cells": [(5, "group", "a")]}], TABLE)
+    assert rows_after(edits)[3] == ["", "", "a"]
+
+
+def test_rows_are_told_and_fetched_by_spans_of_their_numbers():
+    table = TABLE.edited(Edits(added=(5, 9), deleted=(3,)))
+    assert spans_of(TABLE) == [[2, 4]]
+    assert spans_of(table) == [[2, 2], [4, 5], [9, 9]]
+    assert texts_within(table, [[0, 2], [2, 4], [70, 80]]) == [(2, ("1", "1")), (4, ("3", "1"))]
+    assert texts_within(TABLE, []) == []
+
+
+def test_a_table_is_known_by_its_content_and_how_it_is_opened():
+    source = Source("a.csv", b"1,2")
+    assert table_key(source, ",") == table_key(Source("b.csv", b"1,2"), ",")
+    assert table_key(source, ",") != table_key(source, ";")
+    assert table_key(source, ",") != table_key(replace(source, data=b"1,3"), ",")
+
+
+def test_only_faults_in_the_rows_asked_for_are_marked():
+    table = load_table(b"duration,event\n1,1\n-2,0\n3,1\n4,0\n5,1\n-6,0\n", "people.csv")
+    assert [mark[:2] for mark in marks_within(read(table), [[2, 6]])] == [(3, "duration")]
+
+
+def test_the_cell_that_a_refusal_names_is_marked():
+    table = load_table(b"Cohort,Day 0,Day 1,Day 10\nA,100,90,80\nB,100,90,lots\n", "cohorts.csv")
+    reading = read(table)
+    assert marks_within(reading, [[2, 3]]) == [(3, "Day 10", reading.problem)]

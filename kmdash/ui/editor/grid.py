@@ -1,0 +1,90 @@
+"""Gives the grid the rows that it asks for, the edits so far and the cells at fault."""
+
+from codecs import BOM_UTF8
+from typing import Any
+from uuid import uuid4
+
+import streamlit as st
+from streamlit import runtime
+
+from kmcore.inputs import Table, next_period_name
+from kmcore.inputs.files.limits import MAX_COLUMNS
+from kmcore.inputs.text.periods import period_headers
+from kmcore.safe_csv import to_csv
+from kmdash.analysis.editing import marks_within, spans_of, texts_within
+from kmdash.results.study import Study
+from kmdash.ui import state
+from kmdash.ui.editor.component import message_from, mount
+from kmdash.ui.editor.inbox import inbox, key_of, note_reading
+
+CELLS_AT_ONCE = 6000
+FEWEST_ROWS_AT_ONCE = 60
+
+
+@st.fragment  # Scrolling fetches rows without running the whole page.
+def grid() -> None:
+    study, screen = state.study(), state.session().screen
+    original, edits, key = study.original, study.data.edits, key_of(study)
+    note_reading(study)
+    # Another opening starts the cursor and the undo history afresh.
+    opening = screen.setdefault("editor opening", uuid4().hex) + key
+    asked = message_from("grid")
+    if asked.get("opening") != opening:
+        asked = {}
+    rows_at_once = max(FEWEST_ROWS_AT_ONCE, CELLS_AT_ONCE // max(1, len(original.names)))
+    first = int(original.row_numbers[0]) if len(original) else 0
+    window = asked.get("window", [[first, first + rows_at_once]])
+    mount(
+        "grid",
+        {
+            "address": inbox().address,
+            "opening": opening,
+            "table": key,
+            "names": original.names,
+            "spans": spans_of(original),
+            "periods": _periods(original),
+            "edits": {
+                "cells": [[row, list(texts.items())] for row, texts in edits.cells.items()],
+                "added": edits.added,
+                "deleted": edits.deleted,
+                "columns": edits.columns,
+            },
+            "applied": inbox().applied.get(key, 0),
+            "rowsAtOnce": rows_at_once,
+            "window": window,
+            "texts": texts_within(original, window),
+            "marks": marks_within(study.reading, window),
+            "download": _download(study, asked.get("download")),
+        },
+    )
+
+
+def _periods(table: Table) -> dict[str, Any] | None:
+    """Where a cohort table's periods begin, and how they go on."""
+    following = next_period_name(table)
+    if following is None:
+        return None
+    periods = period_headers([*table.names, following])
+    *_, last, after = periods.values()
+    return {
+        "first": table.names.index(next(iter(periods))),
+        "next": following,
+        "step": max(1, after.number - last.number),
+        "mostColumns": MAX_COLUMNS,
+    }
+
+
+def _download(study: Study, request: str | None) -> dict[str, str] | None:
+    """The grid asks once its edits have arrived. A download button would not wait for them."""
+    screen = state.session().screen
+    if request is None:
+        return None
+    if screen.get("editor download", {}).get("request") != request:
+        # Without the byte-order mark, Excel garbles names like 東京.
+        content = BOM_UTF8 + to_csv(study.table.frame())
+        path = runtime.get_instance().media_file_mgr.add(
+            content, "text/csv", "editor", "edited data.csv", is_for_static_download=True
+        )
+        screen["editor download"] = {"request": request, "path": path}
+    ready: dict[str, str] = screen["editor download"]
+    return ready

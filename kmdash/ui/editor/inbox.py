@@ -1,0 +1,72 @@
+"""Takes in the patches that outbox.js sends, once each and in order, on whichever page is open."""
+
+from dataclasses import dataclass, field
+from threading import Lock
+from uuid import uuid4
+
+import streamlit as st
+
+from kmcore.inputs import FILE_FIELDS
+from kmdash.analysis.editing import Patch, patched, table_key
+from kmdash.results.study import Study
+from kmdash.ui import state
+from kmdash.ui.editor.component import message_from, mount
+
+
+@dataclass
+class Inbox:
+    address: str = field(default_factory=lambda: uuid4().hex)
+    """After a restart the browser repeats its last message, which may be long out of date."""
+    seen: int = 0
+    """The highest patch number that has arrived."""
+    applied: dict[str, int] = field(default_factory=dict)
+    """The highest number applied to each table. A patch for another table waits for that table."""
+    lock: Lock = field(default_factory=Lock)
+    """An interrupted run goes on for a moment beside the new one."""
+
+
+def inbox() -> Inbox:
+    current: Inbox = st.session_state.setdefault("editor inbox", Inbox())
+    return current
+
+
+def key_of(study: Study) -> str:
+    file_choices = (getattr(study.data.choices, name) for name in FILE_FIELDS)
+    return study.memo(table_key, study.data.source, *file_choices)
+
+
+def collect_edits() -> None:
+    """This runs first on every page."""
+    box, message = inbox(), message_from("outbox")
+    if message.get("to") != box.address:
+        return
+    patches: list[Patch] = message["patches"]
+    with box.lock:
+        if new := [p for p in patches if p["number"] > box.applied.get(p["table"], 0)]:
+            study = state.study()
+            key = key_of(study)
+            if due := [patch for patch in new if patch["table"] == key]:
+                _apply(due, study)
+                box.applied[key] = due[-1]["number"]
+            box.seen = max(box.seen, new[-1]["number"])
+
+
+def acknowledge_edits() -> None:
+    """From here on the browser no longer holds what has been applied."""
+    box = inbox()
+    mount("outbox", {"address": box.address, "seen": box.seen, "applied": dict(box.applied)})
+
+
+def note_reading(study: Study) -> None:
+    """Spares `_apply` reading a large table again only to learn its columns."""
+    state.session().screen["editor pins"] = (study.data.choices, study.reading.pinned())
+
+
+def _apply(patches: list[Patch], study: Study) -> None:
+    edits = patched(study.data.edits, patches, study.original)
+    if edits == study.data.edits:
+        return
+    # From the first edit on, a slip of the finger must not change which columns are read.
+    noted = state.session().screen.get("editor pins", ())
+    state.change("choices", noted[1] if study.data.choices in noted else study.reading.pinned())
+    state.change("edits", edits)

@@ -14,12 +14,12 @@ study = state.study()
 readable = study.reading.lifetimes is not None
 
 st.html(markup.title("Data") + markup.chips(source_text(study), caveats(study) if readable else []))
-show.text(study.reading.sentence)
 
 table_side, chart_side = st.columns([13, 8], gap="small")
 with table_side:
-    editor.editor(study)
-# Messages go beside the editor, so that it does not move while someone types.
+    editor.grid()
+    show.text(study.reading.sentence)
+# Messages go below and beside the editor, so that it does not move while someone types.
 with chart_side, show.refusals():
     question.obstacle(study)
     if readable:

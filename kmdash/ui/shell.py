@@ -20,13 +20,13 @@ def run(page: st.Page) -> None:
     session = state.session()
     session_cleanup.watch(session)
     editor.collect_edits()
-    if page.title != "Data":
-        editor.close()
     session.presenting &= page.title in ("Curves", "Compare", "Forecast")
     st.html(f"<style>{_STYLE}{_PRESENTING * session.presenting}</style>")
     st.logo(str(ICON))
     flags = st.container(key="invisible")
     flags.html(f"<script>{_GUARD}</script>", unsafe_allow_javascript=True)
+    with flags:
+        editor.acknowledge_edits()
 
     with st.sidebar:
         wanted = sources.source_panel()

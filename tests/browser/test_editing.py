@@ -110,6 +110,23 @@ def test_what_never_reached_the_server_arrives_after_a_reload(visit):
     assert asked == ["beforeunload"]
 
 
+def test_an_edit_is_never_applied_to_another_table(visit):
+    visitor = people(visit)
+    visitor.pick_cell(0, 0)
+    visitor.page.evaluate(DROP_MESSAGES)
+    visitor.type_in_cell("77")
+    visitor.page.on("dialog", lambda dialog: dialog.accept())
+    visitor.context.clear_cookies()
+    visitor.page.goto(visitor.page.url.partition("?")[0])
+    shows(visitor, 0, 0, "Cohort 1")
+    visitor.upload("others.csv", PEOPLE + "5,1,b\n")
+    shows(visitor, 4, 0, "5")
+    assert on_server(visitor)[1] == ["1", "1", "a"]
+    visitor.upload("people.csv", PEOPLE)
+    shows(visitor, 0, 0, "77")
+    assert on_server(visitor)[1] == ["77", "1", "a"]
+
+
 def test_edits_survive_a_visit_to_a_page_that_cannot_draw(visit):
     visitor = visit("data")
     visitor.pick_cell(1, 2)

@@ -15,7 +15,7 @@ from kmdash.analysis.editing import marks_within, spans_of, texts_within
 from kmdash.results.study import Study
 from kmdash.ui import state
 from kmdash.ui.editor.component import message_from, mount
-from kmdash.ui.editor.inbox import inbox, key_of, note_reading
+from kmdash.ui.editor.inbox import collect_edits, inbox, key_of, note_reading
 
 CELLS_AT_ONCE = 6000
 FEWEST_ROWS_AT_ONCE = 60
@@ -23,6 +23,8 @@ FEWEST_ROWS_AT_ONCE = 60
 
 @st.fragment  # Scrolling fetches rows without running the whole page.
 def grid() -> None:
+    if collect_edits():  # They came along with a request for rows, or their table is open again.
+        st.rerun()
     study, screen = state.study(), state.session().screen
     original, edits, key = study.original, study.data.edits, key_of(study)
     note_reading(study)

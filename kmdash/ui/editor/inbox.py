@@ -35,20 +35,23 @@ def key_of(study: Study) -> str:
     return study.memo(table_key, study.data.source, *file_choices)
 
 
-def collect_edits() -> None:
-    """This runs first on every page."""
+def collect_edits() -> bool:
+    """This runs first on every page. Says whether it applied any patch."""
     box, message = inbox(), message_from("outbox")
     if message.get("to") != box.address:
-        return
+        return False
     patches: list[Patch] = message["patches"]
     with box.lock:
-        if new := [p for p in patches if p["number"] > box.applied.get(p["table"], 0)]:
-            study = state.study()
-            key = key_of(study)
-            if due := [patch for patch in new if patch["table"] == key]:
-                _apply(due, study)
-                box.applied[key] = due[-1]["number"]
-            box.seen = max(box.seen, new[-1]["number"])
+        new = [patch for patch in patches if patch["number"] > box.applied.get(patch["table"], 0)]
+        if not new:
+            return False
+        study = state.study()
+        key = key_of(study)
+        if due := [patch for patch in new if patch["table"] == key]:
+            _apply(due, study)
+            box.applied[key] = due[-1]["number"]
+        box.seen = max(box.seen, new[-1]["number"])
+        return bool(due)
 
 
 def acknowledge_edits() -> None:

@@ -31,7 +31,6 @@ function showGrid(data, parent, post) {
     openGrid?.view.root.remove();
     openGrid = new Grid(data);
     for (const listen of [listenToKeys, listenToMouse, listenToClipboard, listenToTools]) listen(openGrid);
-    if (outbox.waitingFor(data.table).length) outbox.send();
   }
   const { view } = openGrid;
   openGrid.receive(data, post);

@@ -142,6 +142,8 @@ function listenToClipboard(grid) {
 function listenToTools(grid) {
   const { tools: { row, ...buttons }, entry } = grid.view;
   for (const [action, button] of Object.entries(buttons)) {
+    // Confirming a cell can add a row, which would move the button from under the pointer.
+    button.addEventListener("mousedown", event => event.preventDefault());
     button.addEventListener("click", () => {
       grid.confirm();
       grid[action]();

@@ -297,3 +297,13 @@ def test_a_period_added_to_a_year_of_days_comes_into_view(visit):
     visitor.type_in_cell("600")
     shows(visitor, -1, 366, "Day 365")
     assert on_server(visitor)[1][-2:] == ["636", "600"]
+
+
+def test_long_group_names_leave_the_chart_its_room(visit):
+    names = [f"Enterprise customers on the <b>{plan}</b> plan" for plan in ("annual", "monthly")]
+    rows = "".join(f"{day},1,{name}\n" for day in range(1, 5) for name in names)
+    visitor = people(visit, f"duration,event,group\n{rows}")
+    chart = visitor.page.locator(".st-key-beside-the-editor .js-plotly-plot")
+    expect(visitor.page.locator(".km-names span")).to_contain_text(names, timeout=PATIENCE_MS)
+    visitor.plotted(BESIDE, until=lambda traces: "Cohort 1" not in traces)
+    assert chart.evaluate("chart => chart._fullLayout._size.w / chart._fullLayout.width") > 0.7

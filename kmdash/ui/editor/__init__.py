@@ -2,5 +2,6 @@
 
 from kmdash.ui.editor.grid import grid
 from kmdash.ui.editor.inbox import acknowledge_edits, collect_edits
+from kmdash.ui.editor.preview import preview
 
-__all__ = ["acknowledge_edits", "collect_edits", "grid"]
+__all__ = ["acknowledge_edits", "collect_edits", "grid", "preview"]

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from kmcore.warehouse import COUNTING_QUERY
-from kmdash.figures.curves import curves_figure
 from kmdash.findings import markup
 from kmdash.findings.provenance import caveats, source_text
 from kmdash.findings.topics import questions
@@ -23,9 +22,7 @@ with table_side:
 with chart_side, show.refusals():
     question.obstacle(study)
     if readable:
-        layers = tuple({"bands", "pooled"}.intersection(study.display.layers or ()))
-        beside = study.having("display.layers", layers)
-        show.chart(curves_figure(beside, plot_height=290, full=False), "beside the editor")
+        editor.preview(study)
     show.notes(
         *(n for n in study.reading.notes if not readable or n not in study.reading.cautions),
         *filter(None, [study.data.source.credit]),

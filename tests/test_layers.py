@@ -23,6 +23,6 @@ def test_stories_figures_and_exports_import_no_streamlit():
     names = [
         ".".join(path.relative_to(ROOT).with_suffix("").parts)
         for path in (ROOT / "kmdash").rglob("*.py")
-        if path.parent.name != "ui" and path.name != "launcher.py"
+        if not path.is_relative_to(ROOT / "kmdash" / "ui") and path.name != "launcher.py"
     ]
     assert "streamlit" not in imported_by(", ".join(names))

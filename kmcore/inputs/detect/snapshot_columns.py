@@ -6,6 +6,7 @@ import numpy as np
 
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import calendar, roles
+from kmcore.inputs.detect.date_values import share
 from kmcore.inputs.detect.duration_column import DURATION_RULES
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.recurrence import Recurrence, person_of_log, unnamed_people
@@ -118,7 +119,7 @@ def _start(people: Recurrence, order: np.ndarray, taken: Taken) -> Guess:
         name: max(rank, SURE)
         for name, rank in roles.ranks(people.sample, START_RULES, taken).items()
         if people.changes(days := people.days(name)) < 0.1
-        and np.mean(days <= order + 366) > 0.9
+        and share(days <= order + 366) > 0.9
         and (rank >= SURE or np.nanmin(order - days) < 366)
     }
     return roles.guess_from(ranked, "Which column says when each person started?", "None")

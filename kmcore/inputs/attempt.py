@@ -6,9 +6,7 @@ from typing import NamedTuple
 from kmcore.errors import DataError
 from kmcore.inputs.choices import SPECS, Question
 from kmcore.inputs.context import ReadingContext, Unsure
-from kmcore.inputs.detect.cohort_table import cohort_layout_of
 from kmcore.inputs.detect.shape import ShapeGuess, shape_guess
-from kmcore.inputs.detect.totals import set_aside_copies
 from kmcore.inputs.shapes.activity import read_activity
 from kmcore.inputs.shapes.cohorts.reading import read_cohorts
 from kmcore.inputs.shapes.dates import read_dates
@@ -21,15 +19,8 @@ from kmcore.lifetimes import Lifetimes
 Progress = Callable[[float, str], None]
 
 
-def _read_distinct_cohorts(context: ReadingContext) -> Lifetimes:
-    table = context.table
-    is_long = (context.given.layout or cohort_layout_of(table)) == "long"
-    set_aside_copies(context, None if is_long else table.names[0])
-    return read_cohorts(context)
-
-
 _SHAPES = {
-    "cohorts": _read_distinct_cohorts,
+    "cohorts": read_cohorts,
     "durations": read_durations,
     "dates": read_dates,
     "snapshots": read_snapshots,

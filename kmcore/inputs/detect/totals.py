@@ -6,7 +6,6 @@ import pandas as pd
 from kmcore.arrays import Bools, Floats, Ints
 from kmcore.display import counted
 from kmcore.inputs.context import ReadingContext
-from kmcore.inputs.sampling import may_repeat
 
 TOTAL = "A total of other rows"
 COPY = "The row is a copy of another"
@@ -85,16 +84,11 @@ def set_aside_summing_groups(
         context.set_aside(is_total, TOTAL, name)
 
 
-def set_aside_copies(context: ReadingContext, label: str | None = None) -> None:
-    """In a table of counts. With `label`, only if that column gives each row a name of its own."""
-    if len(context.table) > _MOST_ROWS_COMPARED or (label and not may_repeat(context.table[label])):
+def set_aside_copies(context: ReadingContext) -> None:
+    """In a table of counts, where no two rows should be alike."""
+    if len(context.table) > _MOST_ROWS_COMPARED:
         return
-    frame = context.table.frame()
-    is_copy = frame.duplicated().to_numpy() & (frame != "").any(axis=1).to_numpy()
-    if label is not None:
-        names = frame[label][~is_copy]
-        is_named = not context.table[label].holds_numbers and names.nunique() > 0.7 * len(names)
-        is_copy &= is_named & (frame[label] != "").to_numpy()
+    is_copy = context.table.frame().duplicated().to_numpy()
     if copies := int((is_copy & context.kept).sum()):
         context.set_aside(is_copy, COPY)
         context.caution(f"{counted(copies, 'row is a copy', 'rows are copies')}, and left out.")

@@ -39,3 +39,8 @@ def test_numbers_at_risk_that_rise_are_refused():
 def test_a_row_that_cannot_be_read_is_not_skipped():
     problem = reading_of("month,at risk,left\n1,100,10\n2,?,30\n3,20,5\n4,9,2\n").problem
     assert "In row 3, 'at risk'" in problem
+
+
+def test_counted_durations_are_no_life_table():
+    rows = "".join(f"{month},1,{80 - 10 * month}\n" for month in range(1, 8))
+    assert reading_of(f"months,churned,count\n{rows}7,0,5\n").choices.shape == "durations"

@@ -44,6 +44,8 @@ def life_table_columns(table: Table) -> LifeTableColumns | None:
         says_risk = vocabulary.AT_RISK.within(at_risk)
         if time is None or not (says_left or _falls(rows[at_risk], rows[time])):
             continue
+        if not says_risk and _time_rank(at_risk, table[at_risk]) >= roles.SURE:
+            continue
         order = slice(None, None, 1 if _rises(rows[time]) else -1)
         when, left, there = (rows[name].to_numpy()[order] for name in (time, leavers, at_risk))
         goes_on = np.diff(when) > 0
@@ -57,7 +59,7 @@ def life_table_columns(table: Table) -> LifeTableColumns | None:
         if (
             (says_left and says_risk and (could_be or is_after or len(lost) < 2 or is_many))
             or (says_left and is_many and (could_be or is_after))
-            or (is_exact and len(lost) >= 4 and np.nanstd(left) > 0)
+            or (is_exact and is_many and len(lost) >= 4 and np.nanstd(left) > 0)
         ):
             found.append(
                 ((says_left and says_risk, is_exact), LifeTableColumns(time, leavers, at_risk))

@@ -1,10 +1,13 @@
 """The dashboard: `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kmdash.paths import SITE
 from kmdash.ui import shell
+from kmdash.ui.browser_cookie import BrowserCookie
+from kmdash.ui.keeping_status import STATUS_ROUTE
 from kmdash.ui.session_cleanup import cleaning_up
 
 PAGES = {
@@ -30,11 +33,13 @@ def main() -> None:
     ]
     # The first page answers at "/" alone, so a hidden one takes links to its name.
     alias = st.Page(lambda: st.switch_page(pages[0]), url_path="curves", visibility="hidden")
-    shell.run(st.navigation([*pages, alias], position="top"))
+    shell.run(st.navigation([*pages, alias], position="top"), dict(zip(PAGES, pages, strict=True)))
 
 
 # With a callable entry, a direct link to a page passes through main() even on a fresh server.
-app = st.App(main, lifespan=cleaning_up)
+app = st.App(
+    main, lifespan=cleaning_up, routes=[STATUS_ROUTE], middleware=[Middleware(BrowserCookie)]
+)
 
 if get_script_run_ctx(suppress_warning=True):  # Run as a plain script, as AppTest does.
     main()

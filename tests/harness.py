@@ -5,9 +5,10 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -26,14 +27,30 @@ def launch_chromium(playwright: Playwright) -> Browser:
     return playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
 
 
-@contextmanager
-def server(command: Sequence[str] = DASHBOARD, folder: Path = ROOT) -> Iterator[tuple[str, int]]:
-    """Start a fresh server on loopback, and give its address and process number."""
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        port: int = probe.getsockname()[1]
+    return port
+
+
+@contextmanager
+def server(
+    command: Sequence[str] = DASHBOARD,
+    folder: Path = ROOT,
+    port: int | None = None,
+    environment: Mapping[str, str] | None = None,
+) -> Iterator[tuple[str, int]]:
+    """Start a fresh server on loopback, give its address and process number, and kill it.
+
+    It keeps work in a temporary folder, unless `environment` says otherwise.
+    """
+    port, home = port or free_port(), tempfile.TemporaryDirectory()
     flags = ["--server.port", str(port), "--server.headless", "true", "--logger.level", "warning"]
-    process = subprocess.Popen([*command, *flags], cwd=folder, stdout=subprocess.DEVNULL)
+    variables = {**os.environ, "KMDASH_HOME": home.name, **(environment or {})}
+    process = subprocess.Popen(
+        [*command, *flags], cwd=folder, env=variables, stdout=subprocess.DEVNULL
+    )
     address = f"http://127.0.0.1:{port}"
     try:
         for _ in range(2000):
@@ -47,6 +64,7 @@ def server(command: Sequence[str] = DASHBOARD, folder: Path = ROOT) -> Iterator[
     finally:
         process.kill()
         process.wait()
+        home.cleanup()
 
 
 @contextmanager

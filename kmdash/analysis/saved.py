@@ -4,6 +4,8 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING
@@ -11,7 +13,7 @@ from typing import TYPE_CHECKING
 from kmcore import DataError
 from kmcore.grouping import MAX_GROUPS
 from kmcore.inputs.files.limits import MAX_BYTES, MAX_COLUMNS
-from kmdash.analysis.migrations import VERSION, migrated
+from kmdash.analysis.migrations import VERSION, Json, migrated
 from kmdash.analysis.settings import LARGEST_SETTING, Analysis, Data, Source, View
 
 if TYPE_CHECKING:
@@ -25,12 +27,9 @@ _LONGEST_LIST = 200
 
 
 def dump(analysis: Analysis) -> bytes:
-    bulk = {"data": {"source": {"data", "token"}}}
-    settings = _schema().dump_python(analysis, mode="json", exclude=bulk)
-    content = {"format": FORMAT, "version": VERSION, "notice": NOTICE, "analysis": settings}
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(_SETTINGS, json.dumps(content, indent=1))
+        archive.writestr(_SETTINGS, json.dumps(to_json(analysis) | {"notice": NOTICE}, indent=1))
         archive.writestr(_DATA, analysis.data.source.data)
     return file.getvalue()
 
@@ -41,22 +40,45 @@ def is_saved(source: Source) -> bool:
 
 
 def load(file: bytes) -> Analysis:
+    message = (
+        "This saved analysis is damaged and cannot be opened. Try another copy of it, or "
+        "upload the original data."
+    )
+    with refusing_damage(message), zipfile.ZipFile(io.BytesIO(file)) as archive:
+        analysis = from_json(json.loads(_entry(archive, _SETTINGS)))
+        return analysis.set("source.data", _entry(archive, _DATA))
+
+
+def to_json(analysis: Analysis) -> Json:
+    """Everything but the data's bytes."""
+    bulk = {"data": {"source": {"data", "token"}}}
+    settings = schema().dump_python(analysis, mode="json", exclude=bulk)
+    return {"format": FORMAT, "version": VERSION, "analysis": settings}
+
+
+def from_json(content: Json) -> Analysis:
+    """The analysis, without the data's bytes. Call it within `refusing_damage`."""
+    if content["format"] != FORMAT or content["version"] < 1:
+        raise ValueError(content["format"])
+    if content["version"] > VERSION:
+        raise DataError(
+            f"This analysis was saved by a newer release (format {content['version']}; "
+            f"this one reads up to {VERSION}). Upgrade kmdash to open it."
+        )
+    settings = migrated(content["analysis"], content["version"])
+    data = settings["data"] | {"source": settings["data"]["source"] | {"data": ""}}
+    text = json.dumps(settings | {"data": data}, allow_nan=False)
+    analysis = schema().validate_json(text, strict=True)
+    if not _is_within_limits(analysis):
+        raise ValueError(_SETTINGS)
+    return analysis
+
+
+@contextmanager
+def refusing_damage(message: str) -> Iterator[None]:
+    """Whatever a damaged file makes the readers raise becomes a DataError with this message."""
     try:
-        with zipfile.ZipFile(io.BytesIO(file)) as archive:
-            content = json.loads(_entry(archive, _SETTINGS))
-            if content["format"] != FORMAT or content["version"] < 1:
-                raise ValueError(content["format"])
-            if content["version"] > VERSION:
-                raise DataError(
-                    f"This analysis was saved by a newer release (format {content['version']}; "
-                    f"this one reads up to {VERSION}). Upgrade kmdash to open it."
-                )
-            settings = migrated(content["analysis"], content["version"])
-            settings["data"]["source"]["data"] = ""
-            analysis = _schema().validate_json(json.dumps(settings, allow_nan=False), strict=True)
-            if not _is_within_limits(analysis):
-                raise ValueError(_SETTINGS)
-            return analysis.set("source.data", _entry(archive, _DATA))
+        yield
     except DataError:
         raise
     except (
@@ -71,10 +93,7 @@ def load(file: bytes) -> Analysis:
         TypeError,
         ValueError,
     ):
-        raise DataError(
-            "This saved analysis is damaged and cannot be opened. Try another copy of it, or "
-            "upload the original data."
-        ) from None
+        raise DataError(message) from None
 
 
 def _is_within_limits(analysis: Analysis) -> bool:
@@ -121,7 +140,7 @@ def _entry(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 @cache
-def _schema() -> "TypeAdapter[Analysis]":
-    from pydantic import TypeAdapter  # Slow to import, and most visits never save.
+def schema() -> "TypeAdapter[Analysis]":
+    from pydantic import TypeAdapter  # Slow to import, and the first chart does not need it.
 
     return TypeAdapter(Analysis)

@@ -1,4 +1,4 @@
-"""Gives memory back once visitors have left, and keeps unsaved edits through a lost connection."""
+"""Gives memory back once visitors have left."""
 
 import asyncio
 import ctypes
@@ -14,11 +14,9 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from kmdash.results.memo import Memo
+from kmdash.analysis import saved
 from kmdash.ui.state import Session
 
-GRACE_SECONDS = 120
-"""How long a visitor may be gone. With unsaved edits, `server.disconnectedSessionTTL` holds."""
 _SWEEP_SECONDS = 5
 
 _sessions: WeakValueDictionary[str, Session] = WeakValueDictionary()
@@ -29,35 +27,40 @@ def watch(session: Session) -> None:
         _sessions[context.session_id] = session
 
 
+def find(session_id: str) -> Session | None:
+    """The session, unless it has ended."""
+    return _sessions.get(session_id)
+
+
 @asynccontextmanager
 async def cleaning_up(app: st.App) -> AsyncIterator[None]:
-    # Loaded while the first visitor looks at the first chart, and not on their first forecast.
-    asyncio.get_running_loop().run_in_executor(None, importlib.import_module, "scipy.optimize")
+    asyncio.get_running_loop().run_in_executor(None, _load_slow_libraries)
     sweeping = asyncio.create_task(_sweep_for_ever())
     yield
     sweeping.cancel()
 
 
 def sweep(server: runtime.Runtime, last_seen: dict[str, float], now: float) -> bool:
-    """Let go of what those who left were holding. Says whether there was any."""
-    freed = False
-    for key, session in list(_sessions.items()):
-        if server.is_active_session(key) or key not in last_seen:
+    """End the sessions of those who left. Says whether there were any."""
+    # Just before Streamlit forgets them, which it does without letting go of their files.
+    grace = st.get_option("server.disconnectedSessionTTL") - 2 * _SWEEP_SECONDS
+    ended = False
+    for key in list(_sessions):
+        if server.is_active_session(key):
             last_seen[key] = now
-        gone_for = now - last_seen[key]
-        if gone_for <= GRACE_SECONDS:
-            continue
-        freed |= bool(session.memo)
-        session.memo = Memo()
-        if not session.has_unsaved_edits or gone_for > st.get_option(
-            "server.disconnectedSessionTTL"
-        ):
+        elif now - last_seen.setdefault(key, now) > grace:
             server.close_session(key)
-            del _sessions[key]
-            freed = True
+            _sessions.pop(key, None)
+            ended = True
     for key in last_seen.keys() - _sessions.keys():
         del last_seen[key]
-    return freed
+    return ended
+
+
+def _load_slow_libraries() -> None:
+    """While the first visitor looks at the first chart, and not on their upload or forecast."""
+    saved.schema()
+    importlib.import_module("scipy.optimize")
 
 
 async def _sweep_for_ever() -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Literal
 
 import streamlit as st
@@ -15,7 +16,7 @@ from kmdash.exports.snippet import data_file_name, snippet
 from kmdash.findings import markup
 from kmdash.results.life_tables import life_tables
 from kmdash.results.study import Study
-from kmdash.ui import show, sources, state
+from kmdash.ui import show, sources
 from kmdash.ui.share_picture import picture_panel
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -67,24 +68,23 @@ def picture_card(study: Study) -> None:
 def save_card(study: Study) -> None:
     with _card("Save the analysis", "With your edits and settings. Upload it to carry on."):
         show.text(saved.NOTICE)
-        show.download(
-            "Save analysis",
-            lambda: saved.dump(study.settled),
-            study.data.source.name.rsplit(".", 1)[0] + saved.SUFFIX,
-            mime="application/octet-stream",
-            icon=":material/save:",
-            on_click=state.session().mark_saved,
-        )
+        sources.download_analysis("Save analysis")
 
 
 def replace_card(study: Study) -> None:
-    def with_data(source: Source) -> Analysis:
+    def with_data(analysis: Analysis, source: Source) -> Analysis:
         if saved.is_saved(source):
             raise DataError("That is a saved analysis. To open it, upload it in the side panel.")
-        return study.analysis.with_data(source)
+        return analysis.with_data(source)
 
-    with _card("Next month's export", "Groups, filters and names stay. Cell edits go."):
-        sources.uploader("Replace the data, keep the settings", with_data)
+    with _card(
+        "Next month's export",
+        "Starts a new analysis with these groups, filters and names, but not the cell edits.",
+    ):
+        sources.uploader(
+            "Replace the data, keep the settings",
+            lambda source: sources.want(partial(with_data, study.analysis, source)),
+        )
 
 
 def code_section(study: Study) -> None:

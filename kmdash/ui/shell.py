@@ -1,4 +1,4 @@
-"""What surrounds every page: styles, the side panel and the guards on unsaved edits."""
+"""What surrounds every page: styles, scripts, the side panel and word of what is kept."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -6,36 +6,58 @@ from pathlib import Path
 import streamlit as st
 
 from kmdash.findings import markup
-from kmdash.ui import editor, groups_panel, naming_panel, session_cleanup, show, sources, state
+from kmdash.ui import (
+    arrival,
+    editor,
+    groups_panel,
+    keeping_status,
+    naming_panel,
+    recent,
+    session_cleanup,
+    show,
+    sources,
+    state,
+)
 from kmdash.ui.frame import PageEnds
 
 _HERE = Path(__file__).parent
 ICON = _HERE / "icon.svg"
-_STYLE = markup.STYLE + (_HERE / "screen.css").read_text(encoding="utf-8")
-_PRESENTING = (_HERE / "presenting.css").read_text(encoding="utf-8")
-_GUARD = (_HERE / "guard.js").read_text(encoding="utf-8")
 
 
-def run(page: st.Page) -> None:
+def _text_of(*names: str) -> str:
+    return "\n".join((_HERE / name).read_text(encoding="utf-8") for name in names)
+
+
+_STYLE = markup.STYLE + _text_of("screen.css", "keeping.css")
+_PRESENTING = _text_of("presenting.css")
+_SCRIPTS = [_text_of(name) for name in ("keeping.js", "downloads.js")]
+
+
+def run(page: st.Page, pages: dict[str, st.Page]) -> None:
+    """Show `page`, which is one of `pages` or another address of the first."""
+    if "session" not in st.session_state:
+        st.session_state["session"] = arrival.new_session(at_front_page=not page.url_path)
     session = state.session()
     session_cleanup.watch(session)
     editor.collect_edits()
     session.presenting &= page.title in ("Curves", "Compare", "Forecast")
-    st.html(f"<style>{_STYLE}{_PRESENTING * session.presenting}</style>")
+    st.html(f"<style>{_STYLE}{_PRESENTING if session.presenting else ''}</style>")
     st.logo(str(ICON))
-    flags = st.container(key="invisible")
-    flags.html(f"<script>{_GUARD}</script>", unsafe_allow_javascript=True)
-    with flags:
+    with st.container(key="invisible"):
+        for script in _SCRIPTS:
+            st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+        keeping_status.connect_script()
         editor.acknowledge_edits()
 
     with st.sidebar:
-        wanted = sources.source_panel()
+        sources.source_panel()
+        recent.recent_panel()
     with st.container():
-        if wanted:
-            sources.open_analysis(wanted)
+        sources.open_wanted()
+        _follow_page(page.url_path or next(iter(pages)), pages)
         sources.read_with_progress()
         sources.ask_and_explain()
-    flags.html(f'<i id="km-{"unsaved" if session.has_unsaved_edits else "saved"}"></i>')
+        keeping_status.show_warnings()
 
     study = state.study()
     # One spinner for the whole page: it shows after half a second, however the work is divided.
@@ -46,3 +68,13 @@ def run(page: st.Page) -> None:
                 naming_panel.naming_panel(study)
         with show.refusals(), suppress(PageEnds):
             page.run()
+
+
+def _follow_page(name: str, pages: dict[str, st.Page]) -> None:
+    """Go to the page of a reopened analysis, or else note the page in the analysis."""
+    session = state.session()
+    destination, session.destination = session.destination, None
+    if destination in pages and destination != name:
+        st.switch_page(pages[destination], query_params=arrival.address_of(session))
+    if session.analysis.view.page != name:
+        state.change("page", name)

@@ -92,9 +92,17 @@ def finding(content: Finding, key: str, projector: bool = False) -> None:
 
 
 def download(label: str, make: Callable[[], bytes], file_name: str, **settings: Any) -> None:
-    """`make` runs on the click, outside the session, so it must close over plain values."""
+    """`make` runs outside the session, so it must close over plain values.
+
+    A click may also commit a field, and the run that follows replaces `make`. So downloads.js
+    presses a hidden button first, and passes the click on once its count has come back.
+    Two downloads with one label on a page need a `key` each.
+    """
+    key = "download-" + settings.pop("key", label).encode().hex()
+    clicks = st.session_state.setdefault("download clicks", Counter())
     settings = {"on_click": "ignore", "icon": ":material/download:", **settings}
-    st.download_button(label, make, file_name, **settings)
+    st.download_button(label, make, file_name, key=key, **settings)
+    st.button(str(clicks[key]), key=f"before-{key}", on_click=clicks.update, args=([key],))
 
 
 def download_csv(label: str, make: Callable[[], pd.DataFrame], name: str, **settings: Any) -> None:

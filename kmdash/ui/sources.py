@@ -1,7 +1,7 @@
 """Where data comes from: an upload, a sample, a paste or an empty table."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import streamlit as st
@@ -9,16 +9,15 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from kmcore import DataError
-from kmcore.inputs import TEMPLATES
+from kmcore.inputs import FILE_FIELDS, TEMPLATES, Choices
 from kmdash.analysis import saved
+from kmdash.analysis.keeping.keeper import Keeper
 from kmdash.analysis.samples import SAMPLES, empty_table, sample
-from kmdash.analysis.settings import Analysis, Source
+from kmdash.analysis.settings import Analysis, Data, Source
 from kmdash.paths import DATA_PAGE
 from kmdash.results.memo import Memo
 from kmdash.results.study import ProgressListener, Study
 from kmdash.ui import fields, show, state
-
-Wanted = Callable[[], Analysis]
 
 SHAPES = {
     "cohorts": "Cohort table",
@@ -28,13 +27,27 @@ SHAPES = {
     "activity": "Activity log",
     "life-table": "Life table",
 }
+_EARLIER_WORK = (
+    "This is another table, so it is a new analysis. The earlier one, with its edits and "
+    "choices, is under Recent in the side panel."
+)
 
 
-def source_panel() -> Wanted | None:
-    """The controls. What they ask for is opened by the caller, where progress can be seen."""
+@dataclass(frozen=True, eq=False)
+class Wanted:
+    """An analysis to open. It holds what is done so far, since any click restarts the script."""
+
+    make: Callable[[], Keeper]
+    may_be_empty: bool
+    made: Memo = field(default_factory=Memo)
+    memo: Memo = field(default_factory=Memo)
+
+
+def source_panel() -> None:
+    """The controls. What they ask for is opened by `open_wanted`, where progress can be seen."""
     uploader(
         "Your data",
-        _from_file,
+        _want_file,
         help="CSV, Excel, .ods, JSON or Parquet, also zipped; or a saved analysis.",
     )
     fields.select(
@@ -42,7 +55,7 @@ def source_panel() -> Wanted | None:
         list(SAMPLES),
         "sample",
         None,
-        lambda name: want(partial(sample, name)),
+        lambda name: want(partial(sample, name), has_copy=True),
         "Or try a sample",
         label_visibility="collapsed",
     )
@@ -53,19 +66,17 @@ def source_panel() -> Wanted | None:
             _typing_dialog()
         if st.button("Templates", width="stretch"):
             _templates_dialog()
-    wanted: Wanted | None = st.session_state.get("wanted")
-    return wanted
 
 
-def uploader(label: str, make: Callable[[Source], Analysis], help: str | None = None) -> None:
+def uploader(label: str, use: Callable[[Source], None], help: str | None = None) -> None:
     """A drop zone that hands its file over and is empty again."""
     key = f"upload {label} {st.session_state.get('uploads', 0)}"
 
     def take() -> None:
-        file: UploadedFile | None = st.session_state[key]
-        if file is None:
+        file = st.session_state[key]
+        if not isinstance(file, UploadedFile):  # A click during the read sends the taken one again.
             return
-        want(partial(make, Source(file.name, file.getvalue())))
+        use(Source(file.name, file.getvalue()))
         st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
         if context := get_script_run_ctx():  # Streamlit would keep every file until the visit ends.
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
@@ -73,27 +84,41 @@ def uploader(label: str, make: Callable[[Source], Analysis], help: str | None = 
     st.file_uploader(label, key=key, on_change=take, help=help)
 
 
-def want(make: Wanted) -> None:
-    st.session_state["wanted"] = make
+def want(make: Callable[[], Analysis], has_copy: bool = False, may_be_empty: bool = False) -> None:
+    """Open a new analysis. With `has_copy`, nothing is lost with it until it is changed."""
+    store = state.session().store
+    st.session_state["wanted"] = Wanted(lambda: Keeper(make(), store, has_copy), may_be_empty)
 
 
-def open_analysis(make: Wanted) -> None:
+def want_kept(reopen: Callable[[], Keeper]) -> None:
+    st.session_state["wanted"] = Wanted(reopen, may_be_empty=True)
+
+
+def open_wanted() -> None:
     """Read the new data first, so that a file that cannot be read leaves the work untouched."""
-    session, memo = state.session(), Memo()
+    wanted: Wanted | None = st.session_state.get("wanted")
+    if wanted is None:
+        return
+    session = state.session()
     try:
-        with show.progress() as report:
-            study = Study(make(), memo, ProgressListener(report))
-            _ = study.reading
+        keeper = _read(wanted)
     except DataError as error:
         session.refusal = f"{error} Your current work is unchanged."
     else:
-        session.propose(study.analysis, memo)
-    del st.session_state["wanted"]  # Only now, so that a click during a long read loses nothing.
+        # A run that a click has overtaken stops at its next look at the session state.
+        if "wanted" in st.session_state and session.memo is not wanted.memo:
+            _move_to(keeper, wanted.memo)
+    st.session_state.pop("wanted", None)
 
 
 def read_with_progress() -> None:
-    with show.progress() as report:
-        _ = replace(state.study(), progress=ProgressListener(report)).reading
+    try:
+        with show.progress() as report:
+            _ = replace(state.study(), progress=ProgressListener(report)).reading
+    except DataError as error:  # Kept work is the only kind that is opened before it is read.
+        session, name = state.session(), state.analysis().data.source.name
+        session.start_afresh()
+        session.notice = f"“{name}” is still kept, but cannot be read. {error}"
 
 
 def ask_and_explain() -> None:
@@ -102,33 +127,77 @@ def ask_and_explain() -> None:
         show.problem(session.refusal)
         session.refusal = ""
     if session.proposed:
-        _discard_dialog()
+        _discard_dialog(session.proposed)
 
 
 def download_edited(label: str) -> None:
     study = state.study()
-    show.download_csv(
-        label, lambda: study.table.frame(), "edited data", on_click=state.session().mark_saved
-    )
+    show.download_csv(label, lambda: study.table.frame(), "edited data")
 
 
-def _from_file(source: Source) -> Analysis:
-    return saved.load(source.data) if saved.is_saved(source) else Analysis.of(source)
+def download_analysis(label: str) -> None:
+    study, keeper = state.study(), state.session().keeper
+
+    def make() -> bytes:
+        file = saved.dump(study.settled)
+        keeper.copy = study.analysis
+        return file
+
+    name = study.data.source.name.rsplit(".", 1)[0] + saved.SUFFIX
+    show.download(label, make, name, mime="application/octet-stream", icon=":material/save:")
 
 
-@st.dialog("Discard your edits?", on_dismiss=lambda: state.session().decline())
-def _discard_dialog() -> None:
+def _want_file(source: Source) -> None:
+    if saved.is_saved(source):
+        want(partial(saved.load, source.data), has_copy=True, may_be_empty=True)
+    else:
+        want(partial(Analysis.of, source), has_copy=True)
+
+
+def _read(wanted: Wanted) -> Keeper:
+    keeper = wanted.made(wanted.make)
+    with show.progress() as report:
+        study = Study(keeper.analysis, wanted.memo, ProgressListener(report))
+        _ = study.reading
+    if not (len(study.table) or study.table.question or wanted.may_be_empty):
+        raise DataError(
+            f"“{study.data.source.name}” has headings but no rows. To fill in a table here, "
+            "choose Type in the side panel."
+        )
+    return keeper
+
+
+def _move_to(keeper: Keeper, memo: Memo) -> None:
+    session, data = state.session(), state.analysis().data
+    if keeper.analysis.data.source != data.source:
+        session.propose(state.Proposal(keeper, memo))
+    elif _has_work_on_its_table(data):  # Another sheet or separator of the same file.
+        session.keeper.wait()
+        notice = _EARLIER_WORK if session.keeper.status == "kept" else ""
+        session.propose(state.Proposal(keeper, memo, notice))
+    else:
+        session.analysis, session.memo, session.screen = keeper.analysis, memo, {}
+
+
+def _has_work_on_its_table(data: Data) -> bool:
+    of_file = Choices(**{name: getattr(data.choices, name) for name in FILE_FIELDS})
+    return data.is_edited or data.choices != of_file
+
+
+@st.dialog("Discard your work?", on_dismiss=lambda: state.session().decline())
+def _discard_dialog(proposal: state.Proposal) -> None:
     session = state.session()
     show.text(
-        f"Your edits to “{session.analysis.data.source.name}” have not been downloaded or saved."
+        f"Your work on “{session.analysis.data.source.name}” is not being kept. Unless you save "
+        "it as a file, it is lost when you continue."
     )
     with st.container(horizontal=True):
-        if st.button("Keep my edits", type="primary"):
+        if st.button("Go back", type="primary"):
             session.decline()
             st.rerun()
-        download_edited("Download them")
+        download_analysis("Save it")
         if st.button("Discard and continue"):
-            session.accept()
+            session.accept(proposal)
             st.rerun()
 
 
@@ -149,7 +218,7 @@ def _typing_dialog() -> None:
     }
     for shape, description in kinds.items():
         if st.button(description, width="stretch", wrap=True):
-            want(partial(empty_table, shape))
+            want(partial(empty_table, shape), has_copy=True)
             st.switch_page(DATA_PAGE)
 
 

@@ -7,49 +7,72 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from kmcore.inputs import Edits
+from kmdash.analysis.keeping.keeper import Keeper
+from kmdash.analysis.keeping.store import Store
 from kmdash.analysis.samples import sample
 from kmdash.analysis.settings import Analysis
 from kmdash.results.memo import Memo
 from kmdash.results.study import Study
 
+FIRST_SAMPLE = "TV show"
 
-@dataclass(eq=False)
-class Session:
-    analysis: Analysis = field(default_factory=lambda: sample("TV show"))
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """An analysis that has been read, and is ready to take the place of the open one."""
+
+    keeper: Keeper
     memo: Memo = field(default_factory=Memo)
-    saved_edits: Edits = field(default_factory=Edits)
-    """The edits as they were when last downloaded or opened."""
-    proposed: tuple[Analysis, Memo] | None = None
-    """What would replace unsaved edits, while the user is being asked."""
-    refusal: str = ""
-    """Why the last file was not opened."""
-    presenting: bool = False
-    screen: dict[str, Any] = field(default_factory=dict)
-    """Open lessons and the like, which are no part of the analysis and go when the data does."""
+    notice: str = ""
+
+
+class Session:
+    def __init__(self, analysis: Analysis | None = None, store: Store | None = None) -> None:
+        self.store = store
+        """Where this browser's work is kept, if it can be."""
+        self.keeper = Keeper(analysis or sample(FIRST_SAMPLE), store, has_copy=True)
+        self.memo = Memo()
+        self.proposed: Proposal | None = None
+        """What would replace work that is not kept, while the user is being asked."""
+        self.refusal = ""
+        """Why the last file was not opened."""
+        self.notice = ""
+        """What happened to the user's work. It shows until it is dismissed."""
+        self.warnings_shown = ("", "")
+        self.destination: str | None = None
+        """The page to go to, by its name."""
+        self.presenting = False
+        self.screen: dict[str, Any] = {}
+        """Open lessons and the like, which are no part of the analysis and go with the data."""
 
     @property
-    def has_unsaved_edits(self) -> bool:
-        edits = self.analysis.data.edits
-        typed_or_deleted = bool(edits.cells or edits.deleted)
-        return typed_or_deleted and edits != self.saved_edits
+    def analysis(self) -> Analysis:
+        return self.keeper.analysis
 
-    def propose(self, analysis: Analysis, memo: Memo) -> None:
-        """Move to another analysis, once the user agrees if that costs edits."""
-        self.proposed = (analysis, memo)
-        if not self.has_unsaved_edits:
-            self.accept()
+    @analysis.setter
+    def analysis(self, analysis: Analysis) -> None:
+        # Callbacks and fragments run without the shell, so this is where a change is kept.
+        self.keeper.keep(analysis)
 
-    def accept(self) -> None:
-        if self.proposed:
-            (self.analysis, self.memo), self.proposed = self.proposed, None
-            self.saved_edits, self.refusal, self.screen = self.analysis.data.edits, "", {}
+    def propose(self, proposal: Proposal) -> None:
+        """Move to another analysis, once the user agrees if that costs any work."""
+        self.keeper.wait()
+        if self.keeper.is_at_risk:
+            self.proposed = proposal
+        else:
+            self.accept(proposal)
+
+    def accept(self, proposal: Proposal) -> None:
+        self.keeper, self.memo, self.notice = proposal.keeper, proposal.memo, proposal.notice
+        self.proposed, self.refusal, self.screen = None, "", {}
+        self.destination = self.analysis.view.page if self.keeper.was_kept else None
+        self.keeper.keep(self.analysis)
 
     def decline(self) -> None:
         self.proposed = None
 
-    def mark_saved(self) -> None:
-        self.saved_edits = self.analysis.data.edits
+    def start_afresh(self) -> None:
+        self.accept(Proposal(Keeper(sample(FIRST_SAMPLE), self.store, has_copy=True)))
 
 
 def session() -> Session:

@@ -51,7 +51,8 @@ class Visitor:
 
     def go(self, name):
         self.page.get_by_test_id("stTopNavLink").filter(has_text=name, visible=True).first.click()
-        self.page.wait_for_url(lambda url: url.endswith("/" if name == "Curves" else name.lower()))
+        path = "/" if name == "Curves" else name.lower()
+        self.page.wait_for_url(lambda url: url.partition("?")[0].endswith(path))
         self.settle()
 
     def upload(self, name, content):

@@ -255,25 +255,6 @@ def test_bare_counts_are_no_cohort_names_and_bring_their_periods(visit):
     assert first == ["", "200", "160", "140", "100", "80", "60", "40", "20"]
 
 
-def test_the_user_is_asked_before_edits_are_discarded(visit):
-    visitor = visit("data")
-    visitor.pick_cell(0, 2)
-    visitor.type_in_cell("950")
-    share(visitor, "Cohort 1", 1, 0.95)
-    visitor.upload("people.csv", PEOPLE)
-    visitor.click("Keep my edits")
-    share(visitor, "Cohort 1", 1, 0.95)
-
-    with visitor.page.expect_event("dialog") as asked:
-        visitor.page.evaluate("setTimeout(() => location.reload())")
-    assert asked.value.type == "beforeunload"
-    asked.value.dismiss()
-
-    visitor.upload("people.csv", PEOPLE)
-    visitor.click("Discard and continue")
-    share(visitor, "a", 1, 0.5)
-
-
 def test_any_row_of_a_long_table_can_be_reached_and_edited(visit):
     visitor = people(visit, "duration,event\n" + "1,1\n" * 100_000 + "2,0\n" * 100_000)
     visitor.page.get_by_placeholder("Go to row").fill("100,002")

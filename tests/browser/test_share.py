@@ -9,7 +9,6 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from kmdash.analysis import saved
 from tests.exports.examples import (
     HOSTILE,
     book_of,
@@ -143,14 +142,3 @@ def test_names_stay_as_typed_in_the_report_and_the_picture(visit, tmp_path):
     for place in (".chart .textpoint text", "tbody th"):
         assert set(names) <= {text.strip() for text in report.locator(place).all_text_contents()}
     assert report.locator("main script, main img, main a[href]").count() == 0
-
-
-def test_saving_keeps_an_edit_and_marks_it_saved(visit):
-    visitor = visit("data")
-    visitor.pick_cell(0, 2)
-    visitor.type_in_cell("950")
-    visitor.go("Share")
-    unsaved = visitor.page.locator("#km-unsaved")
-    unsaved.wait_for(state="attached")
-    assert saved.load(visitor.download("Save analysis")).data.edits.cells == {2: {"Day 1": "950"}}
-    unsaved.wait_for(state="detached")

@@ -53,7 +53,7 @@ def visit_every_page(analysis):
         ):
             app.session_state["session"].analysis = analysis_in(app).set("question", question)
             checked(app.run())
-    assert analysis_in(app) == analysis
+    assert analysis_in(app) == analysis.set("page", "compare")
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -1,0 +1,1 @@
+"""Keeping work on disk as it is done."""

@@ -31,11 +31,11 @@ def run(browser: Browser) -> None:
 
 
 def clicks_during_uploads(browser: Browser) -> None:
-    files = {f"{LARGE_ROWS:,} durations": people_file(LARGE_ROWS, True, 4)}
-    files |= {f"{MILLION:,} rows: {shape}": path for shape, path in shape_files(MILLION).items()}
+    files = {f"durations, CSV ({LARGE_ROWS:,} rows)": people_file(LARGE_ROWS, True, 4)}
+    files |= shape_files(MILLION)
     headings = ["Upload", "Usual click", "Median meanwhile", "Slowest", "Clicks", "Median / usual"]
     print_table(
-        "One visitor's click during another's upload (the aim is at most 2×)",
+        "A click during another visitor's upload, of a million rows unless stated (aim: 2×)",
         headings,
         ([name, *_click_times(browser, path)] for name, path in files.items()),
     )

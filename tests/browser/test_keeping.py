@@ -92,7 +92,7 @@ def reload(visitor):
 
 
 def assert_asks_before_leaving(visitor):
-    visitor.page.wait_for_selector("html[data-at-risk]")
+    visitor.page.wait_for_selector("html[data-at-risk]", state="attached")
     with visitor.page.expect_event("dialog") as asked:
         visitor.page.evaluate("setTimeout(() => location.reload())")
     assert asked.value.type == "beforeunload"
@@ -238,7 +238,7 @@ def test_keeping_can_be_declined_and_then_the_page_asks(visit, home):
     assert_title(visitor, "Mine")
     visitor.upload("people.csv", PEOPLE)
     assert saved.load(visitor.download("Save it")).data.naming.title == "Mine"
-    visitor.page.wait_for_selector("html:not([data-at-risk])")
+    visitor.page.wait_for_selector("html:not([data-at-risk])", state="attached")
     visitor.click("Discard and continue")
     assert "a" in visitor.plotted(until=lambda lines: "a" in lines)
     assert not list(folder_of(visitor, home).glob("*.*"))
@@ -307,5 +307,5 @@ def test_clicks_while_a_file_is_read_lose_nothing(visit, home):
     )
     visitor.sees("large.csv")
     visitor.settle()
-    visitor.page.wait_for_selector('html[data-keeping="kept"]')
+    visitor.page.wait_for_selector('html[data-keeping="kept"]', state="attached")
     assert len(list(folder_of(visitor, home).glob("*.json"))) == 1

@@ -176,7 +176,8 @@ def _move_to(keeper: Keeper, memo: Memo) -> None:
         notice = _EARLIER_WORK if session.keeper.status == "kept" else ""
         session.propose(state.Proposal(keeper, memo, notice))
     else:
-        session.analysis, session.memo, session.screen = keeper.analysis, memo, {}
+        state.change("choices", keeper.analysis.data.choices)
+        session.memo, session.screen = memo, {}
 
 
 def _has_work_on_its_table(data: Data) -> bool:

@@ -291,20 +291,18 @@ def test_a_download_straight_after_typing_holds_what_was_typed(visit):
     assert visitor.download("Activity log").startswith(b"user,date")
 
 
-def test_clicks_while_a_file_is_read_lose_nothing(visit, home):
+def test_a_click_while_a_file_is_read_loses_nothing(visit, home):
     visitor = visit()
-    rows = "".join(f"{day / 7},{day % 2}\n" for day in range(1, 400_000))
-    file = {"name": "large.csv", "mimeType": "text/csv", "buffer": f"days,event\n{rows}".encode()}
-    with visitor.page.expect_response("**/upload_file/**"):
-        visitor.page.locator('input[type="file"]').set_input_files(file)
     visitor.page.get_by_text("Present", exact=True).evaluate(
-        """async toggle => {
-          for (let click = 0; click < 10; click++) {
-            toggle.click();
-            await new Promise(resume => setTimeout(resume, 30));
-          }
-        }"""
+        """toggle => new MutationObserver((changes, observer) => {
+          if (!document.querySelector('[data-testid="stProgress"]')) return;
+          observer.disconnect();
+          toggle.click();
+        }).observe(document, {childList: true, subtree: true})"""
     )
+    rows = "".join(f"{day / 7},{day % 2}\n" for day in range(1, 1_000_000))
+    visitor.upload("large.csv", f"days,event\n{rows}")
+    visitor.page.get_by_test_id("stSidebar").wait_for(state="hidden")
     visitor.sees("large.csv")
     visitor.settle()
     visitor.page.wait_for_selector('html[data-keeping="kept"]', state="attached")

@@ -25,6 +25,8 @@ def address_of(session: Session) -> dict[str, str]:
     address = {"analysis": keeper.slot.id}
     if keeper.is_untouched_sample:
         address["sample"] = keeper.analysis.data.source.name
+        if question := keeper.analysis.view.question:
+            address["question"] = question
     if keeper.is_at_risk:
         address["kept"] = "no"
     return address
@@ -34,7 +36,8 @@ def new_session(at_front_page: bool) -> Session:
     """With the analysis that the address names or, if it names none, the latest."""
     address, store = st.query_params, visitors_store()
     id, name, lost = address.get("analysis"), address.get("sample"), address.get("kept") == "no"
-    session = Session(sample(name) if name in SAMPLES else None, store)
+    named = sample(name).set("question", address.get("question")) if name in SAMPLES else None
+    session = Session(named, store)
     if store:
         finish_writing(store)
         if id is None and name is None and store.is_keeping:

@@ -293,12 +293,14 @@ def test_a_download_straight_after_typing_holds_what_was_typed(visit):
 
 def test_a_click_while_a_file_is_read_loses_nothing(visit, home):
     visitor = visit()
-    visitor.page.get_by_text("Present", exact=True).evaluate(
+    visitor.page.get_by_role("switch", name="Present").evaluate(
         """toggle => new MutationObserver((changes, observer) => {
-          if (!document.querySelector('[data-testid="stProgress"]')) return;
+          if (!document.querySelector('[data-test-script-state="running"]')) return;
           observer.disconnect();
+          const began = performance.now();
+          while (performance.now() - began < 100);  // The server takes the file meanwhile.
           toggle.click();
-        }).observe(document, {childList: true, subtree: true})"""
+        }).observe(document, {attributes: true, subtree: true})"""
     )
     rows = "".join(f"{day / 7},{day % 2}\n" for day in range(1, 1_000_000))
     visitor.upload("large.csv", f"days,event\n{rows}")

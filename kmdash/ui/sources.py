@@ -130,11 +130,6 @@ def ask_and_explain() -> None:
         _discard_dialog(session.proposed)
 
 
-def download_edited(label: str) -> None:
-    study = state.study()
-    show.download_csv(label, lambda: study.table.frame(), "edited data")
-
-
 def download_analysis(label: str) -> None:
     study, keeper = state.study(), state.session().keeper
 

@@ -14,7 +14,7 @@ from kmcore.errors import DataError
 from kmcore.inputs.choices import SPECS, Choices, Option, Question, option
 from kmcore.inputs.columns import FileColumns
 from kmcore.inputs.detect.roles import Guess
-from kmcore.inputs.report import BLANK_ROW, SetAside
+from kmcore.inputs.report import BLANK_ROW, CellFault, SetAside
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import notation, vocabulary
 from kmcore.inputs.text.cells import Cells
@@ -61,6 +61,7 @@ class ReadingContext:
         self.cohorts: pd.DataFrame | None = None
         self.kept: Bools = np.ones(len(table), bool)
         self.aside: list[SetAside] = []
+        self.faults: list[CellFault] = []
         self._faulty: list[SetAside] = []
 
     def choose(
@@ -237,6 +238,11 @@ class ReadingContext:
         if len(readings) != 1:
             raise DataError(f"'{SPECS[name].label}' is '{text}'. Give a date like 2024-12-31.")
         return int(readings.pop().astype(int))
+
+    def fault(self, row: int, column: str, reason: str) -> str:
+        """Note a cell that stands in the way of a curve, and give its place for the message."""
+        self.faults.append(CellFault(int(self.table.row_numbers[row]), column, reason))
+        return self.table.place(row, column)
 
     def set_aside(self, rows: Bools, reason: str, column: str | None = None) -> None:
         """Leave out rows that are sound but tell nothing. A row keeps its first reason."""

@@ -83,6 +83,18 @@ def load_table(
     return table
 
 
+def first_known_sheet(data: bytes, choices: Choices) -> Table | None:
+    """The table on a workbook's chosen sheet, or on the first with a known shape."""
+    if not data.startswith(SIGNATURES):
+        return None
+    book = Workbook(data)
+    for sheet in [name for name in book.sheets if choices.sheet in (None, name)]:
+        table = _from_grid(book.grid(sheet), choices, (option("sheet", sheet),))
+        if table is not None and (choices.sheet or (len(table) and recognise(table))):
+            return table
+    return None
+
+
 def _from_text(data: bytes, choices: Choices, report: Progress) -> Table | None:
     text, encoding = decoding.as_utf8(data, choices.encoding)
     known = decoding.ENCODINGS

@@ -84,7 +84,9 @@ def read(table: Table, choices: Choices = NO_CHOICES, progress: Progress | None 
         question,
         problem,
         lifetimes,
-        RowReport(table, tuple(context.aside)),
+        RowReport(
+            table, tuple(context.aside), () if lifetimes is not None else tuple(context.faults)
+        ),
         context.cohorts,
         replace(choices, **pins),
     )

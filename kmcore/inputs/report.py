@@ -20,10 +20,19 @@ class SetAside(NamedTuple):
     """Ascending positions in the table."""
 
 
+class CellFault(NamedTuple):
+    """A cell that stands in the way of a curve."""
+
+    row_number: int
+    column: str
+    reason: str
+
+
 @dataclass(frozen=True, eq=False)
 class RowReport:
     table: Table
     parts: tuple[SetAside, ...] = ()
+    faults: tuple[CellFault, ...] = ()
 
     @property
     def read(self) -> int:

@@ -42,6 +42,8 @@ class Table:
     notes: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
     """Notes that change what the curve means."""
+    merged_names: dict[str, str] = field(default_factory=dict)
+    """Where a header spans rows: from each name that one row of it gives, to the whole name."""
 
     @property
     def names(self) -> tuple[str, ...]:

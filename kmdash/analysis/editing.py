@@ -1,6 +1,5 @@
 """What the editor shows of a table, and how its patches become edits."""
 
-import re
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import NotRequired, TypedDict
@@ -19,8 +18,6 @@ Span = Sequence[int]
 """The first and the last of consecutive row numbers."""
 Mark = tuple[int, str | None, str]
 """A row number, the column at fault if one is, and the reason."""
-
-_PLACE = re.compile(r"\b[Rr]ow (\d+), column '")
 
 
 class Patch(TypedDict):
@@ -94,7 +91,7 @@ def texts_within(table: Table, spans: Sequence[Span]) -> list[tuple[int, tuple[s
 
 
 def marks_within(reading: Reading, spans: Sequence[Span]) -> list[Mark]:
-    """The cells and rows that were set aside, and those that a refusal or a question names."""
+    """The cells and rows that were set aside, and those that stand in the way of a curve."""
     table = reading.report.table
     shown = _positions(table, spans)
     marks: list[Mark] = []
@@ -103,11 +100,8 @@ def marks_within(reading: Reading, spans: Sequence[Span]) -> list[Mark]:
             nearest = rows[np.searchsorted(rows, shown).clip(max=len(rows) - 1)]
             numbers = table.row_numbers[shown[nearest == shown]].tolist()
             marks += [(number, column, f"Set aside. {reason}.") for number in numbers]
-    message = reading.question.text if reading.question else reading.problem or ""
-    for place in _PLACE.finditer(message):
-        named = [name for name in table.names if message.startswith(f"{name}'", place.end())]
-        if named:
-            marks.append((int(place[1]), max(named, key=len), message))
+    in_view = set(table.row_numbers[shown].tolist())
+    marks += [fault for fault in reading.report.faults if fault.row_number in in_view]
     return marks
 
 

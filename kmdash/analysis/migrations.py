@@ -1,7 +1,12 @@
 """Settings saved in an earlier version of the format, brought up to the present one."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
+
+from kmcore import DataError
+from kmcore.inputs import Choices
+from kmcore.inputs.load import first_known_sheet
 
 Json = dict[str, Any]
 
@@ -27,3 +32,36 @@ def migrated(settings: Json, version: int) -> Json:
     for step in _STEPS[version - 1 :]:
         settings = step(settings)
     return settings
+
+
+def on_its_own_table(old: Json, data: bytes, choices: Choices) -> Json:
+    """Version 1 settings, tied to the sheet and the columns that they were made on.
+
+    That release read the first sheet of a known shape, even if it held shares and a later one
+    counts, and it named columns by one row of the header.
+    """
+    table = None
+    with suppress(DataError):  # The page says why, when it loads the file.
+        table = first_known_sheet(data, choices)
+    if table is None:
+        return old
+    names = {was: now for was, now in table.merged_names.items() if was not in table.names}
+    settings: Json = _renamed(old, names)
+    return settings | {"choices": settings.get("choices", {}) | {"sheet": table.options[0].value}}
+
+
+def _renamed(value: Any, names: dict[str, str], has_column_keys: bool = False) -> Any:
+    """Columns are named in values, in the keys of edits, and in groups' keys like "plan: Basic"."""
+    if isinstance(value, dict):
+        return {
+            _renamed(key, names) if has_column_keys else key: _renamed(
+                item, names, has_column_keys or key in ("cells", "groups", "colours")
+            )
+            for key, item in value.items()
+        }
+    if isinstance(value, list):
+        return [_renamed(item, names) for item in value]
+    if isinstance(value, str):
+        columns, colon, label = value.partition(": ")
+        return " · ".join(names.get(name, name) for name in columns.split(" · ")) + colon + label
+    return value

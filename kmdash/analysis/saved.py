@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from kmcore import DataError
 from kmcore.grouping import MAX_GROUPS
 from kmcore.inputs.files.limits import MAX_BYTES, MAX_COLUMNS
-from kmdash.analysis.migrations import VERSION, Json, migrated
+from kmdash.analysis.migrations import VERSION, Json, migrated, on_its_own_table
 from kmdash.analysis.settings import LARGEST_SETTING, Analysis, Data, Source, View
 
 if TYPE_CHECKING:
@@ -45,8 +45,12 @@ def load(file: bytes) -> Analysis:
         "upload the original data."
     )
     with refusing_damage(message), zipfile.ZipFile(io.BytesIO(file)) as archive:
-        analysis = from_json(json.loads(_entry(archive, _SETTINGS)))
-        return analysis.set("source.data", _entry(archive, _DATA))
+        content = json.loads(_entry(archive, _SETTINGS))
+        analysis, data = from_json(content), _entry(archive, _DATA)
+        if content["version"] == 1:
+            content["analysis"] = on_its_own_table(content["analysis"], data, analysis.data.choices)
+            analysis = from_json(content)
+        return analysis.set("source.data", data)
 
 
 def to_json(analysis: Analysis) -> Json:

@@ -60,7 +60,8 @@ def test_only_faults_in_the_rows_asked_for_are_marked():
     assert [mark[:2] for mark in marks_within(read(table), [[2, 6]])] == [(3, "duration")]
 
 
-def test_the_cell_that_a_refusal_names_is_marked():
-    table = load_table(b"Cohort,Day 0,Day 1,Day 10\nA,100,90,80\nB,100,90,lots\n", "cohorts.csv")
-    reading = read(table)
-    assert marks_within(reading, [[2, 3]]) == [(3, "Day 10", reading.problem)]
+def test_every_cell_that_stands_in_the_way_of_a_curve_is_marked():
+    table = load_table(b"Cohort,Day 0,Day 1,Day 10\nA,100,9o,80\nB,100,90,lots\n", "cohorts.csv")
+    marks = marks_within(read(table), [[2, 3]])
+    assert [mark[:2] for mark in marks] == [(2, "Day 1"), (3, "Day 10")]
+    assert all("not a number" in reason for *_, reason in marks)

@@ -26,6 +26,8 @@ from kmdash.results.study import Study
 from tests.dashboard.studies import study_of
 from tests.dashboard.test_app import checked, opened
 from tests.exports.examples import customers
+from tests.inputs.test_files import workbook
+from tests.inputs.test_workbooks import xlsx
 
 VERSION_1_FILE = Path(__file__).with_name("version_1.kmdash")
 DATA = Data(
@@ -165,6 +167,34 @@ def test_a_version_1_file_keeps_its_unit_and_its_exact_times(text, naming, unit,
     study = version_1(text, naming=naming)
     assert (study.words.unit, study.everyone.counts.time.tolist()) == (unit, times)
     assert not study.everyone.counts.whole_periods
+
+
+def test_a_version_1_file_stays_on_its_sheet():
+    shares = {"A1": ["Cohort", "M0", "M1", "M2"], "A2": ["Jan", 1, 0.8, 0.5], "A3": ["Feb", 1, 0.6]}
+    counts = {
+        "A1": ["Cohort", "M0", "M1", "M2"],
+        "A2": ["Jan", 500, 400, 250],
+        "A3": ["Feb", 200, 120],
+    }
+    study = version_1(workbook(Shares=shares, Counts=counts), edits={"cells": {"3": {"M1": "0.4"}}})
+    assert study.everyone.curve.at(1).value == pytest.approx(0.6)
+
+
+def test_a_version_1_file_finds_the_columns_that_a_merged_header_now_names():
+    rows = [
+        ["plan", "Outcome", None],
+        [None, "months", "churned"],
+        ["a", 1, 1],
+        ["a", 2, 0],
+        ["b", 3, 0],
+    ]
+    study = version_1(
+        xlsx(rows, ["A1:A2", "B1:C1"]),
+        splits=[{"column": "Column 1"}],
+        edits={"cells": {"4": {"Column 1": "b"}}},
+        naming={"groups": {"Column 1: b": "Best"}},
+    )
+    assert [(line.name, line.counts.people) for line in study.lines] == [("a", 1), ("Best", 2)]
 
 
 def test_says_that_it_contains_the_data():

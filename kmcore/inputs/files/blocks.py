@@ -41,8 +41,10 @@ class Block:
         has_header = is_header(top[0], top[1:], is_first=True) if header is None else header
         headers = top[0] if has_header else [""] * len(top[0])
         body = self.rows[has_header:]
+        merged_names = {}
         if has_header and self.grid.merges and not period_headers(headers):
             headers, body = self._with_tall_headers(headers)
+            merged_names = dict(zip(unique_names(top[0]), unique_names(headers), strict=True))
         width = self.grid.ragged_widths.get(int(self.rows[0]), self.grid.usual_width)
         if has_header and has_row_names(top, width):
             headers, width = ["", *headers[:-1]], width + 1
@@ -62,6 +64,7 @@ class Block:
             overflow=tuple(overflow),
             decimal=self.grid.decimal,
             cautions=(caution,) if hidden else (),
+            merged_names=merged_names,
         )
 
     def _with_tall_headers(self, headers: Row) -> tuple[Row, Ints]:

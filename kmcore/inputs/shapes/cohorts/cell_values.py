@@ -93,9 +93,9 @@ def refuse_bad_numbers(context: ReadingContext, layout: Layout, numbers: Numbers
     if len(bad := np.flatnonzero(~((sizes >= 0) & (sizes <= LARGEST_NUMBER)) | is_stray_fraction)):
         rows, names = layout.size_cells
         text = _size_cells(context, rows, names)[bad[0]]
+        place = context.fault(rows[bad[0]], names[bad[0]], "This is not a whole number of people.")
         raise DataError(
-            f"The cohort size in {context.table.place(rows[bad[0]], names[bad[0]])} is "
-            f"'{text}'. Give the whole number of people who started."
+            f"The cohort size in {place} is '{text}'. Give the whole number of people who started."
         )
 
 
@@ -103,7 +103,7 @@ def refuse(context: ReadingContext, layout: Layout, bad: Bools, fault: str, reme
     if bad.any():
         first = np.flatnonzero(bad)[:1]
         text = layout.cells(context.table).at(first)[0][:40]
-        place = layout.place(context.table, *divmod(int(first[0]), len(layout.times)))
+        place = layout.faults(context, bad, f"This cell {fault}. {remedy}")[0]
         more = f" ({bad.sum() - 1:,} more like it.)" if bad.sum() > 1 else ""
         cell = f"'{text}' in {place}" if text else f"The cell for {place}"
         raise DataError(f"{cell} {fault}. {remedy}{more}")

@@ -84,4 +84,4 @@ def _asked(
             [("A total or an average: leave it out", totals), ("A cohort of its own", cohorts)],
             totals if suggest_total else None,
         )
-    return rows & np.array([f"{name}=total" in given for name in names])
+    return np.asarray(rows & [f"{name}=total" in given for name in names])

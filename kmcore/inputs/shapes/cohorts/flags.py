@@ -113,8 +113,9 @@ def _active(context: ReadingContext, names: list[str]) -> Floats:
         flags = np.array([_flag(text) if text else np.nan for text in texts.to_pylist()], float)
         columns.append(np.where(table[name].is_empty, np.nan, flags[codes]))
         if len(bad := np.flatnonzero(columns[-1] < 0)[:1]):
+            place = context.fault(bad[0], name, "This is neither yes nor no.")
             raise DataError(
-                f"'{table[name].at(bad)[0][:40]}' in {table.place(bad[0], name)} is neither yes "
+                f"'{table[name].at(bad)[0][:40]}' in {place} is neither yes "
                 "nor no. Correct it, or leave it blank if that period is not reached."
             )
     active = np.column_stack(columns)

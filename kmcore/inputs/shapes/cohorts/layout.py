@@ -17,6 +17,7 @@ from kmcore.inputs.text.cells import NO_VALUE, Cells
 from kmcore.inputs.text.periods import parse_period
 
 NO_NUMBERS = "The row has no numbers"
+_MOST_FAULTS = 1000
 A_SUMMARY = "A total or average, not a cohort"
 
 
@@ -92,10 +93,15 @@ class Layout:
             return unique_names(self.labels)
         return unique_names(" · ".join(parts) for parts in self.identities)
 
-    def place(self, table: Table, cohort: int, period: int) -> str:
-        if (row := self.rows[cohort, period]) < 0:
-            return f"period {self.times[period]} of '{self.labels[cohort]}'"
-        return table.place(row, self.names[self.columns[cohort, period]])
+    def faults(self, context: ReadingContext, bad: Bools, reason: str) -> list[str]:
+        """Note the cells at fault, up to a screenful and more, and give their places."""
+        places = []
+        for cohort, period in np.argwhere(bad.reshape(self.rows.shape))[:_MOST_FAULTS]:
+            if (row := self.rows[cohort, period]) < 0:
+                places.append(f"period {self.times[period]} of '{self.labels[cohort]}'")
+            else:
+                places.append(context.fault(row, self.names[self.columns[cohort, period]], reason))
+        return places
 
 
 def set_aside_cohorts(context: ReadingContext, layout: Layout, cohorts: Bools, reason: str) -> None:
@@ -160,9 +166,10 @@ def period_numbers(cells: Cells) -> tuple[Ints, str | None]:
     return times, next((period.unit for period in periods if period and period.unit), None)
 
 
-def refuse_other_than_periods(table: Table, name: str, bad: Ints) -> None:
+def refuse_other_than_periods(context: ReadingContext, name: str, bad: Ints) -> None:
     if len(bad):
+        place = context.fault(bad[0], name, "This is not a period.")
         raise DataError(
-            f"'{table[name].at(bad[:1])[0]}' in {table.place(bad[0], name)} is not a period. "
+            f"'{context.table[name].at(bad[:1])[0]}' in {place} is not a period. "
             "Give a whole number, like 3 or Month 3."
         )

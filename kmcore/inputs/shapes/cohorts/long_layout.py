@@ -112,13 +112,13 @@ def _long_periods(
     table = context.table
     if not (cohort and table[cohort].holds_dates and table[period].holds_dates):
         times, unit = period_numbers(table[period])
-        refuse_other_than_periods(table, period, rows[times[rows] < 0])
+        refuse_other_than_periods(context, period, rows[times[rows] < 0])
         return times[rows], vocabulary.unit_in(period) or unit
     started, seen = (days[rows] for days in context.dates(table[cohort], table[period]))
     if len(bad := rows[~(seen >= started)]):
+        place = context.fault(bad[0], period, "This is before the cohort started.")
         raise DataError(
-            f"The date in {table.place(bad[0], period)} must be on or after that in '{cohort}'. "
-            "Correct the two dates."
+            f"The date in {place} must be on or after that in '{cohort}'. Correct the two dates."
         )
     steps, unit = calendar_steps(np.concatenate([started, seen]))
     return steps[len(rows) :] - steps[: len(rows)], unit

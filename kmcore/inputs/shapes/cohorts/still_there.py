@@ -73,10 +73,10 @@ def without_rises(context: ReadingContext, layout: Layout, table: Floats) -> tup
     capped = np.minimum.accumulate(table, axis=1)
     if not rises.any():
         return capped, False
+    places = layout.faults(context, rises, "This is more than in the period before.")
     cells = [
-        f"{layout.place(context.table, cohort, period)} "
-        f"({number(table[cohort, period], 4)} to {number(table[cohort, period + 1], 4)})"
-        for cohort, period in np.argwhere(rises)[:3]
+        f"{place} ({number(table[cohort, period], 4)} to {number(table[cohort, period + 1], 4)})"
+        for place, (cohort, period) in zip(places, np.argwhere(rises)[:3], strict=False)
     ]
     where = "; ".join(cells)
     if rises.sum() > 3:

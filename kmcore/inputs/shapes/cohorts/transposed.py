@@ -63,7 +63,7 @@ def transposed(context: ReadingContext) -> Layout:
         times, unit = period_numbers(table[period])
     size_row = _size_row(context, period, names, times >= 0)
     rows = np.setdiff1d(np.flatnonzero(context.kept), size_row).astype(int)
-    refuse_other_than_periods(table, period, rows[times[rows] < 0])
+    refuse_other_than_periods(context, period, rows[times[rows] < 0])
     rows = rows[np.argsort(times[rows], kind="stable")]
     refuse_repeats(table, rows, times[rows], "period")
     columns, at = np.meshgrid(np.arange(len(names)), rows, indexing="ij")

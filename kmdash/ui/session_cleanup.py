@@ -13,6 +13,7 @@ import pyarrow as pa
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SessionState
 
 from kmdash.analysis import saved
 from kmdash.ui.state import Session
@@ -49,12 +50,21 @@ def sweep(server: runtime.Runtime, last_seen: dict[str, float], now: float) -> b
         if server.is_active_session(key):
             last_seen[key] = now
         elif now - last_seen.setdefault(key, now) > grace:
-            server.close_session(key)
+            _end(server, key)
             _sessions.pop(key, None)
             ended = True
     for key in last_seen.keys() - _sessions.keys():
         del last_seen[key]
     return ended
+
+
+def _end(server: runtime.Runtime, key: str) -> None:
+    """Streamlit's loop holds its last session until another visitor comes, so that is emptied."""
+    info = server._session_mgr.get_session_info(key)
+    server.close_session(key)
+    if info:
+        info.session._session_state = SessionState()
+        info.session._fragment_storage.clear()
 
 
 def _load_slow_libraries() -> None:

@@ -8,7 +8,8 @@ def test_sessions_of_those_who_left_end_before_streamlit_forgets_them(monkeypatc
     monkeypatch.setattr(session_cleanup, "_sessions", {"here": Session(), "gone": Session()})
     monkeypatch.setattr(session_cleanup.st, "get_option", lambda name: 120)
     closed, last_seen = [], {}
-    server = SimpleNamespace(is_active_session="here".__eq__, close_session=closed.append)
+    monkeypatch.setattr(session_cleanup, "_end", lambda server, key: closed.append(key))
+    server = SimpleNamespace(is_active_session="here".__eq__)
 
     assert not session_cleanup.sweep(server, last_seen, 0)
     assert not session_cleanup.sweep(server, last_seen, 100)

@@ -21,7 +21,7 @@ from tests.exports.examples import (
 from tests.harness import ROOT, serve
 
 NAME = "Starter 東京"
-STEPS = {0: 1, 1: 0.6, 2: 0.6, 3: 0.3, 6: 0.3}
+STEPS = {0: 1, 1: 0.6, 2: 0.6, 3: 0.3, 4: 0.3, 5: 0.3, 6: 0.3}
 
 
 def steps_of(trace):
@@ -89,7 +89,7 @@ def test_upload_rename_present_export_and_reopen(visit, tmp_path):
 
     rows = records(book_of(visitor.download("Excel workbook"))["Life tables"])
     curve = {row["Month"]: row["Running product"] for row in rows if row["Group"] == NAME}
-    assert {0: 1, **curve} == pytest.approx(STEPS)
+    assert curve == pytest.approx({month: STEPS[month] for month in (1, 2, 3, 6)})
 
     texts = svg_texts(visitor.download("Download SVG"))
     assert "100 100 60 50 25 25 25" in " ".join(texts)

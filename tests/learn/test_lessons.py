@@ -46,25 +46,25 @@ def test_shortcuts_on_the_tv_show():
 
 
 def test_each_shortcut_says_how_far_off_it_is():
-    story = shortcuts.shortcuts_finding(tv_show(), 3)
-    assert [(figure.value, figure.detail) for figure in story.key_figures] == [
+    finding = shortcuts.shortcuts_finding(tv_show(), 3)
+    assert [(figure.value, figure.detail) for figure in finding.key_figures] == [
         ("55.2%", "still watching at day 3"),
         ("26.1%", "29.1 points too low"),
         ("45.0%", "10.2 points too low"),
     ]
-    assert "250 of the 2,000" in story.verdict
+    assert "250 of the 2,000" in finding.verdict
 
 
 def test_shortcuts_agree_where_every_story_is_finished():
-    story = shortcuts.shortcuts_finding(study_of("duration,event\n1,1\n2,1\n3,1\n4,1\n"), 1)
-    assert [figure.value for figure in story.key_figures] == ["75.0%"] * 3
-    assert "no story is unfinished" in story.verdict
+    finding = shortcuts.shortcuts_finding(study_of("duration,event\n1,1\n2,1\n3,1\n4,1\n"), 1)
+    assert [figure.value for figure in finding.key_figures] == ["75.0%"] * 3
+    assert "no story is unfinished" in finding.verdict
 
 
 def test_in_a_single_cohort_nobody_is_too_new():
-    story = shortcuts.shortcuts_finding(study_of("Cohort,Day 0,Day 1,Day 2\nA,40,30,20\n"), 1)
-    assert [figure.value for figure in story.key_figures] == ["75.0%", "50.0%", "75.0%"]
-    assert "all were followed long enough" in story.verdict
+    finding = shortcuts.shortcuts_finding(study_of("Cohort,Day 0,Day 1,Day 2\nA,40,30,20\n"), 1)
+    assert [figure.value for figure in finding.key_figures] == ["75.0%", "50.0%", "75.0%"]
+    assert "all were followed long enough" in finding.verdict
 
 
 def test_equal_shares_round_alike():
@@ -74,8 +74,8 @@ def test_equal_shares_round_alike():
 
 def test_nobody_left():
     study = study_of("Cohort,Day 0,Day 1,Day 2\nA,30,30,30\nB,10,10,\n")
-    story = shortcuts.shortcuts_finding(study, 2)
-    assert [figure.value for figure in story.key_figures] == ["100.0%", "No answer", "75.0%"]
+    finding = shortcuts.shortcuts_finding(study, 2)
+    assert [figure.value for figure in finding.key_figures] == ["100.0%", "No answer", "75.0%"]
     assert shortcuts.DROPPED not in traces(timelines.shortcuts_figure(study, 2))
     with pytest.raises(DataError, match="no step"):
         steps.Walk(study_of("duration,event\n1,0\n2,0\n3,0\n"))

@@ -116,7 +116,23 @@ def calendar_steps(days: np.ndarray) -> tuple[Ints, str]:
 
 
 def next_period_name(table: Table) -> str | None:
-    """The header after the last period, a step as long as the last one further on."""
+    r"""The header that a cohort table's next period would have.
+
+    Parameters
+    ----------
+    table
+        From `load_table`.
+
+    Returns
+    -------
+    The last period's header, as long a step further on as the last one; None without periods.
+
+    Examples
+    --------
+    >>> from kmcore.inputs import load_table
+    >>> next_period_name(load_table(b"Cohort,Day 0,Day 7\nA,10,8\n", "a.csv"))
+    'Day 14'
+    """
     periods = period_headers(table.names)
     if not periods:
         return None

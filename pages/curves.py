@@ -3,11 +3,11 @@
 import streamlit as st
 
 from kmdash.findings import markup
-from kmdash.findings.topics import TOPICS
+from kmdash.findings.topics import TOPICS, following
 from kmdash.ui import curve_controls, show, state
 from kmdash.ui.frame import open_page, ready_study
 from kmdash.ui.life_table import life_table_section
-from kmdash.ui.topic_page import downloads
+from kmdash.ui.topic_page import downloads, section
 
 CURVES = TOPICS["curves"]
 
@@ -21,6 +21,8 @@ def results() -> None:
         curve_controls.toolbar(study)
         curve_controls.zoomable_chart(finding)
         show.notes(*finding.notes)
+        for topic in following(study, CURVES):
+            section(topic, study)
         show.table(finding.table)
         life_table_section(study)
         downloads(CURVES, study)

@@ -21,6 +21,7 @@ MOST_VIEWS = 200
 Settings = TypeVar("Settings", "Data", "View")
 Time = Annotated[float, Interval(ge=0, le=LARGEST_SETTING)]
 Length = Annotated[float, Interval(gt=0, le=LARGEST_SETTING)]
+Share = Annotated[float, Interval(ge=0, le=1)]
 ModelName = Annotated[str, Predicate(MODELS.__contains__)]
 Layer = Literal["bands", "marks", "fits", "pooled"]
 
@@ -53,7 +54,7 @@ class Naming:
 @dataclass(frozen=True)
 class Display:
     layers: tuple[Layer, ...] | None = None
-    """None shows them all, unless there are so many groups that they would hide the curves."""
+    """None shows them all, except those that would hide the curves."""
     flipped: bool = False
     """Show the share who left."""
     level: Annotated[float, Interval(ge=0.5, le=0.999)] = 0.95
@@ -65,6 +66,19 @@ class Display:
     """The groups to draw; none picked draws the largest or latest."""
     small_multiples: bool = False
     moments: tuple[tuple[Time, str], ...] = ()
+    lowest_share: Share | None = None
+    highest_share: Share | None = None
+    """The vertical axis's ends, as shares who stayed. None fits the end to the curves."""
+
+    @property
+    def share_limits(self) -> tuple[float | None, float | None]:
+        """The vertical axis's foot and top, in the shares that it shows."""
+        limits = self.lowest_share, self.highest_share
+        return _mirrored(*limits) if self.flipped else limits
+
+    def with_share_limits(self, foot: float | None, top: float | None) -> "Display":
+        low, high = _mirrored(foot, top) if self.flipped else (foot, top)
+        return replace(self, lowest_share=low, highest_share=high)
 
     def shows(self, layer: Layer) -> bool:
         return self.layers is None or layer in self.layers
@@ -177,6 +191,10 @@ class Analysis:
         """Next month's export under the same settings, less what held for the old rows alone."""
         choices = replace(self.data.choices, as_of=None, encoding=None, delimiter=None)
         return replace(self, data=replace(self.data, source=source, choices=choices, edits=Edits()))
+
+
+def _mirrored(low: float | None, high: float | None) -> tuple[float | None, float | None]:
+    return (None if high is None else 1 - high), (None if low is None else 1 - low)
 
 
 def _is_of_data(path: str) -> bool:

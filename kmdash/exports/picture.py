@@ -1,10 +1,12 @@
 """The chart as a picture that stands alone: title, verdict, at-risk table and footnote."""
 
+from dataclasses import replace
 from typing import Any
 
 from plotly.io.json import to_json_plotly
 
 from kmdash.exports.lettering import INK, SOFT_INK, printable, wrapped
+from kmdash.figures.roles import FONT_SIZE
 from kmdash.figures.screen.render import to_plotly
 from kmdash.figures.screen.traces import literal
 from kmdash.figures.text import BOLD_WIDENING
@@ -22,7 +24,7 @@ _FONT = "Arial, Helvetica, sans-serif"
 def picture(study: Study) -> str:
     """A plotly figure as JSON, for the browser to turn into PNG or SVG."""
     finding = TOPICS["curves"].tell(study)
-    figure = to_plotly(curves_chart(study, 400)).to_dict()
+    figure = to_plotly(replace(curves_chart(study, 400), least_width=WIDTH - _LEFT)).to_dict()
     layout, about = figure["layout"], provenance(study)
     del about["Reading in full"]
     footnote = [*finding.notes, *(f"{name}: {text.rstrip('.')}." for name, text in about.items())]
@@ -41,7 +43,7 @@ def picture(study: Study) -> str:
     ]
     layout["height"] += top + bottom - margin["t"] - margin["b"]
     layout["margin"] = {"l": _LEFT, "r": margin["r"] * 1.1 + _EDGE, "t": top, "b": bottom}
-    layout["font"] = {"family": _FONT, "size": 14, "color": INK}
+    layout["font"] = {"family": _FONT, "size": FONT_SIZE, "color": INK}
     layout |= {"width": WIDTH, "paper_bgcolor": "white", "plot_bgcolor": "white"}
     for trace in figure["data"]:
         if "text" in trace:

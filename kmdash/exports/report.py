@@ -10,7 +10,7 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from kmdash.exports.contents import ABOUT, contents
-from kmdash.figures.screen.layout import chart_config
+from kmdash.figures.screen.layout import POINTING_SCRIPT, chart_config
 from kmdash.figures.screen.render import to_plotly
 from kmdash.findings import markup
 from kmdash.findings.finding import Finding
@@ -66,7 +66,9 @@ def _section(heading: str, finding: Finding) -> str:
 @cache
 def _script_and_policy() -> tuple[str, str]:
     """The page may run this one script, and fetch nothing."""
-    script = get_plotlyjs() + "\n;" + (_HERE / "report.js").read_text(encoding="utf-8")
+    script = "\n;".join(
+        [get_plotlyjs(), POINTING_SCRIPT, (_HERE / "report.js").read_text(encoding="utf-8")]
+    )
     script = script.replace("\r\n", "\n")  # As a browser does, before it takes the digest.
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return script, (

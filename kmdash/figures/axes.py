@@ -67,8 +67,23 @@ def time_axis(words: Wording, start: float, end: float, whole: bool = False) -> 
 
 
 def share_axis(title: str, low: float = 0.0, high: float = 1.0) -> Axis:
+    """One that does not start at 0 says so."""
     room = (high - low) * 0.02
-    return Axis(title, low - room / 2, high + room, "share")
+    if low <= 0:
+        return Axis(title, low - room / 2, high + room, "share")
+    title = f"{title} (axis cut at {100 * low:.6g}%)"
+    return Axis(title, low, high + room, "share", round_step(high - low - 1e-12, 7))
+
+
+def fitted_shares(least: float, most: float) -> tuple[float, float]:
+    """Round ends around these shares. The axis is cut only to gain a fifth of its height."""
+    if most - least < 1e-9:
+        return 0.0, 1.0
+    step = round_step(1.1 * (most - least), 5)
+    step = round_step(most - least + step, 7)
+    low = math.floor((least - 0.02 * (most - least)) / step) * step
+    high = min(1.0, math.ceil(most / step - 1e-9) * step)
+    return (round(low, 12) if low >= 0.2 * high - 1e-9 else 0.0), high
 
 
 def named_axis(title: str, names: Sequence[str], most_ticks: int | None = None) -> Axis:

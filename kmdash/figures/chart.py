@@ -9,7 +9,7 @@ from kmcore.display import number
 from kmdash.figures.axes import Axis
 from kmdash.figures.labels import widest
 from kmdash.figures.parts import Labels, Part, Series
-from kmdash.figures.roles import Role
+from kmdash.figures.roles import NAME_ROLES, Role
 from kmdash.palette import NEUTRAL
 
 AT_RISK_TITLE = "Number at risk"
@@ -58,6 +58,8 @@ class Chart:
     grid_columns: int | None = None
     drag: Literal["zoom", "refine", "nothing"] = "zoom"
     """What dragging does on screen. To refine is to ask the server for finer steps."""
+    least_width: int = 820
+    """In pixels on screen. From this width up, its texts keep clear of each other."""
 
     @property
     def parts(self) -> list[Part]:
@@ -72,7 +74,7 @@ class Chart:
         """The room that names need to the right of the panels, in units of the font's size."""
         names = [row.name for row in self.at_risk.rows] if self.at_risk else []
         for part in self.parts:
-            if isinstance(part, Labels) and part.role is Role.END_LABEL:
+            if isinstance(part, Labels) and part.role in NAME_ROLES:
                 names += [label.text for label in part.texts]
         return widest(names)
 

@@ -8,50 +8,66 @@ import numpy as np
 from kmcore.arrays import Floats
 from kmcore.models import MODELS
 from kmdash.analysis.settings import Display
-from kmdash.figures.axes import Axis, share_axis, share_title, time_axis, time_ticks
+from kmdash.figures.axes import Axis, fitted_shares, share_axis, share_title, time_axis, time_ticks
 from kmdash.figures.chart import AtRisk, AtRiskRow, Chart, Key, Panel
 from kmdash.figures.drawing import Drawing, people_at_risk
-from kmdash.figures.labels import end_labels
 from kmdash.figures.parts import Caption, Labels, Part, PlacedText, Rule, Series, any_known
 from kmdash.figures.roles import Role
+from kmdash.figures.text import shortened
 from kmdash.palette import NEUTRAL
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.comparison import Contrast
+from kmdash.results.largest_gap import GapSearch
+from kmdash.results.study import MOST_TOLD_APART, ShownGroup, Study
 
 MOST_PANELS = 48
-_AXIS_AND_LEGEND_HEIGHT = 102
+_AXIS_AND_LEGEND_HEIGHT, _NAME_HEIGHT, _NARROW = 102, 20, 440
 
 
-def curves_figure(study: Study, plot_height: int = 320, full: bool = True) -> Chart:
-    """Unless `full`, the legend and the at-risk table are left out."""
-    display, words = study.display, study.words
-    lines = shown_lines(study)
-    start, end = window(study)
+def curves_figure(
+    study: Study, plot_height: int = 320, full: bool = True, search: GapSearch | None = None
+) -> Chart:
+    """Unless `full`, the legend and the at-risk table are left out, and it may be narrow."""
+    display, words, (start, end) = study.display, study.words, study.window
+    search = search or GapSearch(study)
+    lines = study.and_everyone(search.drawn) if display.shows("pooled") else search.drawn
+    plot_height = max(plot_height, _NAME_HEIGHT * len(lines))
     levels = round(2.2 * plot_height)  # Half a pixel, also when enlarged for presenting.
     drawings = [Drawing(line, display, words, start, end, levels) for line in lines]
     drawings = [drawing for drawing in drawings if drawing.line.counts.last_time >= start]
     low, high = _share_range(drawings, display)
 
-    band = Role.CROWDED_BAND if len(lines) > 6 else Role.BAND
-    labels = [drawing.label for drawing in drawings]
+    forward = _forward(study, search, lines)
+    front = [drawing for drawing in drawings if drawing.line in forward]
+    back = [drawing for drawing in drawings if drawing.line not in forward]
+    band = Role.CROWDED_BAND if len(search.drawn) > MOST_TOLD_APART else Role.BAND
     parts = [part for drawing in drawings for part in drawing.backdrop(band)]
-    parts += [part for drawing in drawings for part in drawing.steps()]
-    parts.append(end_labels(labels, end - start, (high - low) * 16 / plot_height, low, high))
+    parts += [part for drawing in back for part in drawing.steps(quiet=True)]
+    parts += [part for drawing in front for part in drawing.steps()]
+    parts += [
+        Labels(role, [drawing.label(low, high) for drawing in some])
+        for role, some in ((Role.END_LABEL, front), (Role.QUIET_LABEL, back))
+    ]
     parts += _moments(display, drawings, start, end, (low + high) / 2)
+    keys = _keys(study, drawings)
+    if back and search.largest:
+        parts.append(_gap_mark(search.largest, display))
+        keys.append(Key(Role.GAP, f"The gap at {words.at(search.largest.horizon)}"))
 
-    whole, title = study.everyone.counts.is_in_periods, share_title(words, display.flipped)
-    y = share_axis(f"{title} (axis cut)" if low > 0 else title, low, high)
+    whole = study.everyone.counts.is_in_periods
+    y = share_axis(share_title(words, display.flipped), low, high)
     panels = [Panel(time_axis(words, start, end, whole), y, parts)]
     height = plot_height + _AXIS_AND_LEGEND_HEIGHT
     if not full:
-        return Chart(panels, height, drag="nothing")
-    at_risk = _at_risk(lines, time_ticks(start, end, words.unit, whole))
+        return Chart(panels, height, drag="nothing", least_width=_NARROW)
+    tabled = [line for line in lines if display.picked or line in (*forward, study.everyone)]
+    at_risk = _at_risk(tabled, time_ticks(start, end, words.unit, whole))
     drag: Literal["refine", "zoom"] = "refine" if any(d.drawn.thinned for d in drawings) else "zoom"
-    return Chart(panels, height, _keys(study, drawings), at_risk, drag=drag)
+    return Chart(panels, height, keys, at_risk, drag=drag)
 
 
 def small_multiples_figure(study: Study, columns: int = 4) -> Chart:
     """A panel for each group, with everyone behind it for comparison."""
-    words, (start, end) = study.words, window(study)
+    words, (start, end) = study.words, study.window
     display = replace(study.display, layers=("bands",))
     lines = (study.drawn if study.display.picked else study.lines)[:MOST_PANELS]
     pooled = Drawing(study.everyone, display, words, start, end, levels=150)
@@ -61,7 +77,9 @@ def small_multiples_figure(study: Study, columns: int = 4) -> Chart:
     panels = []
     for place, line in enumerate(lines):
         drawing = Drawing(line, display, words, start, end, levels=250)
-        title = Labels(Role.PANEL_TITLE, [PlacedText(start, 1.12, line.name, line.colour)])
+        title = Labels(
+            Role.PANEL_TITLE, [PlacedText(start, 1.12, shortened(line.name, 22), line.colour)]
+        )
         x_title = words.axis if place >= len(lines) - columns else ""
         y_title = "" if place else share_title(words, display.flipped)
         x = Axis(x_title, start, end, most_ticks=4, grid=False, fixed=True)
@@ -71,28 +89,30 @@ def small_multiples_figure(study: Study, columns: int = 4) -> Chart:
     return Chart(panels, 90 + 170 * -(-len(lines) // columns), [key], grid_columns=columns)
 
 
-def shown_lines(study: Study) -> list[ShownGroup]:
-    pooled = study.display.shows("pooled")
-    return study.and_everyone(study.drawn) if pooled else study.drawn
+def _forward(study: Study, search: GapSearch, lines: list[ShownGroup]) -> list[ShownGroup]:
+    """The lines that stand out: of many, those that the sentence is about."""
+    if len(search.drawn) <= MOST_TOLD_APART:
+        return lines
+    return search.named or [line for line in lines if line is study.everyone] or lines
 
 
-def window(study: Study) -> tuple[float, float]:
-    """The stretch of time in view."""
-    display = study.display
-    last = max(line.counts.last_time for line in shown_lines(study))
-    end = display.horizon or last or 1.0
-    return display.start if display.start < min(end * (1 - 1e-9), last) else 0.0, end
+def _gap_mark(gap: Contrast, display: Display) -> Series:
+    shares = np.array([line.curve.at(gap.horizon).value for line in (gap.line, gap.reference)])
+    heights = 1 - shares if display.flipped else shares
+    return Series(Role.GAP, "largest gap", np.full(2, gap.horizon), heights, NEUTRAL)
 
 
 def _share_range(drawings: list[Drawing], display: Display) -> tuple[float, float]:
-    """All of 0 to 100%; closer when zoomed in, or when few leave and curves would merge."""
-    shares = np.concatenate([[d.share, d.lower, d.upper] for d in drawings], axis=1)
-    low, high = float(np.nanmin(shares)), float(np.nanmax(shares))
-    if drawings[0].time[0] > 0 and high > low:
+    """The ends that the user set, and otherwise ends that fit the curves."""
+    heights = np.concatenate([drawing.heights for drawing in drawings])
+    fit_low, fit_high = fitted_shares(float(np.nanmin(heights)), float(np.nanmax(heights)))
+    set_low, set_high = display.share_limits
+    low = fit_low if set_low is None else set_low
+    high = fit_high if set_high is None else set_high
+    if low < high:
         return low, high
-    if display.flipped:
-        return 0.0, min(1.0, 1.1 * high) or 1.0
-    return (float(np.floor(20 * low - 0.2)) / 20 if 0.75 < low < 1 else 0.0), 1.0
+    # An end was set beyond the curves, so the other one gives way.
+    return (low, 1.0) if set_low is not None and low < 1 else (0.0, high or 1.0)
 
 
 def _moments(
@@ -101,9 +121,9 @@ def _moments(
     """Captions go where the curves are not: under them while they are high."""
     parts: list[Part] = []
     in_view = sorted((time, text) for time, text in display.moments if start <= time <= end)
-    for turn, (time, text) in enumerate(in_view):
+    for time, text in in_view:
         height = float(np.mean([np.interp(time, d.time, d.share) for d in drawings]))
-        parts += [Rule(Role.MOMENT, "x", time), Caption(time, text, turn % 3, height > middle)]
+        parts += [Rule(Role.MOMENT, "x", time), Caption(time, text, at_foot=height > middle)]
     return parts
 
 

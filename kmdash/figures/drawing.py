@@ -43,11 +43,18 @@ class Drawing:
         self.share, *edges = self._shown(shares)
         self.lower, self.upper = np.minimum(*edges), np.maximum(*edges)
 
+    def label(self, low: float, high: float) -> PlacedText:
+        """The name, at the curve's end or where it leaves these heights."""
+        inside = np.flatnonzero((low <= self.share) & (self.share <= high))
+        last = min(inside[-1] + 1, len(self.time) - 1) if len(inside) else -1
+        share = float(np.clip(self.share[last], low, high))
+        return PlacedText(float(self.time[last]), share, self.line.name, self.line.colour)
+
     @property
-    def label(self) -> PlacedText:
-        return PlacedText(
-            float(self.time[-1]), float(self.share[-1]), self.line.name, self.line.colour
-        )
+    def heights(self) -> Floats:
+        """What the axis must hold: the curve, and its band while enough are at risk."""
+        firm = (self.time <= self.drawn.faint_from) & self.has_band
+        return np.concatenate([self.share, self.lower[firm], self.upper[firm]])
 
     @property
     def has_band(self) -> bool:
@@ -66,16 +73,16 @@ class Drawing:
         if fit is not None and not isinstance(fit, DataError):
             time = np.linspace(self.time[0], self.time[-1], 60)
             share = self._shown(np.asarray(fit.survival(time)))
-            parts.append(
-                Series(Role.FIT, f"{line.name}: {fit.title} fit", time, share, line.colour)
-            )
+            parts.append(self._beside(Role.FIT, f"{fit.title} fit", time, share))
         return parts
 
-    def steps(self) -> list[Part]:
-        """The curve and its censoring ticks."""
+    def steps(self, quiet: bool = False) -> list[Part]:
+        """The curve and its censoring ticks. A quiet one recedes behind the others."""
         name, colour = self.line.name, self.line.colour
+        firm_role = Role.QUIET_CURVE if quiet else Role.CURVE
+        tail_role = Role.QUIET_TAIL if quiet else Role.FAINT_TAIL
         # With a faint tail the whole curve is faint, and its firm part is drawn over that.
-        role = Role.FAINT_TAIL if self.has_faint_tail else Role.CURVE
+        role = tail_role if self.has_faint_tail else firm_role
         parts: list[Part] = [
             Series(
                 role,
@@ -91,13 +98,15 @@ class Drawing:
         if self.has_faint_tail:
             firm = self.time <= self.drawn.faint_from
             time, share = self.time[firm], self.share[firm]
-            parts.append(
-                Series(Role.CURVE, f"{name}: enough at risk", time, share, colour, steps=True)
-            )
+            parts.append(self._beside(firm_role, "enough at risk", time, share, steps=True))
         if self.display.shows("marks") and len(time := self.drawn.censored):
             share = self._shown(self.line.curve.points(time).survival)
-            parts.append(Series(Role.CENSORED, f"{name}: censored", time, share, colour))
+            parts.append(self._beside(Role.CENSORED, "censored", time, share))
         return parts
+
+    def _beside(self, role: Role, what: str, x: Floats, y: Floats, steps: bool = False) -> Series:
+        name = self.line.name
+        return Series(role, f"{name}: {what}", x, y, self.line.colour, steps, group=name)
 
     def _hover(self) -> Hover:
         words = self.words
@@ -121,7 +130,7 @@ class Drawing:
             jumps = ~(np.abs(np.diff(self.lower)) < np.ptp(self.share) / _BAND_POINTS)
             keep[1:-1] = (np.arange(1, len(keep) - 1) % stride == 0) | jumps[1:] | jumps[:-1]
         time, lower, upper = self.time[keep], self.lower[keep], self.upper[keep]
-        return Band(role, time, lower, upper, self.line.colour, steps=is_short)
+        return Band(role, time, lower, upper, self.line.colour, is_short, self.line.name)
 
     def _shown(self, survival: Floats) -> Floats:
         return 1 - survival if self.display.flipped else survival

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def end_labels(
             near = cluster[-1].x - width / 7
             cluster[:] = [a._replace(x=cluster[-1].x) if a.x > near else a for a in cluster]
         cluster.sort(key=lambda label: label.y)
-        heights = _spread(np.array([label.y for label in cluster]), gap, low + gap / 2, high)
+        heights = spread(np.array([label.y for label in cluster]), gap, low + gap / 2, high)
         placed += [label._replace(y=float(y)) for label, y in zip(cluster, heights, strict=True)]
     return Labels(Role.END_LABEL, placed)
 
@@ -52,9 +53,13 @@ def widest(names: Iterable[str]) -> float:
     return BOLD_WIDENING * max((text_width(shortened(name)) for name in names), default=0.0)
 
 
-def _spread(ascending: Floats, gap: float, low: float, high: float) -> Floats:
-    """Heights at least `gap` apart, near the given ones."""
+def spread(ascending: Floats, gap: float, low: float, high: float) -> Floats:
+    """Heights at least `gap` apart, as near to the given ones as can be."""
     offsets = gap * np.arange(len(ascending))
-    base = ascending - offsets
-    pushed_up, pushed_down = np.maximum.accumulate(base), np.minimum.accumulate(base[::-1])[::-1]
-    return np.asarray(np.clip((pushed_up + pushed_down) / 2, low, high - offsets[-1]) + offsets)
+    runs: list[list[float]] = []  # Neighbours that would overlap move as one.
+    for base in (ascending - offsets).tolist():
+        runs.append([base])
+        while len(runs) > 1 and fmean(runs[-2]) > fmean(runs[-1]):
+            runs[-2:] = [runs[-2] + runs[-1]]
+    bases = [fmean(run) for run in runs for _ in run]
+    return np.asarray(np.clip(bases, low, high - offsets[-1]) + offsets)

@@ -56,6 +56,8 @@ class Series:
     intervals: Intervals | None = None
     thinned: bool = False
     """Some of the real steps are passed over."""
+    group: str = ""
+    """The name of the line that it belongs with, if that is not its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,8 @@ class Band:
     upper: Floats
     colour: str
     steps: bool = False
+    group: str = ""
+    """The name of the line that it belongs with."""
 
     def outline(self) -> tuple[Floats, Floats]:
         """Along the upper edge and back along the lower, where both are known."""
@@ -119,6 +123,8 @@ class Caption:
     row: int = 0
     """How many lines away from that edge."""
     at_foot: bool = False
+    before: bool = False
+    """To the left of the time, for lack of room."""
 
 
 @dataclass(frozen=True, eq=False)

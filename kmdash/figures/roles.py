@@ -9,6 +9,8 @@ FONT_SIZE = 13
 class Role(Enum):
     CURVE = auto()
     FAINT_TAIL = auto()
+    QUIET_CURVE = auto()
+    QUIET_TAIL = auto()
     BACKGROUND_CURVE = auto()
     FIT = auto()
     PROJECTION = auto()
@@ -23,6 +25,7 @@ class Role(Enum):
     TESTED_RANGE = auto()
 
     CENSORED = auto()
+    GAP = auto()
     ESTIMATE = auto()
     TREND = auto()
 
@@ -32,11 +35,18 @@ class Role(Enum):
     STRETCH = auto()
 
     END_LABEL = auto()
+    QUIET_LABEL = auto()
+    LEADER = auto()
+    LINE_END = auto()
     PANEL_TITLE = auto()
     VALUE_LABEL = auto()
     REMARK = auto()
 
     HEAT = auto()
+
+
+NAME_ROLES = (Role.END_LABEL, Role.QUIET_LABEL)
+"""Names of lines. They are given at the lines' ends, and whoever draws them finds them room."""
 
 
 class Look(NamedTuple):
@@ -62,6 +72,8 @@ class Look(NamedTuple):
 LOOKS = {
     Role.CURVE: Look(width=2.5),
     Role.FAINT_TAIL: Look(width=2.5, opacity=0.4),
+    Role.QUIET_CURVE: Look(width=1.3, opacity=0.45),
+    Role.QUIET_TAIL: Look(width=1.3, opacity=0.25),
     Role.BACKGROUND_CURVE: Look(width=1, opacity=0.6),
     Role.FIT: Look(width=1.4, dash="dash"),
     Role.PROJECTION: Look(width=2.5, dash="dash"),
@@ -74,6 +86,7 @@ LOOKS = {
     Role.MODEL_RANGE: Look(opacity=0.13, swatch_opacity=0.13),
     Role.TESTED_RANGE: Look(opacity=0.2, swatch_opacity=0.25),
     Role.CENSORED: Look(marker="tick", marker_size=7),
+    Role.GAP: Look(width=1.5, marker="dot", marker_size=7),
     Role.ESTIMATE: Look(marker="dot", marker_size=10, interval_width=3),
     Role.TREND: Look(width=2, marker="dot", marker_size=6, interval_width=2, interval_opacity=0.55),
     Role.REFERENCE: Look(width=1.5),
@@ -81,6 +94,9 @@ LOOKS = {
     Role.MOMENT: Look(width=1, dash="dot"),
     Role.STRETCH: Look(opacity=0.1),
     Role.END_LABEL: Look(bold=True),
+    Role.QUIET_LABEL: Look(),
+    Role.LEADER: Look(width=1, dash="dot"),
+    Role.LINE_END: Look(marker="dot", marker_size=5),
     Role.PANEL_TITLE: Look(bold=True),
     Role.VALUE_LABEL: Look(bold=True, side="top"),
     Role.REMARK: Look(),

@@ -6,13 +6,13 @@ import numpy as np
 
 from kmcore import Curve
 from kmcore.arrays import Floats
-from kmcore.compare import needed_at_risk
+from kmdash.results.groups import firm_until
+from kmdash.results.study import MOST_CENSORED
 
 LEVELS = 800
 """No step passed over lies further from the line than this share of its whole fall: under half
 a pixel on a plot up to 400 pixels high."""
 TIME_SLOTS = 100
-MOST_CENSORED = 40
 
 
 class DrawnSteps(NamedTuple):
@@ -49,11 +49,4 @@ def steps_to_draw(curve: Curve, start: float, end: float, levels: int = LEVELS) 
     if len(censored) > MOST_CENSORED:
         evenly = np.searchsorted(censored, np.linspace(start, end, MOST_CENSORED))
         censored = censored[np.unique(evenly.clip(max=len(censored) - 1))]
-    return DrawnSteps(times, censored, _faint_from(curve), thinned)
-
-
-def _faint_from(curve: Curve) -> float:
-    """The last time with enough at risk for a figure; the start, if there never were."""
-    counts = curve.counts
-    enough = counts.at_risk[::-1] >= needed_at_risk(counts)
-    return float(counts.time[::-1][enough.argmax()]) if enough.any() else 0.0
+    return DrawnSteps(times, censored, firm_until(counts), thinned)

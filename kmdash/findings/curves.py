@@ -3,40 +3,36 @@
 from kmcore import DataError
 from kmcore.compare import enough_at_risk
 from kmcore.display import listed, number, percent
+from kmcore.grouping import Split
 from kmdash.figures.chart import Chart
-from kmdash.figures.curves import (
-    MOST_PANELS,
-    curves_figure,
-    shown_lines,
-    small_multiples_figure,
-    window,
-)
+from kmdash.figures.curves import MOST_PANELS, curves_figure, small_multiples_figure
 from kmdash.findings.finding import Finding, KeyFigure
+from kmdash.findings.provenance import drawn_note
 from kmdash.findings.summary import median_moment, median_range, summary_table
-from kmdash.findings.verdict import retention_verdict
-from kmdash.results.comparison import compare
-from kmdash.results.memo import attempt
-from kmdash.results.study import Study
+from kmdash.findings.verdict import gap_verdict
+from kmdash.results.comparison import Contrast
+from kmdash.results.largest_gap import GapSearch
+from kmdash.results.study import ShownGroup, Study
 from kmdash.wording import capitalised
 
 
 def curves_finding(study: Study) -> Finding:
-    panels = _has_panels(study)
+    panels, search = _has_panels(study), GapSearch(study)
+    added = [line for line in search.named if line not in study.drawn]
     return Finding(
-        _verdict(study),
-        curves_chart(study),
-        _key_figures(study),
-        _notes(study, panels),
-        summary_table(study),
-        shows_every_group=panels and not study.display.picked,
+        _verdict(study, search),
+        curves_chart(study, search=search),
+        _key_figures(study, len(search.drawn)),
+        _notes(study, search, panels, added),
+        summary_table(study, search.drawn),
+        shows_every_group=(panels and not study.display.picked) or bool(added),
     )
 
 
-def curves_chart(study: Study, least_height: int = 290) -> Chart:
-    """High enough for every line's label."""
+def curves_chart(study: Study, least_height: int = 290, search: GapSearch | None = None) -> Chart:
     if _has_panels(study):
         return small_multiples_figure(study)
-    return curves_figure(study, max(least_height, 20 * len(shown_lines(study))))
+    return curves_figure(study, least_height, search=search)
 
 
 def _has_panels(study: Study) -> bool:
@@ -44,15 +40,27 @@ def _has_panels(study: Study) -> bool:
 
 
 def curves_title(study: Study) -> str:
-    by = f", by {listed([split.column for split in study.splits])}" if study.splits else ""
+    names = [_split_name(study, split) for split in study.splits]
+    by = f", by {listed(names)}" if names else ""
     return study.data.naming.title or f"How long {study.words.people} stay{by}"
 
 
-def _verdict(study: Study) -> str:
-    comparison = attempt(compare, study)
-    if not isinstance(comparison, DataError) and comparison.lead:
-        return retention_verdict(comparison, study.words)
-    words, everyone, time = study.words, study.everyone, study.headline_time
+def _split_name(study: Study, split: Split) -> str:
+    if not split.period:
+        return split.column
+    if split.column == study.lifetimes.cohort_column:
+        return f"start {split.period}"
+    return f"{split.period} of {split.column}"
+
+
+def _verdict(study: Study, search: GapSearch) -> str:
+    words, time = study.words, search.usual_time
+    if search.largest:
+        return gap_verdict(search.largest, words, is_real=True)
+    are_compared = time is not None and words.has_intervals
+    if time is not None and are_compared and len(search.lines) == 2:
+        return gap_verdict(Contrast(search.lines[0], search.lines[1], time), words, is_real=False)
+    everyone, time = study.everyone, study.headline_time
     if not enough_at_risk(everyone.counts, time):
         return f"There are too few {words.people} here to say how long they stay."
     share, median = everyone.curve.at(time), everyone.group.median(words.level)
@@ -60,12 +68,14 @@ def _verdict(study: Study) -> str:
         f"At {words.at(time)}, {words.at_most}{percent(share.value)} of {words.people} are "
         f"{words.stayed}"
     )
+    if are_compared:
+        return f"{sentence}; no gap between two groups is wide enough to rule out chance."
     if median.known:
         return f"{sentence}; half had {words.left} by {median_moment(median, words)}."
     return f"{sentence}."
 
 
-def _key_figures(study: Study) -> list[KeyFigure]:
+def _key_figures(study: Study, drawn: int) -> list[KeyFigure]:
     words, everyone, time = study.words, study.everyone, study.headline_time
     counts, median, share = (
         everyone.counts,
@@ -76,8 +86,8 @@ def _key_figures(study: Study) -> list[KeyFigure]:
     if words.has_intervals:
         staying = f"{number(counts.people - counts.left)} {words.stayed} when last seen"
         groups = f"in {len(study.groups):,} groups" if len(study.groups) > 1 else "in all"
-        if len(study.drawn) < len(study.groups) and not study.display.small_multiples:
-            groups += f", of which {len(study.drawn)} are drawn"
+        if drawn < len(study.groups) and not study.display.small_multiples:
+            groups += f", of which {drawn} are drawn"
         figures += [
             KeyFigure(capitalised(words.people), number(counts.people), groups),
             KeyFigure(
@@ -113,19 +123,29 @@ def _key_figures(study: Study) -> list[KeyFigure]:
     ]
 
 
-def _notes(study: Study, panels: bool) -> list[str]:
+def _notes(study: Study, search: GapSearch, panels: bool, added: list[ShownGroup]) -> list[str]:
     display, groups = study.display, study.groups
     notes = [f"{group.label} has no curve. {group.problem}" for group in groups if group.problem]
     notes += [f"{line.name}: {line.curve.note}" for line in study.drawn if line.curve.note]
-    if display.start and not window(study)[0]:
+    if display.start and not study.window[0]:
         notes.append(
             f"There is nothing to draw from {study.words.moment(display.start)}, so the chart "
             "begins at the start."
+        )
+    if display.milestones and search.usual_time is not None and search.too_new:
+        notes.append(
+            f"Too new to be compared at {study.words.at(search.times[0])}: "
+            f"{listed(line.name for line in search.too_new)}."
         )
     if panels and not display.picked:
         if len(study.lines) > MOST_PANELS:
             notes.append(f"Showing the first {MOST_PANELS} of {len(groups):,} groups.")
         return notes
+    if added:
+        notes[:0] = [
+            f"{note.removesuffix('.')}, and {listed(line.name for line in added)}."
+            for note in drawn_note(study)
+        ]
     if display.shows("fits"):
         failures: dict[str, list[str]] = {}
         for line in study.drawn:

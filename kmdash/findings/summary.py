@@ -15,8 +15,8 @@ FURTHEST_REACH = 2
 BEYOND_THE_DATA = "beyond what the data can tell"
 
 
-def summary_table(study: Study) -> TextTable:
-    words, lines = study.words, study.and_everyone(study.drawn)
+def summary_table(study: Study, drawn: list[ShownGroup] | None = None) -> TextTable:
+    words, lines = study.words, study.and_everyone(drawn or study.drawn)
     headings = [
         "Group",
         capitalised(words.people),

@@ -10,6 +10,7 @@ from kmdash.findings import (
     compare,
     curves,
     forecast,
+    league,
     models,
     pairs,
     ranking,
@@ -21,6 +22,7 @@ from kmdash.findings.finding import Finding
 from kmdash.findings.provenance import drawn_note, outcome_warning
 from kmdash.results import frames
 from kmdash.results.cohorts import has_trend
+from kmdash.results.league import league_frame
 from kmdash.results.life_tables import life_tables
 from kmdash.results.study import Study
 
@@ -82,6 +84,15 @@ _TOPICS = [
         curves.curves_finding,
         titled=curves.curves_title,
         downloads={"Summary": frames.summary_frame, "Life tables": life_tables},
+    ),
+    Topic(
+        "league",
+        "curves",
+        "All groups, ranked",
+        league.league_finding,
+        league.has_league,
+        follows="curves",
+        downloads={"Ranked groups": league_frame},
     ),
     Topic(
         "comparison",

@@ -15,6 +15,13 @@ def retention_verdict(
     """'At 12 months, 91% of "annual" and 64% of "monthly" subscribers are still active: ...'"""
     if (lead := comparison.lead) is None:
         return _nothing_to_compare(comparison, words)
+    return gap_verdict(lead, words, is_clear(lead.difference(comparison.strict_level)), who)
+
+
+def gap_verdict(
+    lead: Contrast, words: Wording, is_real: bool, who: Callable[[ShownGroup], str] | None = None
+) -> str:
+    """`is_real` tells whether the gap is beyond chance, allowing for how it was picked."""
     lead = lead if lead.difference().value >= 0 else lead.reversed()
     ahead, behind = (line.curve.at(lead.horizon).value for line in (lead.line, lead.reference))
     gap = in_points(lead.difference())
@@ -30,9 +37,7 @@ def retention_verdict(
         f"{words.at_most}{percent(behind, places)} of {second} are {words.stayed}"
     )
     amounts = [f"{abs(part):.{places}f}" for part in gap]
-    return opening + _ending(
-        gap, amounts, "points", lead.difference(comparison.strict_level), words
-    )
+    return opening + _ending(gap, amounts, "points", is_real, words)
 
 
 def time_verdict(comparison: Comparison, lead: Contrast, words: Wording) -> str:
@@ -46,22 +51,21 @@ def time_verdict(comparison: Comparison, lead: Contrast, words: Wording) -> str:
     )
     gap = lead.time_gained()
     amounts = aligned(Estimate(*map(abs, gap)), places=len(ahead.partition(".")[2]))
-    return opening + _ending(
-        gap, amounts, words.units, lead.time_gained(comparison.strict_level), words
-    )
+    is_real = is_clear(lead.time_gained(comparison.strict_level))
+    return opening + _ending(gap, amounts, words.units, is_real, words)
 
 
-def _ending(gap: Estimate, amounts: list[str], units: str, strict: Estimate, words: Wording) -> str:
+def _ending(gap: Estimate, amounts: list[str], units: str, is_real: bool, words: Wording) -> str:
     """The size of a gap that is not negative, and how sure that is."""
     value, lower, upper = amounts
     if not gap.has_interval:
         return f": {value} {units} more. The data cannot say how sure that is."
-    if is_clear(strict):
+    if is_real and is_clear(gap):
         return f": {value} {units} more ({words.interval} {lower} to {upper})."
     if is_clear(gap):
         return (
-            f": {value} {units} more ({words.interval} {lower} to {upper}). As the widest of "
-            "several gaps, that could still be chance."
+            f": {value} {units} more ({words.interval} {lower} to {upper}). As one of several "
+            "gaps looked at, that could still be chance."
         )
     return (
         f". The data cannot tell which is really ahead: the gap could be from {lower} {units} "

@@ -7,6 +7,7 @@ from propcache.api import cached_property
 
 import kmcore
 from kmcore import Counts, Curve, DataError, Estimate
+from kmcore.compare import needed_at_risk
 from kmcore.grouping import EVERYONE, Filter, Grouping, Split, group_rows
 from kmcore.lifetimes import Column, Lifetimes
 from kmcore.models import Fit, fits_badly
@@ -40,6 +41,10 @@ class Group:
         """Why there is no curve, if there is none."""
         outcome = attempt(self.curve) if self.counts.has_late_entry else None
         return str(outcome) if isinstance(outcome, DataError) else None
+
+    @cached_property
+    def firm_until(self) -> float:
+        return firm_until(self.counts)
 
     def median(self, level: float) -> Estimate:
         return self.memo(Curve.quantile, self.curve(level), 0.5, slot=level)
@@ -99,14 +104,25 @@ class Groups:
         return [label for label in labels if label in largest]
 
     @cached_property
-    def colour_order(self) -> list[str]:
-        """Labels in the order in which they take colours. A filter does not change it."""
+    def unfiltered_labels(self) -> list[str]:
         labels = list(self._by_label)
         if self.filters:
             unfiltered = attempt(group_rows, self.lifetimes, self.splits)
             if isinstance(unfiltered, Grouping) and set(labels) <= set(unfiltered.labels):
                 labels = unfiltered.labels
+        return labels
+
+    @cached_property
+    def colour_order(self) -> list[str]:
+        """Labels in the order in which they take colours. A filter does not change it."""
+        labels = self.unfiltered_labels
         return labels if len(labels) <= MOST_DRAWN else list(dict.fromkeys(self.leading + labels))
+
+
+def firm_until(counts: Counts) -> float:
+    """The last time with enough at risk for a figure; the start, if there never were."""
+    enough = counts.at_risk[::-1] >= needed_at_risk(counts)
+    return float(counts.time[::-1][enough.argmax()]) if enough.any() else 0.0
 
 
 def is_chronological(column: Column) -> bool:

@@ -17,11 +17,17 @@ from kmcore.inputs import FILE_FIELDS, Choices, Reading, Table, load_table, read
 from kmcore.lifetimes import Lifetimes
 from kmcore.units import DAYS_IN
 from kmdash.analysis.settings import Analysis, Data, Display, Layer, Source, View
-from kmdash.palette import GROUP_COLOURS, NEUTRAL
+from kmdash.palette import NEUTRAL
+from kmdash.results.colours import MOST_ORDERED, group_colours, in_order
 from kmdash.results.groups import Group, Groups
 from kmdash.results.memo import Memo
 from kmdash.results.timing import Timing, timed, timing_of
 from kmdash.wording import Wording
+
+MOST_TOLD_APART = 5
+"""More curves than this are a tangle, unless most of them recede."""
+MOST_CENSORED = 40
+"""More censoring ticks than this on one curve are a smear."""
 
 
 @dataclass(frozen=True)
@@ -177,9 +183,9 @@ class Study:
             raise DataError(groups.everyone.problem or _PROBLEM_IN_EVERY_GROUP)
         place = {key: place for place, key in enumerate(naming.order)}
         usable.sort(key=lambda group: place.get(self.key_of(group.label), len(place)))
-        turn = {label: turn % len(GROUP_COLOURS) for turn, label in enumerate(groups.colour_order)}
+        colours = self.memo(group_colours, groups)
         names = Counter(map(self._name_of, usable))
-        return [self._line(group, GROUP_COLOURS[turn[group.label]], names) for group in usable]
+        return [self._line(group, colours[group.label], names) for group in usable]
 
     @cached_property
     def everyone(self) -> ShownGroup:
@@ -196,7 +202,10 @@ class Study:
     @cached_property
     def drawn(self) -> list[ShownGroup]:
         """The groups that charts show."""
-        for labels in (self.view.display.picked, self.groups.leading):
+        picked = self.view.display.picked
+        if not picked and len(self.lines) <= MOST_ORDERED and in_order(self.groups):
+            return self.lines
+        for labels in (picked, self.groups.leading):
             if chosen := [line for line in self.lines if line.label in labels]:
                 return chosen
         return self.lines[:1]
@@ -207,7 +216,23 @@ class Study:
         display = self.view.display
         if display.layers is not None:
             return display
-        return replace(display, layers=get_args(Layer) if len(self.drawn) <= 6 else ("pooled",))
+        if len(self.drawn) > MOST_TOLD_APART:
+            return replace(display, layers=("pooled",))
+        ticks = max(line.group.memo(_censoring_times, line.counts) for line in self.drawn)
+        smeared = {"marks"} if ticks > MOST_CENSORED else set()
+        return replace(display, layers=tuple(x for x in get_args(Layer) if x not in smeared))
+
+    @cached_property
+    def window(self) -> tuple[float, float]:
+        """The stretch of time in view."""
+        display = self.display
+        lines = self.and_everyone(self.drawn) if display.shows("pooled") else self.drawn
+        last = max(line.counts.last_time for line in lines)
+        end = display.horizon or last or 1.0
+        return display.start if display.start < min(end * (1 - 1e-9), last) else 0.0, end
+
+    def is_in_view(self, time: float) -> bool:
+        return self.window[0] <= time <= self.window[1]
 
     def and_everyone(self, lines: list[ShownGroup]) -> list[ShownGroup]:
         return [*lines, self.everyone] if len(self.groups) > 1 else lines
@@ -229,10 +254,17 @@ class Study:
 
     @cached_property
     def headline_time(self) -> float:
-        """The user's horizon if enough people reached it, or else the latest milestone they did."""
-        counts, times = self.everyone.counts, [self.display.horizon, *reversed(self.milestones)]
-        reached = (time for time in times if time is not None and enough_at_risk(counts, time))
-        return next(reached, min(self.usual_horizon, counts.last_time))
+        """A time in view that enough people reached: the user's last milestone, or horizon."""
+        counts, display = self.everyone.counts, self.display
+        times = [
+            *sorted(display.milestones, reverse=True),
+            *filter(None, [display.horizon]),
+            *reversed(self.milestones),
+            *reversed(round_times(self.window[1], self.words.unit)),
+        ]
+        reached = (time for time in times if self.is_in_view(time) and enough_at_risk(counts, time))
+        start, end = self.window
+        return next(reached, max(start, min(self.usual_horizon, counts.last_time, end)))
 
     @cached_property
     def outcome_columns_used(self) -> list[str]:
@@ -279,6 +311,10 @@ _PROBLEM_IN_EVERY_GROUP = (
     "In every group, everyone at risk left before late entrants came, so no curve can be drawn. "
     "Use fewer, larger groups."
 )
+
+
+def _censoring_times(counts: Counts) -> int:
+    return int(np.count_nonzero(counts.censored))
 
 
 def _load(source: Source, choices: Choices, progress: ProgressListener) -> Table:

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from kmcore.models import MODELS
+from kmdash.analysis.settings import Display
 from kmdash.findings.finding import Finding
 from kmdash.results.groups import MOST_DRAWN
 from kmdash.results.study import Study
@@ -73,8 +74,33 @@ def _set_horizon(end: float | None) -> None:
     _zoom(0.0 if end and start >= end else start, end)
 
 
+def _axis_end(label: str, display: Display, end: int) -> None:
+    """`end` is 0 for the foot and 1 for the top. If they cross, the one typed last holds."""
+
+    def apply(typed: float | None) -> None:
+        now = state.analysis().view.display
+        limits = list(now.share_limits)
+        limits[end] = None if typed is None else typed / 100
+        low, high = limits
+        if low is not None and high is not None and low >= high:
+            limits[1 - end] = None
+        state.change("display", now.with_share_limits(*limits))
+
+    share = display.share_limits[end]
+    st.number_input(
+        label,
+        min_value=0.0,
+        max_value=100.0,
+        value=None,
+        step=5.0,
+        format="%g",
+        placeholder="fit the curves",
+        **state.control(f"axis end {end}", None if share is None else round(100 * share, 8), apply),
+    )
+
+
 def _settings(study: Study) -> None:
-    words = study.words
+    words, display = study.words, study.display
     st.segmented_control(
         "Confidence level",
         levels := sorted({*LEVELS, words.level}),
@@ -85,6 +111,9 @@ def _settings(study: Study) -> None:
     with st.container(horizontal=True):
         fields.amount("From", "display.start", "the start", _set_start)
         fields.amount("Horizon", "display.horizon", "all of the data", _set_horizon)
+    with st.container(horizontal=True):
+        _axis_end("Vertical axis from, in %", display, 0)
+        _axis_end("Up to, in %", display, 1)
     fields.numbers(
         "Milestones",
         "milestones",

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from kmdash.figures.screen.layout import POINTING_SCRIPT
 from kmdash.findings import markup
 from kmdash.ui import (
     arrival,
@@ -44,7 +45,7 @@ def run(page: st.Page, pages: dict[str, st.Page]) -> None:
     st.html(f"<style>{_STYLE}{_PRESENTING if session.presenting else ''}</style>")
     st.logo(str(ICON))
     with st.container(key="invisible"):
-        for script in _SCRIPTS:
+        for script in (*_SCRIPTS, POINTING_SCRIPT):
             st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
         keeping_status.connect_script()
         editor.acknowledge_edits()

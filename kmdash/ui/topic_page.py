@@ -10,6 +10,7 @@ from kmdash.findings.topics import Topic, following, questions
 from kmdash.results.study import Study
 from kmdash.ui import compare_controls, forecast_controls, show, state
 from kmdash.ui.frame import open_page, ready_study
+from kmdash.ui.league import league_table
 from kmdash.ui.ranking import ranking_cards
 
 _CONTROLS: dict[str, Callable[[Study], None]] = {
@@ -20,7 +21,10 @@ _CONTROLS: dict[str, Callable[[Study], None]] = {
     "value": forecast_controls.value_controls,
     "leavers": forecast_controls.periods_control,
 }
-_OWN_LAYOUT: dict[str, Callable[[Topic, Study], None]] = {"ranking": ranking_cards}
+_OWN_LAYOUT: dict[str, Callable[[Topic, Study], None]] = {
+    "league": league_table,
+    "ranking": ranking_cards,
+}
 
 
 def topic_page(page: str) -> None:

@@ -98,7 +98,8 @@ def _style(native: Any, series: NativeSeries) -> None:
     if series.marker:
         marker, is_dot = native.marker, series.marker == "dot"
         marker.style = XL_MARKER_STYLE.CIRCLE if is_dot else XL_MARKER_STYLE.PLUS
-        marker.size, marker.format.line.color.rgb = 8 if is_dot else 5, rgb(series.colour)
+        marker.size = round(0.75 * series.marker_size)
+        marker.format.line.color.rgb = rgb(series.colour)
         marker.format.fill.background()
         if is_dot:
             marker.format.fill.solid()

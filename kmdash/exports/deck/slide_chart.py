@@ -12,7 +12,7 @@ from kmcore.display import number
 from kmdash.exports.deck import slides
 from kmdash.exports.deck.heat_table import add_heat_table
 from kmdash.exports.deck.native_chart import LEGEND_HEIGHT, add_chart
-from kmdash.exports.deck.slide_series import LABEL_SIZE, NativeSeries, key_series, series_of
+from kmdash.exports.deck.slide_series import LABEL_SIZE, NativeSeries, key_series, panel_series
 from kmdash.exports.deck.slides import Box, Text
 from kmdash.exports.lettering import SOFT_INK
 from kmdash.figures.axes import Axis, round_step
@@ -52,7 +52,7 @@ def add_figure(slide: Any, box: Box, chart: Chart) -> TextTable | None:
         )
         before = 8 if place else left
         frame = Box(plot.left - before, box.top, before + plot.width + after, height)
-        series = [each for part in panel.parts for each in series_of(part, panel)]
+        series = panel_series(panel, plot)
         series += _tick_names(panel, "x")
         if not place:
             series += [*_tick_names(panel, "y"), *map(key_series, chart.keys)]
@@ -73,7 +73,9 @@ def _rounded(panel: Panel) -> Panel:
 
 def _from_round_start(axis: Axis, drawn: list[Floats]) -> Axis:
     """A native axis counts its ticks from its minimum, so that must be round."""
-    if axis.names:
+    if axis.names or (
+        axis.kind == "share" and axis.step and axis.low > 0
+    ):  # Its title tells where.
         return axis
     span = axis.high - axis.low
     step = axis.step or round_step(span, 6)

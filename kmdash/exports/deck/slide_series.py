@@ -6,7 +6,7 @@ from typing import assert_never
 import numpy as np
 
 from kmcore.arrays import Floats
-from kmdash.exports.deck.slides import Text
+from kmdash.exports.deck.slides import Box, Text
 from kmdash.exports.lettering import printable
 from kmdash.figures.chart import Key, Panel
 from kmdash.figures.parts import (
@@ -21,7 +21,8 @@ from kmdash.figures.parts import (
     any_known,
     stair_corners,
 )
-from kmdash.figures.roles import LOOKS, Role
+from kmdash.figures.placement import LINE_HEIGHT, with_texts_placed
+from kmdash.figures.roles import LOOKS, NAME_ROLES, Role
 from kmdash.figures.text import shortened
 from kmdash.palette import NEUTRAL
 
@@ -47,10 +48,19 @@ class NativeSeries:
     """One for each point."""
     side: str = "right"
     in_legend: bool = False
+    marker_size: float = 10
 
 
-def series_of(part: Part, panel: Panel) -> list[NativeSeries]:
+def panel_series(panel: Panel, plot: Box) -> list[NativeSeries]:
     """`panel` has the axes as they are on the slide, which rules and captions reach across."""
+    names = sum(len(p.texts) for p in panel.parts if isinstance(p, Labels) and p.role in NAME_ROLES)
+    size = min(LABEL_SIZE, max(6, int(plot.height / LINE_HEIGHT / max(1, names))))
+    placed = with_texts_placed(panel, plot.width / size, plot.height / size)
+    row_height = (panel.y.high - panel.y.low) * LINE_HEIGHT * size / plot.height
+    return [each for part in placed.parts for each in _series_of(part, panel, size, row_height)]
+
+
+def _series_of(part: Part, panel: Panel, size: int, row_height: float) -> list[NativeSeries]:
     match part:
         case Series():
             x, y = stair_corners(part.x, part.y) if part.steps else (part.x, part.y)
@@ -58,13 +68,13 @@ def series_of(part: Part, panel: Panel) -> list[NativeSeries]:
         case Band():
             return [_edges(part)] if any_known(part.lower) else []
         case Labels():
-            return [_labels(part)] if part.texts else []
+            return [_labels(part, size)] if part.texts else []
         case Rule():
             return [_rule(part, panel)]
         case Stretch():  # It cannot be shaded, so a rule shows where it begins.
             return [_rule(Rule(Role.MOMENT, "x", part.start), panel)]
         case Caption():
-            return [_caption(part, panel)]
+            return [_caption(part, panel, size, row_height)]
         case Cells():
             raise ValueError("Cells are drawn as a table, and cannot share a panel.")
         case _:
@@ -96,6 +106,7 @@ def _styled(
         look.dash,
         look.marker,
         in_legend=in_legend,
+        marker_size=look.marker_size,
     )
 
 
@@ -117,8 +128,8 @@ def _edges(band: Band) -> NativeSeries:
     return NativeSeries("interval", x, y, band.colour, opacity, _EDGE_WIDTH)
 
 
-def _labels(labels: Labels) -> NativeSeries:
-    look, size = LOOKS[labels.role], min(LABEL_SIZE, max(8, 220 // len(labels.texts)))
+def _labels(labels: Labels, size: int) -> NativeSeries:
+    look, size = LOOKS[labels.role], min(size, max(8, 220 // len(labels.texts)))
     x, y = np.array([(label.x, label.y) for label in labels.texts], float).T
     texts = [Text(shortened(label.text), size, label.colour, look.bold) for label in labels.texts]
     return NativeSeries("labels", x, y, labels=texts, side=look.side)
@@ -131,8 +142,9 @@ def _rule(rule: Rule, panel: Panel) -> NativeSeries:
     return _styled(rule.role, "rule", np.array([panel.x.low, panel.x.high]), at, rule.colour)
 
 
-def _caption(caption: Caption, panel: Panel) -> NativeSeries:
-    away = (0.04 + 0.06 * caption.row) * (panel.y.high - panel.y.low)
+def _caption(caption: Caption, panel: Panel, size: int, row_height: float) -> NativeSeries:
+    away = (caption.row + 0.5) * row_height
     y = panel.y.low + away if caption.at_foot else panel.y.high - away
-    name, text = printable(caption.text) or "moment", Text(caption.text, LABEL_SIZE, NEUTRAL)
-    return NativeSeries(name, np.array([caption.x], float), np.array([y]), labels=[text])
+    name, text = printable(caption.text) or "moment", Text(caption.text, size, NEUTRAL)
+    side = "left" if caption.before else "right"
+    return NativeSeries(name, np.array([caption.x], float), np.array([y]), labels=[text], side=side)

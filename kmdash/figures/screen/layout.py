@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import plotly.graph_objects as go
@@ -16,7 +17,7 @@ Settings = dict[str, Any]
 FONT = '"Source Sans", "Source Sans Pro", "Segoe UI", Helvetica, Arial, sans-serif'
 MARGINS = {"l": 72, "r": 16, "t": 42, "b": 60}
 """Room enough for the axes and the legend. If plotly has to make more, it draws all again."""
-_PROJECTOR_SCALE = 1.3
+_PROJECTOR_SCALE, _PROJECTOR_HEIGHT = 1.3, 1.15
 _KINDS: dict[str, Settings] = {
     "number": {},
     "share": {"tickformat": ".2~%"},
@@ -29,6 +30,8 @@ _KINDS: dict[str, Settings] = {
         "linecolor": GRID,
     },
 }
+POINTING_SCRIPT = Path(__file__).with_name("pointing.js").read_text(encoding="utf-8")
+"""Brings forward the line that is pointed at, in every chart of the page that runs it."""
 
 
 def figure(
@@ -93,6 +96,13 @@ def margins(names_width: float, **sides: int) -> dict[str, int]:
     return MARGINS | {"r": 18 + round(FONT_SIZE * names_width)} | sides
 
 
+def plot_height(height: float, margin: dict[str, int], projector: bool) -> float:
+    """What a figure this high leaves between its margins, in units of the font's size."""
+    if projector:
+        height *= _PROJECTOR_HEIGHT / _PROJECTOR_SCALE
+    return (height - margin["t"] - margin["b"]) / FONT_SIZE
+
+
 def chart_config() -> Settings:
     """A mode bar that zooms and saves a sharp PNG, and sends nothing anywhere."""
     return {
@@ -107,13 +117,15 @@ def _enlarge(traces: list[Trace], layout: Settings) -> None:
     size = FONT_SIZE * _PROJECTOR_SCALE
     layout["font"]["size"] = size
     layout["legend"]["font"] = {"size": size}
-    layout["height"] = round(layout["height"] * 1.1)
+    layout["height"] = round(layout["height"] * _PROJECTOR_HEIGHT)
     layout["margin"] = {side: room * _PROJECTOR_SCALE for side, room in layout["margin"].items()}
     for name, axis in layout.items():
         if name.startswith(("xaxis", "yaxis")):
             axis["tickfont"] = {"size": size}
             if "title" in axis:
                 axis["title"]["font"] = {"size": size}
+    for caption in layout.get("annotations", []):
+        caption["yshift"] = caption.get("yshift", 0) * _PROJECTOR_SCALE
     for trace in traces:
         for stroke, width in (
             ("line", "width"),

@@ -1,5 +1,7 @@
 """Each part of a chart as a plotly trace, shape or annotation, in its role's look."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from kmcore.arrays import Floats
@@ -10,13 +12,15 @@ from kmdash.figures.parts import (
     Cells,
     Hover,
     Labels,
+    PlacedText,
     Rule,
     Series,
     Stretch,
     Values,
     any_known,
 )
-from kmdash.figures.roles import LOOKS, Look
+from kmdash.figures.placement import LINE_HEIGHT
+from kmdash.figures.roles import FONT_SIZE, LOOKS, NAME_ROLES, Look, Role
 from kmdash.figures.screen import traces
 from kmdash.figures.screen.layout import Settings
 from kmdash.figures.screen.traces import Trace, literal
@@ -24,12 +28,22 @@ from kmdash.palette import NEUTRAL, faded
 
 _FORMATS = {"time": ",.6~r", "share": ".1%", "points": "+.1f", "people": ",.0f"}
 _POSITIONS = {"right": "middle right", "top": "top center"}
-_CAPTION_HEIGHT = 18
+_FORWARD = {
+    Role.CURVE: "forward",
+    Role.QUIET_CURVE: "forward",
+    Role.FAINT_TAIL: "forward tail",
+    Role.QUIET_TAIL: "forward tail",
+}
+"""The look in pointing.js that a line takes when it is brought forward. Others keep their own."""
 
 
 def series_trace(series: Series) -> Trace:
     look, colour = LOOKS[series.role], series.colour
     trace = traces.line(series.x, series.y, series.name, colour, **_stroke(look))
+    trace["meta"] = {
+        "group": literal(series.group or series.name),
+        "forward": _FORWARD.get(series.role),
+    }
     if series.steps:
         trace["line"]["shape"] = "hv"
     if look.opacity < 1:
@@ -62,12 +76,19 @@ def band_trace(band: Band) -> Trace:
         "fill": "toself",
         "fillcolor": faded(band.colour, LOOKS[band.role].opacity),
         "hoverinfo": "skip",
+        "meta": {"group": literal(band.group)},
     }
 
 
 def labels_trace(labels: Labels) -> Trace:
     look = LOOKS[labels.role]
-    return traces.texts(labels.texts, _POSITIONS[look.side], look.bold)
+    trace = traces.texts(labels.texts, _POSITIONS[look.side], look.bold)
+    return trace | naming_groups(labels.texts) if labels.role in NAME_ROLES else trace
+
+
+def naming_groups(names: Sequence[PlacedText]) -> Trace:
+    """What makes a trace's texts bring their lines forward."""
+    return {"meta": {"groups": [literal(name.text) for name in names]}}
 
 
 def cells_trace(cells: Cells) -> Trace:
@@ -96,7 +117,7 @@ def key_trace(key: Key) -> Trace:
         trace = traces.line(nowhere, nowhere, key.text, faded(key.colour, opacity), width=10)
     else:
         trace = series_trace(Series(key.role, key.text, nowhere, nowhere, key.colour))
-    return trace | {"showlegend": True}
+    return trace | {"showlegend": True, "meta": None}
 
 
 def rule_shape(rule: Rule, x: str = "x", y: str = "y") -> Settings:
@@ -118,21 +139,24 @@ def stretch_shape(stretch: Stretch, x: str, y: str) -> Settings:
 
 
 def caption_annotation(caption: Caption, x: str, y: str) -> Settings:
-    away = _CAPTION_HEIGHT * caption.row
-    if caption.at_foot:
-        edge = {"y": 0, "yanchor": "bottom", "yshift": 4 + away}
-    else:
-        edge = {"y": 1, "yanchor": "top", "yshift": -away}
-    return edge | {
-        "x": caption.x,
-        "xref": x,
-        "yref": f"{y} domain",
-        "text": literal(caption.text),
-        "showarrow": False,
-        "xanchor": "left",
-        "xshift": 4,
-        "font": {"color": NEUTRAL},
-    }
+    away = FONT_SIZE * LINE_HEIGHT * (caption.row + 0.5)
+    edge = {"y": 0, "yshift": away} if caption.at_foot else {"y": 1, "yshift": -away}
+    side = (
+        {"xanchor": "right", "xshift": -4} if caption.before else {"xanchor": "left", "xshift": 4}
+    )
+    return (
+        edge
+        | side
+        | {
+            "x": caption.x,
+            "xref": x,
+            "yref": f"{y} domain",
+            "yanchor": "middle",
+            "text": literal(caption.text),
+            "showarrow": False,
+            "font": {"color": NEUTRAL},
+        }
+    )
 
 
 def _across_height(start: float, end: float, x: str, y: str) -> Settings:

@@ -19,8 +19,17 @@ from kmdash.figures.parts import (
     Stretch,
     any_known,
 )
+from kmdash.figures.placement import with_texts_placed
+from kmdash.figures.roles import FONT_SIZE
 from kmdash.figures.screen import parts
-from kmdash.figures.screen.layout import MARGINS, Settings, axis_settings, figure, margins
+from kmdash.figures.screen.layout import (
+    MARGINS,
+    Settings,
+    axis_settings,
+    figure,
+    margins,
+    plot_height,
+)
 from kmdash.figures.screen.traces import Trace, texts
 from kmdash.palette import NEUTRAL
 
@@ -29,7 +38,7 @@ _DRAG_MODES: dict[str, Settings] = {
     "refine": {"dragmode": "select", "selectdirection": "h"},
     "nothing": {"dragmode": False},
 }
-_BARE_MARGIN, _ROW_HEIGHT, _AXIS_HEIGHT = 10, 18, 52
+_BARE_MARGIN, _ROW_HEIGHT, _AXIS_HEIGHT, _AT_RISK_ROOM = 10, 18, 52, 22
 
 
 def to_plotly(chart: Chart, projector: bool = False) -> go.Figure:
@@ -49,7 +58,7 @@ def to_plotly(chart: Chart, projector: bool = False) -> go.Figure:
             domain = [place / count + 0.015, (place + 1) / count - 0.015]
             layout[f"xaxis{x}"] |= {"domain": domain, "anchor": "y"}
         axes = {"xaxis": f"x{x}", "yaxis": f"y{y}"} if place else {}
-        for part in panel.parts:
+        for part in with_texts_placed(panel, *_plot_size(chart, projector)).parts:
             traces += [trace | axes for trace in _draw(part, layout, f"x{x}", f"y{y}")]
     traces += map(parts.key_trace, chart.keys)
     if columns := chart.grid_columns:
@@ -90,6 +99,15 @@ def _margins(chart: Chart) -> dict[str, int]:
     return margins(chart.names_width, t=MARGINS["t"] if chart.keys else _BARE_MARGIN)
 
 
+def _plot_size(chart: Chart, projector: bool) -> tuple[float, float]:
+    """The least that a panel will have, in units of the font's size."""
+    margin = _margins(chart)
+    across = chart.grid_columns or len(chart.panels)
+    width = (chart.least_width - margin["l"] - margin["r"] - _AT_RISK_ROOM) / across
+    height = plot_height(chart.height, margin, projector) / math.ceil(len(chart.panels) / across)
+    return width / FONT_SIZE, height
+
+
 def _at_risk_traces(table: AtRisk, time: Axis) -> list[Trace]:
     cells, names = [], []
     for place, row in enumerate(table.rows, 1):
@@ -98,7 +116,8 @@ def _at_risk_traces(table: AtRisk, time: Axis) -> list[Trace]:
             cells.append(PlacedText(float(tick), place, text, row.colour))
     traces = [
         texts(cells, "middle center") | {"name": "at risk"},
-        texts(names, indent=8),  # Clear of the numbers under the last tick.
+        texts(names, indent=8)
+        | parts.naming_groups(names),  # Clear of the numbers under the last tick.
         texts([PlacedText(time.low, 0, AT_RISK_TITLE, NEUTRAL)], bold=True, indent=0),
     ]
     return [trace | {"yaxis": "y2"} for trace in traces]
@@ -108,7 +127,7 @@ def _make_room_for_rows(rows: int, layout: Settings, height: int) -> int:
     """Adds a hidden axis for the rows under the time axis, and returns the figure's new height."""
     margin, table = layout["margin"], rows * _ROW_HEIGHT
     inner = height - margin["t"] - margin["b"] + _AXIS_HEIGHT + table
-    margin |= {"b": _BARE_MARGIN, "r": margin["r"] + 22}
+    margin |= {"b": _BARE_MARGIN, "r": margin["r"] + _AT_RISK_ROOM}
     layout["xaxis"]["anchor"] = "y"
     layout["yaxis"]["domain"] = [(_AXIS_HEIGHT + table) / inner, 1]
     layout["yaxis2"] = {

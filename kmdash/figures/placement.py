@@ -1,0 +1,188 @@
+"""Names and captions, moved to where they cover no line and no other text.
+
+Lengths are in units of the font's size. A text that is clear in a plot of some size is also clear
+in a larger one, so whoever draws a chart gives the least size that it will have.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from kmcore.arrays import Floats
+from kmdash.figures.chart import Panel
+from kmdash.figures.labels import spread, widest
+from kmdash.figures.parts import Band, Caption, Labels, Part, PlacedText, Series, stair_corners
+from kmdash.figures.roles import LOOKS, NAME_ROLES, Role
+from kmdash.figures.text import text_width
+
+LINE_HEIGHT = 1.4
+INDENT = 0.6
+"""From a name's point to its first letter."""
+_CELLS = 4
+"""To a unit of length."""
+_FURTHEST = 7.0
+"""From the end of its line, that a name may stand."""
+_NEAR_EDGE = 4.5
+"""A line that ends so near the right edge has its name beyond it."""
+_TRIES = 40
+
+
+def with_texts_placed(panel: Panel, width: float, height: float) -> Panel:
+    """A name stands by the end of its line if there is room, and otherwise right of the plot."""
+    plot = _Plot(panel, width, height)
+    parts = [plot.place_caption(p) if isinstance(p, Caption) else p for p in panel.parts]
+    named = [part for part in parts if isinstance(part, Labels) and part.role in NAME_ROLES]
+    names = [(part.role, text) for part in named for text in part.texts if math.isfinite(text.y)]
+    inside, outside, leaders = [], [], list[Part]()
+    for role, text in sorted(names, key=lambda name: (not LOOKS[name[0]].bold, name[1].x)):
+        if found := plot.place_name(text):
+            inside.append((role, found[0]))
+            leaders += found[1:]
+        else:
+            outside.append((role, text))
+    outside.sort(key=lambda name: name[1].y)
+    beside = plot.beside([text for _, text in outside])
+    inside += [(role, text) for (role, _), text in zip(outside, beside, strict=True)]
+    labels = [
+        Labels(role, texts)
+        for role in NAME_ROLES
+        if (texts := [text for own, text in inside if own is role])
+    ]
+    others = [part for part in parts if not any(part is each for each in named)]
+    return replace(panel, parts=[*others, *leaders, *labels])
+
+
+class _Plot:
+    """A grid of cells, in rows from the foot, that knows which of them are taken."""
+
+    def __init__(self, panel: Panel, width: float, height: float) -> None:
+        self.panel, self.height = panel, height
+        self.columns, self.rows = (max(1, round(_CELLS * length)) for length in (width, height))
+        self.texts = np.zeros((self.rows, self.columns), bool)
+        self._lines: np.ndarray | None = None
+
+    @property
+    def lines(self) -> np.ndarray:
+        """Traced when first needed: most charts have all their names right of the plot."""
+        if self._lines is None:
+            paths = [path for part in self.panel.parts for path in _paths(part)]
+            self._lines = np.zeros_like(self.texts)
+            for x, y in paths:
+                self._lines[self._cells_along(*self._to_cells(x, y))] = True
+        return self._lines
+
+    def place_caption(self, caption: Caption) -> Caption:
+        """In the first free row from its own edge; or failing that, the one least in the way."""
+        at = round(float(self._to_cells(caption.x, 0.0)[0]))
+        wide, high = math.ceil(_CELLS * (text_width(caption.text) + INDENT)), _CELLS * LINE_HEIGHT
+        before = at + wide > self.columns and at > self.columns / 2
+        across = slice(max(0, at - wide), at) if before else slice(max(0, at), at + wide)
+
+        def box(row: int) -> tuple[slice, slice]:
+            low, top = round(row * high), round((row + 1) * high)
+            up = slice(low, top) if caption.at_foot else slice(self.rows - top, self.rows - low)
+            return up, across
+
+        row = min(
+            range(max(1, int(self.rows / high))),
+            key=lambda row: (self.texts[box(row)].any(), self.lines[box(row)].any()),
+        )
+        self.texts[box(row)] = True
+        return replace(caption, row=row, before=before)
+
+    def place_name(self, name: PlacedText) -> tuple[PlacedText, *tuple[Series, ...]] | None:
+        """The name at the nearest free place, with a line to it if it has moved."""
+        x, y = map(float, self._to_cells(name.x, name.y))
+        indent, reach = _CELLS * INDENT, _CELLS * _FURTHEST
+        wide, high = math.ceil(_CELLS * widest([name.text])), math.ceil(_CELLS * LINE_HEIGHT)
+        if self.columns - x < _CELLS * _NEAR_EDGE:
+            return None
+        left, foot = self._free_corners(x - wide - reach, y - high - reach, wide, high)
+        # A line to the name ends at its nearest point. Straight ahead is best, and behind worst.
+        to_x, to_y = np.clip(x, left, left + wide), np.clip(y, foot, foot + high)
+        distance = np.hypot(to_x - x, to_y - y)
+        cost = distance + 0.3 * np.hypot(left - indent - x, foot + high / 2 - y)
+        for best in np.argsort(cost)[:_TRIES]:
+            xs, ys = np.array([x, to_x[best]]), np.array([y, to_y[best]])
+            path = self._cells_along(xs, ys)
+            if distance[best] > reach or self.texts[path].any():
+                continue
+            self.texts[foot[best] : foot[best] + high, left[best] : left[best] + wide + 2] = True
+            at_x, at_y = self._from_cells(left[best] - indent, foot[best] + high / 2)
+            moved = name._replace(x=float(at_x), y=float(at_y))
+            if cost[best] < _CELLS:
+                return (moved,)
+            self.lines[path] = True
+            xs, ys = self._from_cells(xs, ys)
+            return (
+                moved,
+                Series(Role.LEADER, "to a name", xs, ys, name.colour, group=name.text),
+                Series(Role.LINE_END, "end", xs[:1], ys[:1], name.colour, group=name.text),
+            )
+        return None
+
+    def beside(self, ascending: list[PlacedText]) -> list[PlacedText]:
+        """Right of the plot, each as near to its own height as the others allow."""
+        if not ascending:
+            return []
+        x, y = self.panel.x, self.panel.y
+        gap = (y.high - y.low) * min(LINE_HEIGHT / self.height, 1 / len(ascending))
+        heights = spread(np.array([name.y for name in ascending]), gap, y.low + gap / 2, y.high)
+        edge = x.high - 1e-6 * (x.high - x.low)  # A slide drops the label of a point outside.
+        return [
+            name._replace(x=edge, y=float(height))
+            for name, height in zip(ascending, heights, strict=True)
+        ]
+
+    def _free_corners(self, x: float, y: float, wide: int, high: int) -> tuple[np.ndarray, ...]:
+        """The lower left corners of free boxes, in reach of a name, from this corner on."""
+        reach = round(2 * _CELLS * _FURTHEST)
+        left, foot = max(math.ceil(_CELLS * INDENT), int(x)), max(0, int(y))
+        near = np.s_[foot : foot + reach + 2 * high, left : left + reach + 2 * wide]
+        taken = self.lines[near] | self.texts[near]
+        sums = np.zeros((taken.shape[0] + 1, taken.shape[1] + 1), np.int32)
+        sums[1:, 1:] = taken.cumsum(axis=0).cumsum(axis=1)
+        within = (
+            sums[high:, wide:] - sums[:-high, wide:] - sums[high:, :-wide] + sums[:-high, :-wide]
+        )
+        up, across = np.nonzero(within == 0)
+        return across + left, up + foot
+
+    def _cells_along(self, x: Floats, y: Floats) -> tuple[np.ndarray, np.ndarray]:
+        known = np.isfinite(x + y)
+        x, y = x[known].clip(-1, self.columns + 1), y[known].clip(-1, self.rows + 1)
+        if len(x) > 1:
+            length = np.append(0, np.hypot(np.diff(x), np.diff(y)).cumsum())
+            even = np.append(np.arange(0, length[-1], 0.7), length[-1])
+            x, y = np.interp(even, length, x), np.interp(even, length, y)
+        inside = (x >= 0) & (x < self.columns) & (y >= 0) & (y < self.rows)
+        return y[inside].astype(int), x[inside].astype(int)
+
+    def _to_cells(self, x: Floats | float, y: Floats | float) -> tuple[Floats, Floats]:
+        across, up = self.panel.x, self.panel.y
+        return (
+            np.asarray((x - across.low) / (across.high - across.low) * self.columns),
+            np.asarray((y - up.low) / (up.high - up.low) * self.rows),
+        )
+
+    def _from_cells(self, x: Floats | float, y: Floats | float) -> tuple[Floats, Floats]:
+        across, up = self.panel.x, self.panel.y
+        return (
+            np.asarray(across.low + x / self.columns * (across.high - across.low)),
+            np.asarray(up.low + y / self.rows * (up.high - up.low)),
+        )
+
+
+def _paths(part: Part) -> list[tuple[Floats, Floats]]:
+    """The strokes that a text must keep off."""
+    if isinstance(part, Band):  # A slide draws its edges.
+        x, y = part.outline()
+        return list(zip(np.split(x, 2), np.split(y, 2), strict=True))
+    if not isinstance(part, Series) or not LOOKS[part.role].width:
+        return []
+    paths = [stair_corners(part.x, part.y) if part.steps else (part.x, part.y)]
+    if part.intervals and part.intervals.along == "y":
+        ends = zip(part.x, part.intervals.lower, part.intervals.upper, strict=True)
+        paths += [(np.array([x, x]), np.array([lower, upper])) for x, lower, upper in ends]
+    return paths

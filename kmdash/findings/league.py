@@ -1,0 +1,79 @@
+"""All groups, ranked."""
+
+from kmcore.display import listed, number, percent
+from kmdash.findings.finding import Finding, TextTable
+from kmdash.results.league import Entry, League, league
+from kmdash.results.study import MOST_TOLD_APART, ShownGroup, Study
+from kmdash.wording import Wording, capitalised, share_cell
+
+FAIR_SHARE, STANDING = "Allowing for size", "Against the rest"
+_MOST_ROWS, _ROWS_AT_EACH_END = 24, 10
+
+
+def has_league(study: Study) -> bool:
+    return len(study.lines) > MOST_TOLD_APART and study.words.has_intervals
+
+
+def league_finding(study: Study) -> Finding:
+    found, words = league(study), study.words
+    return Finding(_verdict(found, words), table=_table(found, words), shows_every_group=True)
+
+
+def league_footnote(words: Wording) -> str:
+    return (
+        f"Groups are ranked by the share {words.stayed}, allowing for size: each is drawn toward "
+        "the average, and a small one most, because luck moves it most. A group is above or below "
+        "the rest only if chance cannot explain that among this many groups."
+    )
+
+
+def _verdict(found: League, words: Wording) -> str:
+    sides = [
+        f"{_names(lines)} {'is' if len(lines) == 1 else 'are'} clearly {side} the rest"
+        for side, lines in (
+            ("above", found.standing("above")),
+            ("below", found.standing("below")[::-1]),
+        )
+        if lines
+    ]
+    if not sides:
+        return (
+            f"At {words.at(found.time)}, no group is clearly above or below the rest, so this "
+            "order could be chance."
+        )
+    return f"At {words.at(found.time)}, {'; '.join(sides)}."
+
+
+def _names(lines: list[ShownGroup]) -> str:
+    return listed([f"“{line.spoken}”" for line in lines], 3)
+
+
+def _table(found: League, words: Wording) -> TextTable:
+    """Of very many groups, only both ends."""
+    entries, footnote = found.entries, words.in_brackets + league_footnote(words)
+    if len(entries) > _MOST_ROWS:
+        ranked = [entry for entry in entries if entry.rank]
+        entries = ranked[:_ROWS_AT_EACH_END] + ranked[_ROWS_AT_EACH_END:][-_ROWS_AT_EACH_END:]
+        footnote += (
+            f" These are the {len(entries)} highest and lowest of {len(found.entries):,} groups."
+        )
+    headings = [
+        "Group",
+        "Rank",
+        capitalised(words.people),
+        capitalised(f"{words.stayed} at {words.at(found.time)}"),
+        FAIR_SHARE,
+        STANDING,
+    ]
+    return TextTable("", headings, list(map(_row, entries)), footnote=footnote)
+
+
+def _row(entry: Entry) -> list[str]:
+    return [
+        entry.line.name,
+        str(entry.rank or "–"),
+        number(entry.line.group.people),
+        share_cell(entry.share),
+        percent(entry.fair_share, 1),
+        entry.standing,
+    ]

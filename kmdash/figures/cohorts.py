@@ -11,8 +11,8 @@ from kmcore.display import number
 from kmdash.figures.axes import named_axis, share_axis, share_title
 from kmdash.figures.chart import Chart, Panel
 from kmdash.figures.hover import range_row
-from kmdash.figures.labels import at_end, end_labels
-from kmdash.figures.parts import Cells, Hover, Intervals, Series, Values
+from kmdash.figures.labels import at_end
+from kmdash.figures.parts import Cells, Hover, Intervals, Labels, Series, Values
 from kmdash.figures.roles import Role
 from kmdash.palette import MILESTONE_COLOURS
 from kmdash.wording import Wording, capitalised
@@ -32,7 +32,7 @@ def trend_figure(cohorts: list[str], shares: dict[float, list[Estimate]], words:
         lines.append(
             Series(Role.TREND, name, place, value, colour, hover=hover, intervals=intervals)
         )
-    labels = end_labels([at_end(line) for line in lines], len(cohorts), 0.05, 0, 1)
+    labels = Labels(Role.END_LABEL, [at_end(line) for line in lines])
     x = replace(named_axis("Start cohort", cohorts, 12), high=len(cohorts) - 0.7)
     return Chart([Panel(x, share_axis(share_title(words)), [*lines, labels])], 400)
 

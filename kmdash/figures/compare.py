@@ -12,7 +12,7 @@ from kmcore.compare import ChurnRates, gap_over_time
 from kmdash.figures.axes import Axis, extent, named_axis, share_axis, time_axis
 from kmdash.figures.chart import Chart, Key, Panel
 from kmdash.figures.hover import at_risk_row, range_row, time_row
-from kmdash.figures.labels import at_end, end_labels
+from kmdash.figures.labels import at_end
 from kmdash.figures.parts import (
     Band,
     Hover,
@@ -86,7 +86,7 @@ def gap_figure(comparison: Comparison, words: Wording) -> Chart:
         Role.REFERENCE, reference.name, np.array([0, end]), np.zeros(2), reference.colour
     )
     low, high = extent(parts)
-    parts += [level, end_labels([*labels, at_end(level)], end, (high - low) / 16, low, high)]
+    parts += [level, Labels(Role.END_LABEL, [*labels, at_end(level)])]
     x = time_axis(words, 0, end, reference.counts.is_in_periods)
     return Chart([Panel(x, Axis("Points ahead or behind", low, high), parts)], 340)
 
@@ -116,7 +116,7 @@ def rates_figure(
         ]
         labels.append(at_end(series))
     end, high = max([length, *(label.x for label in labels)]), extent(parts)[1]
-    parts.append(end_labels(labels, end, high / 20, 0, high))
+    parts.append(Labels(Role.END_LABEL, labels))
     title = f"Share who {words.left}, per {words.span(length).removeprefix('1 ')}"
     panel = Panel(time_axis(words, 0, end, length >= 1), share_axis(title, 0, high), parts)
     has_bands = any(any_known(rate.lower) for _, rate in rates)

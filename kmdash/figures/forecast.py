@@ -11,11 +11,12 @@ from kmdash.figures.axes import Axis, extent, share_axis, share_title, time_axis
 from kmdash.figures.chart import Chart, Key, Panel
 from kmdash.figures.drawing import Drawing
 from kmdash.figures.hover import range_row, time_row
-from kmdash.figures.labels import at_end, end_labels
+from kmdash.figures.labels import at_end
 from kmdash.figures.parts import (
     Band,
     Caption,
     Hover,
+    Labels,
     Part,
     PlacedText,
     Rule,
@@ -118,7 +119,7 @@ def residuals_figure(line: ShownGroup, fits: Sequence[Fit], words: Wording) -> C
         hover = Hover(fit.title, [time_row(words, time, Values(points, "points"), "points")])
         lines.append(Series(Role.RESIDUAL, fit.title, time, points, colour, hover=hover))
     end, (low, high) = float(lines[0].x[-1]) or 1.0, extent(lines)
-    labels = end_labels([at_end(each) for each in lines], end, (high - low) / 15, low, high)
+    labels = Labels(Role.END_LABEL, [at_end(each) for each in lines])
     x = time_axis(words, 0, end, line.counts.is_in_periods)
     y = Axis("Observed less fitted, in points", low, high)
     return Chart([Panel(x, y, [Rule(Role.ZERO, "y", 0), *lines, labels])], 300)
@@ -138,5 +139,5 @@ def _share_chart(
 ) -> Chart:
     end = end or 1.0
     x = time_axis(words, 0, end, line.counts.is_in_periods)
-    names = end_labels(labels, end, 15 / (_HEIGHT - 80), 0, 1)
+    names = Labels(Role.END_LABEL, labels)
     return Chart([Panel(x, share_axis(share_title(words)), [*parts, names])], _HEIGHT, keys)

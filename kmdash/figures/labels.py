@@ -26,7 +26,10 @@ def at_end(series: Series, text: str | None = None) -> PlacedText:
 def end_labels(
     labels: Sequence[PlacedText], width: float, gap: float, low: float, high: float
 ) -> Labels:
-    """Moved `gap` apart where they would overlap, within low..high of a panel `width` wide."""
+    """Moved `gap` apart where they would overlap, within low..high of a panel `width` wide.
+
+    This is for figures made straight from traces. A `Chart`'s names are placed when it is drawn.
+    """
     letter_size = width * FONT_SIZE / _USUAL_PLOT_WIDTH
     clusters: list[list[PlacedText]] = []
     reach, longest = -math.inf, 0.0

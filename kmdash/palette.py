@@ -22,9 +22,9 @@ GROUP_COLOURS = (
 # Models and milestones start away from the colours that the first few groups have.
 MODEL_COLOURS = tuple(GROUP_COLOURS[turn] for turn in (5, 4, 6, 7, 8, 10, 9, 11, 3))
 MILESTONE_COLOURS = tuple(GROUP_COLOURS[turn] for turn in (9, 5, 8, 6, 7))
-# For groups with an order. It grows lighter all along, and runs from blue to yellow, so that the
+# For groups with an order. It grows lighter all along, and runs from blue to orange, so that the
 # order also shows in grey and to colour-blind readers.
-ORDERED_SCALE = ("#3D5BD6", "#9550C4", "#CF4F8B", "#E56A45", "#DB8F00")
+ORDERED_SCALE = ("#3D5BD6", "#8A50C8", "#C4489A", "#DD5A55", "#D97D0A")
 OFF_SCALE = "#10B088"
 NEUTRAL = "#76818F"
 GRID = "rgba(128,138,152,0.18)"

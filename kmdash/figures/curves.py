@@ -93,7 +93,9 @@ def _forward(study: Study, search: GapSearch, lines: list[ShownGroup]) -> list[S
     """The lines that stand out: of many, those that the sentence is about."""
     if len(search.drawn) <= MOST_TOLD_APART:
         return lines
-    return search.named or [line for line in lines if line is study.everyone] or lines
+    if search.largest:
+        return search.named
+    return [line for line in lines if line is study.everyone or line in search.named] or lines
 
 
 def _gap_mark(gap: Contrast, display: Display) -> Series:

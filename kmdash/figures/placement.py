@@ -17,8 +17,8 @@ from kmdash.figures.roles import LOOKS, NAME_ROLES, Role
 from kmdash.figures.text import text_width
 
 LINE_HEIGHT = 1.4
-INDENT = 0.6
-"""From a name's point to its first letter."""
+_INDENT = 0.6
+"""From a text's point to its first letter."""
 _CELLS = 4
 """To a unit of length."""
 _FURTHEST = 7.0
@@ -75,7 +75,7 @@ class _Plot:
     def place_caption(self, caption: Caption) -> Caption:
         """In the first free row from its own edge; or failing that, the one least in the way."""
         at = round(float(self._to_cells(caption.x, 0.0)[0]))
-        wide, high = math.ceil(_CELLS * (text_width(caption.text) + INDENT)), _CELLS * LINE_HEIGHT
+        wide, high = math.ceil(_CELLS * (text_width(caption.text) + _INDENT)), _CELLS * LINE_HEIGHT
         before = at + wide > self.columns and at > self.columns / 2
         across = slice(max(0, at - wide), at) if before else slice(max(0, at), at + wide)
 
@@ -92,34 +92,36 @@ class _Plot:
         return replace(caption, row=row, before=before)
 
     def place_name(self, name: PlacedText) -> tuple[PlacedText, *tuple[Series, ...]] | None:
-        """The name at the nearest free place, with a line to it if it has moved."""
+        """The name at the nearest free place, with a dot and a line to tie it to its own."""
         x, y = map(float, self._to_cells(name.x, name.y))
-        indent, reach = _CELLS * INDENT, _CELLS * _FURTHEST
-        wide, high = math.ceil(_CELLS * widest([name.text])), math.ceil(_CELLS * LINE_HEIGHT)
+        reach = _CELLS * _FURTHEST
+        wide, high = (
+            math.ceil(_CELLS * (widest([name.text]) + _INDENT / 2)),
+            math.ceil(_CELLS * LINE_HEIGHT),
+        )
         if self.columns - x < _CELLS * _NEAR_EDGE:
             return None
         left, foot = self._free_corners(x - wide - reach, y - high - reach, wide, high)
         # A line to the name ends at its nearest point. Straight ahead is best, and behind worst.
         to_x, to_y = np.clip(x, left, left + wide), np.clip(y, foot, foot + high)
         distance = np.hypot(to_x - x, to_y - y)
-        cost = distance + 0.3 * np.hypot(left - indent - x, foot + high / 2 - y)
+        cost = distance + 0.3 * np.hypot(left - 1 - x, foot + high / 2 - y)
         for best in np.argsort(cost)[:_TRIES]:
             xs, ys = np.array([x, to_x[best]]), np.array([y, to_y[best]])
             path = self._cells_along(xs, ys)
             if distance[best] > reach or self.texts[path].any():
                 continue
             self.texts[foot[best] : foot[best] + high, left[best] : left[best] + wide + 2] = True
-            at_x, at_y = self._from_cells(left[best] - indent, foot[best] + high / 2)
+            at_x, at_y = self._from_cells(left[best] - 1, foot[best] + high / 2)
             moved = name._replace(x=float(at_x), y=float(at_y))
-            if cost[best] < _CELLS:
+            if cost[best] < 0.7 * _CELLS:
                 return (moved,)
-            self.lines[path] = True
             xs, ys = self._from_cells(xs, ys)
-            return (
-                moved,
-                Series(Role.LEADER, "to a name", xs, ys, name.colour, group=name.text),
-                Series(Role.LINE_END, "end", xs[:1], ys[:1], name.colour, group=name.text),
-            )
+            dot = Series(Role.LINE_END, "end", xs[:1], ys[:1], name.colour, group=name.text)
+            if distance[best] < 0.5 * _CELLS:
+                return moved, dot
+            self.lines[path] = True
+            return moved, dot, replace(dot, role=Role.LEADER, name="to a name", x=xs, y=ys)
         return None
 
     def beside(self, ascending: list[PlacedText]) -> list[PlacedText]:
@@ -138,7 +140,7 @@ class _Plot:
     def _free_corners(self, x: float, y: float, wide: int, high: int) -> tuple[np.ndarray, ...]:
         """The lower left corners of free boxes, in reach of a name, from this corner on."""
         reach = round(2 * _CELLS * _FURTHEST)
-        left, foot = max(math.ceil(_CELLS * INDENT), int(x)), max(0, int(y))
+        left, foot = max(1, int(x)), max(0, int(y))
         near = np.s_[foot : foot + reach + 2 * high, left : left + reach + 2 * wide]
         taken = self.lines[near] | self.texts[near]
         sums = np.zeros((taken.shape[0] + 1, taken.shape[1] + 1), np.int32)

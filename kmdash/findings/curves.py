@@ -9,7 +9,7 @@ from kmdash.figures.curves import MOST_PANELS, curves_figure, small_multiples_fi
 from kmdash.findings.finding import Finding, KeyFigure
 from kmdash.findings.provenance import drawn_note
 from kmdash.findings.summary import median_moment, median_range, summary_table
-from kmdash.findings.verdict import gap_verdict
+from kmdash.findings.verdict import gap_verdict, outlier_verdict
 from kmdash.results.comparison import Contrast
 from kmdash.results.largest_gap import GapSearch
 from kmdash.results.study import ShownGroup, Study
@@ -57,6 +57,8 @@ def _verdict(study: Study, search: GapSearch) -> str:
     words, time = study.words, search.usual_time
     if search.largest:
         return gap_verdict(search.largest, words, is_real=True)
+    if search.outlier:
+        return outlier_verdict(search.outlier, words)
     are_compared = time is not None and words.has_intervals
     if time is not None and are_compared and len(search.lines) == 2:
         return gap_verdict(Contrast(search.lines[0], search.lines[1], time), words, is_real=False)

@@ -40,6 +40,17 @@ def gap_verdict(
     return opening + _ending(gap, amounts, "points", is_real, words)
 
 
+def outlier_verdict(outlier: Contrast, words: Wording) -> str:
+    """Of a group that is clearly apart from the rest. Its reference is everyone."""
+    line, time = outlier.line, outlier.horizon
+    own, overall = line.curve.at(time), outlier.reference.curve.at(time)
+    return (
+        f"At {words.at(time)}, {words.at_most}{percent(own.value)} of “{line.spoken}” "
+        f"{words.people} are {words.stayed}, against {words.at_most}{percent(overall.value)} "
+        f"overall: clearly {'above' if own.value > overall.value else 'below'} the rest."
+    )
+
+
 def time_verdict(comparison: Comparison, lead: Contrast, words: Wording) -> str:
     """'Over the first 12 months, "annual" subscribers stay 11.2 months on average and ...'"""
     lead = lead if lead.time_gained().value >= 0 else lead.reversed()

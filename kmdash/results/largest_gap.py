@@ -11,8 +11,8 @@ from kmcore.compare import round_times
 from kmcore.estimate import z_score
 from kmdash.results.comparison import Contrast
 from kmdash.results.groups import Group
-from kmdash.results.shares import Shares, lead_in_errors, shares_at
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shares import Shares, lead_in_errors, lead_over_the_rest, shares_at
+from kmdash.results.study import MOST_TOLD_APART, ShownGroup, Study
 
 
 class _Found(NamedTuple):
@@ -72,12 +72,28 @@ class GapSearch:
         return Contrast(self.lines[best.ahead], self.lines[best.behind], best.time)
 
     @cached_property
+    def outlier(self) -> Contrast | None:
+        """Of many groups with no real gap between two, one may yet stand apart from the rest."""
+        if self.largest or self.usual_time is None or len(self.study.lines) <= MOST_TOLD_APART:
+            return None
+        column = self.times.index(self.usual_time)
+        if self._among_picked or len(rows := self.shares.rankable(column)) < 2:
+            return None
+        share, size = self.shares.share[rows, column], self.shares.size[rows, column]
+        lead = abs(lead_over_the_rest(share, size, self.study.words.level))
+        line = self.lines[rows[lead.argmax()]]
+        return Contrast(line, self.study.everyone, self.usual_time) if lead.any() else None
+
+    @cached_property
     def named(self) -> list[ShownGroup]:
-        return [self.largest.line, self.largest.reference] if self.largest else []
+        """The groups that the sentence speaks of."""
+        if self.largest:
+            return [self.largest.line, self.largest.reference]
+        return [self.outlier.line] if self.outlier else []
 
     @cached_property
     def drawn(self) -> list[ShownGroup]:
-        """The study's, and those with the largest gap."""
+        """The study's, and those that are named."""
         labels = {line.label for line in [*self.study.drawn, *self.named]}
         return [line for line in self.lines if line.label in labels]
 

@@ -9,11 +9,10 @@ import pandas as pd
 from kmcore import DataError, Estimate
 from kmcore.arrays import Floats
 from kmcore.compare.differences import retention_band
-from kmcore.estimate import UNKNOWN, z_score
-from kmcore.follow_up import HANDFUL
+from kmcore.estimate import UNKNOWN
 from kmdash.results.groups import Group
 from kmdash.results.largest_gap import GapSearch
-from kmdash.results.shares import lead_in_errors
+from kmdash.results.shares import lead_over_the_rest
 from kmdash.results.study import ShownGroup, Study
 
 Standing = Literal["above", "below", "within chance", "too few to tell", "too new"]
@@ -50,12 +49,14 @@ def league(study: Study) -> League:
         time = min(time, search.largest.horizon)
     lines, column = search.lines, search.times.index(time)
     share, size = search.shares.share[:, column], search.shares.size[:, column]
-    can_rank = ~np.isnan(share) & (size >= HANDFUL - 1e-9)
-    rows = np.flatnonzero(can_rank)
+    rows = search.shares.rankable(column)
     if len(rows) < 2:
         raise DataError(f"The groups have too few {study.words.people} to be ranked.")
     fair = _fair_shares(share[rows], size[rows])
-    standings = _standings(share[rows], size[rows], study.words.level)
+    standings: list[Standing] = [
+        "above" if lead > 0 else "below" if lead < 0 else "within chance"
+        for lead in lead_over_the_rest(share[rows], size[rows], study.words.level)
+    ]
     groups = tuple(lines[row].group for row in rows)
     estimates = study.memo(_estimates, groups, time, study.words.level)
     entries = [
@@ -64,7 +65,7 @@ def league(study: Study) -> League:
     ]
     entries += [
         Entry(lines[row], "too new" if np.isnan(share[row]) else "too few to tell")
-        for row in np.flatnonzero(~can_rank)
+        for row in np.setdiff1d(np.arange(len(lines)), rows)
     ]
     return League(time, entries)
 
@@ -89,18 +90,6 @@ def _fair_shares(share: Floats, size: Floats) -> Floats:
     trust = between / (between + one_person / size)
     centre = np.average(share, weights=trust)
     return np.asarray(centre + trust * (share - centre))
-
-
-def _standings(share: Floats, size: Floats, level: float) -> list[Standing]:
-    rest_size = size.sum() - size
-    rest = (size @ share - size * share) / rest_size
-    needed = z_score(1 - (1 - level) / len(share))
-    above = lead_in_errors(share, size, rest, rest_size) > needed
-    below = lead_in_errors(rest, rest_size, share, size) > needed
-    return [
-        "above" if is_above else "below" if is_below else "within chance"
-        for is_above, is_below in zip(above, below, strict=True)
-    ]
 
 
 def _estimates(groups: tuple[Group, ...], time: float, level: float) -> list[Estimate]:

@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kmcore.arrays import Bools, Floats
+from kmcore.arrays import Bools, Floats, Ints
 from kmcore.compare import enough_at_risk, needed_at_risk
 from kmcore.counts import TIE_TOLERANCE
+from kmcore.estimate import z_score
+from kmcore.follow_up import HANDFUL
 from kmdash.results.groups import Group
 
 
@@ -19,6 +21,11 @@ class Shares(NamedTuple):
     """How many people, all followed to that time, would tell as much. NaN for shares alone."""
     enough: Bools
     """Whether enough are at risk for a figure."""
+
+    def rankable(self, column: int) -> Ints:
+        """The rows whose share at that time tells at least as much as a handful of people would."""
+        is_known = ~np.isnan(self.share[:, column])
+        return np.flatnonzero(is_known & (self.size[:, column] >= HANDFUL - 1e-9))
 
 
 def shares_at(groups: tuple[Group, ...], times: tuple[float, ...]) -> Shares:
@@ -57,6 +64,17 @@ def lead_in_errors(share: Floats, size: Floats, other: Floats, other_size: Float
     with np.errstate(divide="ignore", invalid="ignore"):
         deviance = _deviance(stayed, size, pooled) + _deviance(other_stayed, other_size, pooled)
         return np.where(stayed / size > other_stayed / other_size, np.sqrt(abs(deviance)), 0.0)
+
+
+def lead_over_the_rest(share: Floats, size: Floats, level: float) -> Floats:
+    """Each group's lead in standard errors, negative if it trails; 0 where chance could explain
+    that among so many groups."""
+    rest_size = size.sum() - size
+    rest = (size @ share - size * share) / rest_size
+    lead = lead_in_errors(share, size, rest, rest_size) - lead_in_errors(
+        rest, rest_size, share, size
+    )
+    return np.where(abs(lead) > z_score(1 - (1 - level) / len(share)), lead, 0.0)
 
 
 def _deviance(stayed: Floats, size: Floats, expected_share: Floats) -> Floats:

@@ -168,7 +168,8 @@ def test_segments_are_not_start_cohorts():
 
 
 def test_every_finding_warns_of_a_filter_made_from_the_outcome():
-    analysis = sample("Start and end dates (synthetic)").set("splits", (Split("plan"),))
+    by_quarter = (Split("start date", period="quarter"),)
+    analysis = sample("Start and end dates (synthetic)").set("splits", by_quarter)
     rigged = Study(analysis.set("filters", (Filter("end date", low=0),)))
     assert [topic.key for topic in applying(rigged)] == list(TOPICS)
     for topic in TOPICS:

@@ -72,9 +72,12 @@ def test_any_data_gives_every_export(name):
         assert "nan" not in text.split()
 
 
+BY_QUARTER = (Split("start date", period="quarter"),)
+
+
 @pytest.mark.parametrize("export", ["report", "deck"])
 def test_every_topic_is_exported(export):
-    study = study_named("Start and end dates (synthetic)").having("splits", (Split("plan"),))
+    study = study_named("Start and end dates (synthetic)").having("splits", BY_QUARTER)
     text = TEXT_OF[export](study)
     assert [topic.key for topic in TOPICS.values() if topic.title(study) not in text] == []
 
@@ -132,9 +135,10 @@ def test_a_charts_workbook_holds_what_the_chart_refers_to():
     assert [cell.value for (cell,) in sheet[shares]] == pytest.approx(list(series.values))
 
 
-def test_many_groups_move_the_numbers_at_risk_to_their_own_slide():
+def test_many_picked_groups_move_the_numbers_at_risk_to_their_own_slide():
     rows = [(f"g{n}", time, time < 4, 30) for n in range(12) for time in (1, 2, 4)]
-    _, curves, at_risk, *_ = slides_of(deck(study_of(counted(*rows))))
+    study = study_of(counted(*rows), display__picked=tuple(row[0] for row in rows))
+    _, curves, at_risk, *_ = slides_of(deck(study))
     assert tables_of(curves) == []
     assert tables_of(at_risk)[0][-1][:2] == ["Everyone", "1,080"]
 

@@ -118,7 +118,7 @@ def test_an_interval_has_the_same_ends_on_screen_and_on_a_slide():
 def test_a_moments_caption_keeps_clear_of_the_curves_on_a_slide():
     study = study_of(customers(), splits=(), display__moments=((0.5, "Early"),))
     ((time, height),) = points_of(*charts_of(slide_of(curves_figure(study))), "Early")
-    assert (time, 0 < height < 0.1) == (0.5, True)
+    assert (time, 0.4 < height < 0.5) == (0.5, True)  # At the foot of an axis cut at 40%.
 
 
 def test_the_deck_draws_residuals_about_a_rule_at_zero():

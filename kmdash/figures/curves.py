@@ -29,7 +29,7 @@ def curves_figure(
     """Unless `full`, the legend and the at-risk table are left out, and it may be narrow."""
     display, words, (start, end) = study.display, study.words, study.window
     search = search or GapSearch(study)
-    lines = study.and_everyone(search.drawn) if display.shows("pooled") else search.drawn
+    lines = shown_lines(study, search)
     plot_height = max(plot_height, _NAME_HEIGHT * len(lines))
     levels = round(2.2 * plot_height)  # Half a pixel, also when enlarged for presenting.
     drawings = [Drawing(line, display, words, start, end, levels) for line in lines]
@@ -87,6 +87,11 @@ def small_multiples_figure(study: Study, columns: int = 4) -> Chart:
         panels.append(Panel(x, y, [*drawing.backdrop(), everyone, *drawing.steps(), title]))
     key = Key(Role.BACKGROUND_CURVE, f"{study.everyone.name}, for comparison")
     return Chart(panels, 90 + 170 * -(-len(lines) // columns), [key], grid_columns=columns)
+
+
+def shown_lines(study: Study, search: GapSearch | None = None) -> list[ShownGroup]:
+    lines = (search or GapSearch(study)).drawn
+    return study.and_everyone(lines) if study.display.shows("pooled") else lines
 
 
 def _forward(study: Study, search: GapSearch, lines: list[ShownGroup]) -> list[ShownGroup]:

@@ -8,13 +8,15 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from propcache.api import cached_property
 
-from kmcore.arrays import Floats
+from kmcore.arrays import Bools, Floats, Ints
 from kmdash.figures.chart import Panel
 from kmdash.figures.labels import spread, widest
 from kmdash.figures.parts import Band, Caption, Labels, Part, PlacedText, Series, stair_corners
 from kmdash.figures.roles import LOOKS, NAME_ROLES, Role
 from kmdash.figures.text import text_width
+from kmdash.palette import NEUTRAL
 
 LINE_HEIGHT = 1.4
 _INDENT = 0.6
@@ -34,11 +36,10 @@ def with_texts_placed(panel: Panel, width: float, height: float) -> Panel:
     parts = [plot.place_caption(p) if isinstance(p, Caption) else p for p in panel.parts]
     named = [part for part in parts if isinstance(part, Labels) and part.role in NAME_ROLES]
     names = [(part.role, text) for part in named for text in part.texts if math.isfinite(text.y)]
-    inside, outside, leaders = [], [], list[Part]()
+    inside, outside = [], []
     for role, text in sorted(names, key=lambda name: (not LOOKS[name[0]].bold, name[1].x)):
         if found := plot.place_name(text):
-            inside.append((role, found[0]))
-            leaders += found[1:]
+            inside.append((role, found))
         else:
             outside.append((role, text))
     outside.sort(key=lambda name: name[1].y)
@@ -50,7 +51,7 @@ def with_texts_placed(panel: Panel, width: float, height: float) -> Panel:
         if (texts := [text for own, text in inside if own is role])
     ]
     others = [part for part in parts if not any(part is each for each in named)]
-    return replace(panel, parts=[*others, *leaders, *labels])
+    return replace(panel, parts=[*others, *plot.ties(), *labels])
 
 
 class _Plot:
@@ -60,17 +61,17 @@ class _Plot:
         self.panel, self.height = panel, height
         self.columns, self.rows = (max(1, round(_CELLS * length)) for length in (width, height))
         self.texts = np.zeros((self.rows, self.columns), bool)
-        self._lines: np.ndarray | None = None
+        self.ends: list[tuple[float, float]] = []
+        self.leaders: list[tuple[float, float]] = []
 
-    @property
-    def lines(self) -> np.ndarray:
+    @cached_property
+    def lines(self) -> Bools:
         """Traced when first needed: most charts have all their names right of the plot."""
-        if self._lines is None:
-            paths = [path for part in self.panel.parts for path in _paths(part)]
-            self._lines = np.zeros_like(self.texts)
-            for x, y in paths:
-                self._lines[self._cells_along(*self._to_cells(x, y))] = True
-        return self._lines
+        taken = np.zeros_like(self.texts)
+        for part in self.panel.parts:
+            for x, y in _paths(part):
+                taken[self._cells_along(*self._to_cells(x, y))] = True
+        return taken
 
     def place_caption(self, caption: Caption) -> Caption:
         """In the first free row from its own edge; or failing that, the one least in the way."""
@@ -91,8 +92,8 @@ class _Plot:
         self.texts[box(row)] = True
         return replace(caption, row=row, before=before)
 
-    def place_name(self, name: PlacedText) -> tuple[PlacedText, *tuple[Series, ...]] | None:
-        """The name at the nearest free place, with a dot and a line to tie it to its own."""
+    def place_name(self, name: PlacedText) -> PlacedText | None:
+        """The name at the nearest free place, if there is one in reach."""
         x, y = map(float, self._to_cells(name.x, name.y))
         reach = _CELLS * _FURTHEST
         wide, high = (
@@ -113,16 +114,21 @@ class _Plot:
                 continue
             self.texts[foot[best] : foot[best] + high, left[best] : left[best] + wide + 2] = True
             at_x, at_y = self._from_cells(left[best] - 1, foot[best] + high / 2)
-            moved = name._replace(x=float(at_x), y=float(at_y))
-            if cost[best] < 0.7 * _CELLS:
-                return (moved,)
-            xs, ys = self._from_cells(xs, ys)
-            dot = Series(Role.LINE_END, "end", xs[:1], ys[:1], name.colour, group=name.text)
-            if distance[best] < 0.5 * _CELLS:
-                return moved, dot
-            self.lines[path] = True
-            return moved, dot, replace(dot, role=Role.LEADER, name="to a name", x=xs, y=ys)
+            if cost[best] > 0.7 * _CELLS:
+                self.ends.append((x, y))
+                self.leaders += [(x, y), (xs[1], ys[1]), (np.nan, np.nan)]
+                self.lines[path] = True
+            return name._replace(x=float(at_x), y=float(at_y))
         return None
+
+    def ties(self) -> list[Series]:
+        """Dots and lines that tie moved names to their own. As two series, they draw quickly."""
+        kinds = ((Role.LEADER, "to names", self.leaders), (Role.LINE_END, "ends", self.ends))
+        return [
+            Series(role, name, *self._from_cells(*np.array(points).T), NEUTRAL)
+            for role, name, points in kinds
+            if points
+        ]
 
     def beside(self, ascending: list[PlacedText]) -> list[PlacedText]:
         """Right of the plot, each as near to its own height as the others allow."""
@@ -137,7 +143,7 @@ class _Plot:
             for name, height in zip(ascending, heights, strict=True)
         ]
 
-    def _free_corners(self, x: float, y: float, wide: int, high: int) -> tuple[np.ndarray, ...]:
+    def _free_corners(self, x: float, y: float, wide: int, high: int) -> tuple[Ints, Ints]:
         """The lower left corners of free boxes, in reach of a name, from this corner on."""
         reach = round(2 * _CELLS * _FURTHEST)
         left, foot = max(1, int(x)), max(0, int(y))
@@ -151,7 +157,7 @@ class _Plot:
         up, across = np.nonzero(within == 0)
         return across + left, up + foot
 
-    def _cells_along(self, x: Floats, y: Floats) -> tuple[np.ndarray, np.ndarray]:
+    def _cells_along(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
         known = np.isfinite(x + y)
         x, y = x[known].clip(-1, self.columns + 1), y[known].clip(-1, self.rows + 1)
         if len(x) > 1:

@@ -96,7 +96,7 @@ LOOKS = {
     Role.END_LABEL: Look(bold=True),
     Role.QUIET_LABEL: Look(),
     Role.LEADER: Look(width=1, dash="dot"),
-    Role.LINE_END: Look(marker="dot", marker_size=5),
+    Role.LINE_END: Look(marker="dot", marker_size=4),
     Role.PANEL_TITLE: Look(bold=True),
     Role.VALUE_LABEL: Look(bold=True, side="top"),
     Role.REMARK: Look(),

@@ -85,7 +85,7 @@ def slide_as_svg(shape):
         x = width * (x - across.minimum_scale) / (across.maximum_scale - across.minimum_scale)
         y = height * (up.maximum_scale - y) / (up.maximum_scale - up.minimum_scale)
         if series.xpath("c:spPr/a:ln/a:solidFill") and not series.xpath(
-            "c:tx//c:v[.='interval' or .='rule']"
+            "c:tx//c:v[.='interval' or .='to names' or .='rule']"
         ):
             points = "L".join(f"{a},{b}" for a, b in zip(x, y, strict=True) if 0 <= b <= height)
             lines.append(f'<path class="js-line" d="M{points}"/>' if points else "")

@@ -47,9 +47,10 @@
 
   // Plotly's own hover finds the nearest point, which along a long step is often another line's.
   function lineAt(chart, event) {
+    const named = new Set(names(chart).map(({ group }) => group));
     let [nearest, group] = [REACH, undefined];
     for (const { node, points, trace } of lines(chart)) {
-      if (!trace.meta.group || !trace.mode.includes("lines")) continue;
+      if (!named.has(trace.meta.group) || !trace.mode.includes("lines")) continue;
       const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(node.getScreenCTM().inverse());
       const [across, up] = [trace.xaxis, trace.yaxis].map(id => chart._fullLayout[id.replace(/^./, "$&axis")]);
       const corners = points.map(point => [across.c2p(point.x), up.c2p(point.y)]);

@@ -46,6 +46,7 @@ def _tour(browser: Browser, address: str, path: Path) -> Iterator[tuple[str, Tim
     yield "Upload", watch.upload(path)
     yield "Regroup by a number", watch.select("Group by", "amount 1")
     yield "Regroup by the group", watch.select("Group by", "group")
+    yield "Flip the curves, with their sentence and ranking", watch.click("Share who left")
     yield "Open Compare", watch.click("Compare")
     yield "Adjust for a column", watch.select("Adjust for", "trait 3")
     yield "Rank the columns", watch.click("What separates them?")

@@ -107,6 +107,7 @@ class _Plot:
         to_x, to_y = np.clip(x, left, left + wide), np.clip(y, foot, foot + high)
         distance = np.hypot(to_x - x, to_y - y)
         cost = distance + 0.3 * np.hypot(left - 1 - x, foot + high / 2 - y)
+        cost += 0.4 * (x - left).clip(min=0)
         for best in np.argsort(cost)[:_TRIES]:
             xs, ys = np.array([x, to_x[best]]), np.array([y, to_y[best]])
             path = self._cells_along(xs, ys)

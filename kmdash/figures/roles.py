@@ -72,8 +72,8 @@ class Look(NamedTuple):
 LOOKS = {
     Role.CURVE: Look(width=2.5),
     Role.FAINT_TAIL: Look(width=2.5, opacity=0.4),
-    Role.QUIET_CURVE: Look(width=1.3, opacity=0.45),
-    Role.QUIET_TAIL: Look(width=1.3, opacity=0.25),
+    Role.QUIET_CURVE: Look(width=1.3, opacity=0.52),
+    Role.QUIET_TAIL: Look(width=1.3, opacity=0.28),
     Role.BACKGROUND_CURVE: Look(width=1, opacity=0.6),
     Role.FIT: Look(width=1.4, dash="dash"),
     Role.PROJECTION: Look(width=2.5, dash="dash"),

@@ -4,7 +4,7 @@ from kmcore.display import listed, number, percent
 from kmdash.findings.finding import Finding, TextTable
 from kmdash.results.league import Entry, League, league
 from kmdash.results.study import MOST_TOLD_APART, ShownGroup, Study
-from kmdash.wording import Wording, capitalised, share_cell
+from kmdash.wording import Wording, capitalised
 
 FAIR_SHARE, STANDING = "Allowing for size", "Against the rest"
 _MOST_ROWS, _ROWS_AT_EACH_END = 24, 10
@@ -50,7 +50,7 @@ def _names(lines: list[ShownGroup]) -> str:
 
 def _table(found: League, words: Wording) -> TextTable:
     """Of very many groups, only both ends."""
-    entries, footnote = found.entries, words.in_brackets + league_footnote(words)
+    entries, footnote = found.entries, league_footnote(words)
     if len(entries) > _MOST_ROWS:
         ranked = [entry for entry in entries if entry.rank]
         entries = ranked[:_ROWS_AT_EACH_END] + ranked[_ROWS_AT_EACH_END:][-_ROWS_AT_EACH_END:]
@@ -62,6 +62,7 @@ def _table(found: League, words: Wording) -> TextTable:
         "Rank",
         capitalised(words.people),
         capitalised(f"{words.stayed} at {words.at(found.time)}"),
+        words.interval,
         FAIR_SHARE,
         STANDING,
     ]
@@ -69,11 +70,13 @@ def _table(found: League, words: Wording) -> TextTable:
 
 
 def _row(entry: Entry) -> list[str]:
+    share = entry.share
     return [
         entry.line.name,
         str(entry.rank or "–"),
         number(entry.line.group.people),
-        share_cell(entry.share),
+        percent(share.value, 1),
+        f"{100 * share.lower:.1f} to {100 * share.upper:.1f}" if share.has_interval else "–",
         percent(entry.fair_share, 1),
         entry.standing,
     ]

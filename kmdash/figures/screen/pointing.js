@@ -13,6 +13,7 @@
     [data-km="forward"] { opacity: 1 !important; }
     [data-km="forward tail"] { opacity: 0.55 !important; }
     [data-km^="forward"] .js-line { stroke-width: 3px !important; }
+    .km-on-name .hoverlayer { display: none; }
     .km-on-name, .km-on-name * { cursor: pointer !important; }`;
   document.head.append(style);
 

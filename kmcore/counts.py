@@ -127,6 +127,15 @@ class Counts:
         time = read_only(np.round(self.time / length))
         return replace(self, time=time, periods=periods, period_length=1.0)
 
+    def on_period_edges(self, times: list[float]) -> list[float]:
+        """Round times, moved to the nearest end of a period where periods span several units.
+
+        Otherwise week 26 would be read just before the step that ends month 6.
+        """
+        if (length := self.period_length) <= 1:
+            return times
+        return sorted({round(time / length) * length for time in times} - {0})
+
     def period_edge(self, time: float) -> float:
         """The last end of a whole period up to `time`; `time` itself where there are no periods."""
         if not self.whole_periods:

@@ -80,6 +80,7 @@ def default_horizon(groups: Mapping[Any, Counts], unit: str | None = None) -> fl
     times = round_times(last_time, unit)
     if not all(part.has_whole_times for part in parts):
         times = sorted({*fine_times(last_time), *times})
+    times = parts[0].on_period_edges(times)
     if not times:
         return last_time
     enough = np.array([[enough_at_risk(part, time) for time in times] for part in parts])

@@ -7,7 +7,6 @@ import numpy as np
 from propcache.api import cached_property
 
 from kmcore.arrays import Floats, Ints
-from kmcore.compare import round_times
 from kmcore.estimate import z_score
 from kmdash.results.comparison import Contrast
 from kmdash.results.groups import Group
@@ -40,7 +39,7 @@ class GapSearch:
             return chosen
         start, end = study.window
         young = study.memo(_youngest_reach, self._groups, slot=self._among_picked)
-        times = {*round_times(end, study.words.unit), study.headline_time}
+        times = {*study.round_times(end), study.headline_time}
         if young < study.headline_time / 2:
             times.add(young)
         return tuple(time for time in sorted(times) if start < time <= end) or (end,)

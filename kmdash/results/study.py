@@ -260,7 +260,7 @@ class Study:
             *sorted(display.milestones, reverse=True),
             *filter(None, [display.horizon]),
             *reversed(self.milestones),
-            *reversed(round_times(self.window[1], self.words.unit)),
+            *reversed(self.round_times(self.window[1])),
         ]
         reached = (time for time in times if self.is_in_view(time) and enough_at_risk(counts, time))
         start, end = self.window
@@ -276,9 +276,12 @@ class Study:
             if self.shared(records_outcome, self.as_read, name, slot=name)
         ]
 
+    def round_times(self, until: float) -> list[float]:
+        return self.everyone.counts.on_period_edges(round_times(until, self.words.unit))
+
     def round_milestones(self, until: float) -> list[float]:
         counts = self.everyone.counts
-        times = round_times(until, self.words.unit)
+        times = self.round_times(until)
         times = [time for time in times if enough_at_risk(counts, time)] or times[:1] or [until]
         spread = times[-1:]
         for time in reversed(times):

@@ -66,6 +66,12 @@ def test_constant_monthly_churn_fits_the_exponential(unit):
     assert summary_table(study).rows[0][-2] == f"{rate:.3g}"
 
 
+@pytest.mark.parametrize("unit", ["day", "week"])
+def test_a_finer_unit_reads_monthly_counts_at_the_ends_of_months(unit):
+    study = study_of("Cohort,M0,M1,M2,M3,M4,M5,M6\nA,1000,900,800,700,600,500,400\n").in_unit(unit)
+    assert study.everyone.curve.at(study.headline_time).value == pytest.approx(0.4)
+
+
 def test_fine_whole_numbers_stay_exact_times():
     assert not study_of("days,churned\n90,1\n400,0\n").everyone.counts.whole_periods
 

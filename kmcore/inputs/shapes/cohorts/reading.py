@@ -100,7 +100,9 @@ def _read(context: ReadingContext, layout: Layout, numbers: Numbers, scale: str)
     if scale != "counts" and sizes is None:
         sizes = entered_sizes.of_every_cohort(context, names)
     if (values == 0).any():
-        values = staircase.without_padding(context, names, values, order)
+        started = np.full(len(values), scale != "counts") if sizes is None else sizes > 0
+        started &= layout.times[0] > 0
+        values = staircase.without_padding(context, names, values, order, started)
     else:
         values = staircase.with_omitted_zeros(context, names, values, order)
     cell_values.refuse_holes(context, layout, values)

@@ -39,9 +39,19 @@ def with_omitted_zeros(
 
 
 def without_padding(
+    context: ReadingContext, names: list[str], values: Floats, order: Order, started: Bools
+) -> Floats:
+    """Trailing zeros that only fill up the table become NaN.
+
+    `started` are the cohorts that had people before the first period, which may be padding too.
+    """
+    with_start = np.column_stack([started, values])
+    return _without_padding(context, names, with_start, order)[:, 1:]
+
+
+def _without_padding(
     context: ReadingContext, names: list[str], values: Floats, order: Order
 ) -> Floats:
-    """Trailing zeros that only fill up the table become NaN."""
     begin = length_before(values == 0)
     trailing = (np.arange(values.shape[1]) >= begin[:, None]) & (begin[:, None] > 0)
     if not trailing.any():

@@ -54,11 +54,7 @@ def _lifetimes(context: ReadingContext, progress: Progress) -> Lifetimes:
         raise Unsure(context.table.question)
     _refuse_misfit_header(context.table)
     if shape is None and not guess.candidates:
-        raise DataError(
-            "Nothing in this file says who left, or when. It needs an end date beside the start, "
-            "a time stayed beside a status, dated rows for each person, or a table of cohorts. "
-            "If it has one of those, choose the kind of data."
-        )
+        raise DataError(guess.problem)
     if shape is None:
         labels = {value: label for label, value in SPECS["shape"].values}
         answers = [(labels[name], name) for name in guess.candidates]

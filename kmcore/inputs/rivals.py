@@ -18,6 +18,8 @@ from kmcore.inputs.table import Table
 _TRIAL_ROWS = 20_000
 _MOST_ROWS_TRIED_WHOLE = 200_000
 _MOST_FURTHER_QUESTIONS = 5
+_ASKED_FIRST = ("day_first", "decimal", "first_period_new")
+"""Until these are answered, what any rival would give is not known."""
 
 
 def settled(table: Table, choices: Choices, progress: Progress | None) -> Attempt:
@@ -25,8 +27,8 @@ def settled(table: Table, choices: Choices, progress: Progress | None) -> Attemp
     attempt = attempt_reading(ReadingContext(table, choices), progress)
     trials = _Trials(attempt.context)
     is_pinned = choices.shape is not None and not attempt.context.has_guessed_columns
-    awaits_notation = attempt.question and attempt.question.field in ("day_first", "decimal")
-    for doubt in [] if is_pinned or awaits_notation else attempt.context.doubts:
+    must_wait = attempt.question and attempt.question.field in _ASKED_FIRST
+    for doubt in [] if is_pinned or must_wait else attempt.context.doubts:
         if trials.disagree(doubt) or (attempt.problem and any(trials.outcomes(doubt))):
             attempt = attempt_reading(ReadingContext(table, choices, asking=doubt.field))
             break

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmcore.arrays import Dates, Ints
+from kmcore.arrays import Dates, Floats, Ints
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import Cells
@@ -26,6 +26,9 @@ _WRITTEN = [
 ]
 _MOST_PERIODS = 5000
 _SHORTEST_MONTH = 27
+_MONTH = 30.44
+_FEWEST_BILLS = 10
+MOST_DAYS_LATE = 4
 
 
 class Calendar(NamedTuple):
@@ -77,9 +80,33 @@ def _first_days(months: Ints) -> Ints:
     return months.astype("M8[M]").astype("M8[D]").view(np.int64)
 
 
+def months_later(days: Ints, months: Ints) -> Ints:
+    """The same day of the month, or the last day of a month that is too short."""
+    first = int(days.min())
+    month = _months(np.arange(first, int(days.max()) + 1))[days - first]
+    later = month + months
+    earliest = min(int(month.min()), int(later.min()))
+    firsts = _first_days(np.arange(earliest, max(int(month.max()), int(later.max())) + 2))
+    same_day = firsts[later - earliest] + days - firsts[month - earliest]
+    return np.asarray(np.minimum(same_day, firsts[later - earliest + 1] - 1))
+
+
+def whole_months(days: Ints | Floats) -> Floats:
+    return np.asarray(np.round(days / _MONTH))
+
+
+def are_months_apart(gaps: Floats) -> bool:
+    """Whether nearly all these gaps between a person's days are whole months, as bills' are."""
+    months = whole_months(gaps)
+    misses = gaps - months * _MONTH
+    fits = (months > 0) & (np.abs(misses) <= MOST_DAYS_LATE)
+    # Four weeks are close to a month, but always short of it.
+    return bool(fits.sum() >= max(_FEWEST_BILLS, 0.9 * len(gaps)) and misses[fits].mean() > -1.5)
+
+
 def calendar_of(origin: int, usual_gap: float) -> Calendar:
     if usual_gap >= _SHORTEST_MONTH and usual_gap != 28:
-        return Calendar(origin, round(usual_gap / 30.44), 0)
+        return Calendar(origin, round(usual_gap / _MONTH), 0)
     return Calendar(origin, 0, max(round(usual_gap), 1))
 
 

@@ -30,6 +30,15 @@ def is_last_seen(name: str) -> bool:
     return vocabulary.LAST_SEEN.within(name) and not (END.within(name) or is_about_work)
 
 
+def is_follow_up(name: str) -> bool:
+    """Like 'last contact', 'fu date' or a bare 'last date', and unlike 'last dose'."""
+    words = vocabulary.FOLLOW_UP.removed_from(vocabulary.LAST_SEEN.removed_from(name))
+    rest = set(vocabulary.NEUTRAL.removed_from(words).split()) - {"up", "alive", "seen"}
+    return not rest and (
+        vocabulary.LAST_SEEN.within(name) or plain(name).startswith(("fu", "foll"))
+    )
+
+
 class DateValues:
     """A sample of the table's dates as day numbers, NaN where there is none."""
 

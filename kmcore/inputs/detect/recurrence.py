@@ -111,9 +111,35 @@ class Recurrence:
 
         return max(filter(None, found), key=merits, default=None)
 
+    def anniversary_column(self) -> str | None:
+        """The dates of bills on each person's own day of the month.
+
+        A calendar's column goes before it, unless that is only the month of these dates.
+        """
+        name = next(filter(self.falls_on_anniversaries, self._dated), None)
+        if name and (period := self.period_column()) and period.is_regular:
+            into_period = self.days(name) - self.days(period.name)
+            is_its_month = np.mean((into_period >= 0) & (into_period < 31)) > 0.98
+            return name if is_its_month and self.changes(self.days(name)) > 0.98 else None
+        return name
+
+    def falls_on_anniversaries(self, name: str) -> bool:
+        if not self.sample[name].holds_dates or not self.rows:
+            return False
+        days = self.days(name)
+        before, after = self.successive(days, days)
+        gaps = (after - before)[after > before]
+        if np.isnan(days).mean() > 0.02 or not calendar.are_months_apart(gaps):
+            return False
+        period = self._as_period(name)
+        return period is not None and not period.is_regular
+
     def _as_period(self, name: str) -> PeriodColumn | None:
         days = self.days(name)
-        if 4 * np.isnan(days).sum() >= len(days) or self.changes(days) < 0.2:
+        # With a row for each product too, few rows bring a new period, but people have many.
+        new_share = self.changes(days)
+        has_many = new_share * (self.rows - self.people) >= 2 * self.people
+        if 4 * np.isnan(days).sum() >= len(days) or not (new_share >= 0.2 or has_many):
             return None
         grid = calendar.regular_calendar(days[~np.isnan(days)].astype(int))
         if grid is None:

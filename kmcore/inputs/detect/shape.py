@@ -3,13 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from kmcore.inputs.choices import NO_CHOICES, Choices
 from kmcore.inputs.detect import calendar, roles
 from kmcore.inputs.detect.cohort_table import cohort_layout_of
 from kmcore.inputs.detect.date_values import are_terms, is_last_seen, share
 from kmcore.inputs.detect.duration_column import duration_guess
+from kmcore.inputs.detect.duration_values import (
+    counts_to_a_later_day,
+    grows_with,
+    may_have_duration,
+)
 from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.life_table import life_table_columns
@@ -36,6 +40,12 @@ class ShapeGuess(NamedTuple):
     """Every shape that the table might have. Beside `sure`, they are its rivals."""
     suggested: str | None = None
     question: str = "What kind of data is this?"
+    problem: str = (
+        "Nothing in this file says who left, or when. It needs an end date beside the start, "
+        "a time stayed beside a status, dated rows for each person, or a table of cohorts. "
+        "If it has one of those, choose the kind of data."
+    )
+    """What to say if there are no candidates."""
 
 
 def recognise(table: Table) -> str | None:
@@ -102,7 +112,15 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     is_likely = duration.score >= POSSIBLE and event.score >= LIKELY and not dated
     if duration.score >= NAMED or is_likely:
         return ShapeGuess("durations")
-    return _any_that_fits(table, duration.score, event.score, dated)
+    if start.score >= SURE and event.sure and not may_have_duration(table, duration, start, event):
+        duration = roles.Guess(duration.question)
+    guess = _any_that_fits(table, duration.score, event.score, dated)
+    if event.score < NAMED:
+        return guess
+    return guess._replace(
+        problem=f"'{event.sure}' says who left, but no column says when. Add an end date beside "
+        "the start, or how long each person stayed. If the file has one, choose the kind of data."
+    )
 
 
 def _of_recurring(
@@ -113,6 +131,8 @@ def _of_recurring(
     if start and end and _end_is_real(rows, start, end, period, given):
         is_restated = period is not None and rows.changes(rows.days(start)) < 0.2
         return None if is_restated else _stays_or_log(rows, start, end, given)
+    if not (start and end) and given.inactive_after is None and rows.anniversary_column():
+        return ShapeGuess("snapshots")
     if period is None or not period.is_regular:
         return ShapeGuess("activity") if start and end else None
     has_status = event_guess(rows.sample).score >= SURE
@@ -183,36 +203,17 @@ def _durations_or_dates(
     began, ended = rough_days(sample, start), rough_days(sample, end)
     is_open = np.isnan(ended) & ~np.isnan(began)
     is_unfilled = is_open.any() and (~(stated[is_open] > 0)).mean() > 0.8
-    if is_unfilled or _grows_with(stated[is_open], -began[is_open]) is False:
+    if is_unfilled or grows_with(stated[is_open], -began[is_open]) is False:
         return ShapeGuess("dates")
     if duration.score <= QUALIFIED:
         return ShapeGuess("dates")
-    if _grows_with(stated, ended - began) is False:
+    if grows_with(stated, ended - began) is False:
         text = f"'{name}' is not the time from '{start}' to '{end}'. Which is the time stayed?"
         return ShapeGuess(None, ("dates", "durations"), None, text)
-    if _counts_to_a_later_day(stated, began, ended):
+    if counts_to_a_later_day(stated, began, ended):
         text = f"For those still there, '{name}' runs past the file's last date. Which is right?"
         return ShapeGuess(None, ("dates", "durations"), "dates", text)
     return ShapeGuess("durations")
-
-
-def _counts_to_a_later_day(stated: np.ndarray, began: np.ndarray, ended: np.ndarray) -> bool:
-    """A formula like TODAY() - start goes on counting after the data has stopped."""
-    is_measured, is_open = (stated > 0) & (ended > began), np.isnan(ended) & (stated + began > 0)
-    if min(is_measured.sum(), is_open.sum()) < 5:
-        return False
-    unit = np.median((ended - began)[is_measured] / stated[is_measured])
-    last_start = np.nanmax(began)
-    excess = np.median((began + stated * unit)[is_open]) - last_start
-    return bool(np.nanmax(ended) - last_start <= 31 and excess > max(1.5 * unit, 90))
-
-
-def _grows_with(stated: np.ndarray, days: np.ndarray) -> bool | None:
-    """None where too few rows tell. Ranks are compared, so that a mistyped year does not count."""
-    pairs = pd.DataFrame({"stated": stated, "days": days}).dropna()
-    if pairs.days.nunique() <= 4:
-        return None
-    return bool(pairs.rank().corr().to_numpy()[0, 1] > 0.8)
 
 
 def _has_flag(table: Table, event: roles.Guess) -> bool:
@@ -231,7 +232,11 @@ def _has_blanks(table: Table, name: str) -> bool:
 
 def _any_that_fits(table: Table, duration: float, event: float, dated: list[str]) -> ShapeGuess:
     """Headers say nothing, so every shape that the kinds of values allow."""
-    numeric = [cells for cells in table.columns.values() if roles.may_be_numbers(cells)]
+    numeric = [
+        name
+        for name, cells in table.columns.items()
+        if roles.may_be_numbers(cells) and not vocabulary.MONEY.within(name)
+    ]
     people = [
         name
         for name, cells in table.columns.items()

@@ -12,6 +12,7 @@ from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.recurrence import Recurrence, person_of_log, unnamed_people
 from kmcore.inputs.detect.roles import ABSURD, LIKELY, PLAIN, QUALIFIED, SURE, Guess, Rule, Taken
 from kmcore.inputs.detect.start_column import START_RULES
+from kmcore.inputs.detect.statuses import evident_statuses
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
 
@@ -24,7 +25,7 @@ def snapshot_columns(context: ReadingContext) -> list[str]:
     (period,) = context.columns(period=_period(table, people))
     order = people.days(period) if is_dated(table, period) else people.numbers(period)
     taken = (customer, period, *map(context.spelled, (given.billed, given.start, given.duration)))
-    (event,) = context.columns(event=_status(table, taken))
+    (event,) = context.columns(event=_status(table, taken, people, order))
     taken = (customer, period, event)
     others = context.columns(
         billed=_amount(people, order, taken, is_needed=not event or not _varies(table, event)),
@@ -65,16 +66,19 @@ def _period(table: Table, people: Recurrence) -> Guess:
     ]
     found = people.period_column() if people.rows else None
     sure = found.name if found else names[0] if len(names) == 1 else None
+    sure = people.anniversary_column() or sure
     return Guess("Which column says which period each row is about?", sure, tuple(names))
 
 
-def _status(table: Table, taken: Taken) -> Guess:
+def _status(table: Table, taken: Taken, people: Recurrence, order: np.ndarray) -> Guess:
     guess = replace(event_guess(table, taken), without="None: go by the rows and amounts")
     name = next(iter(guess.candidates), "")
     is_spoken = guess.score == roles.RELATED and any(
         map(vocabulary.LEAVING.match, table[name].kinds)
     )
     if not (guess.score >= LIKELY or is_spoken) or table[name].holds_dates:
+        return replace(guess, sure="", rivals=())
+    if _is_of_payments(people, order, name):
         return replace(guess, sure="", rivals=())
     guess = replace(guess, has_evidence=guess.has_evidence or is_spoken)
     # Under a vague header, it may be the status of something else.
@@ -85,6 +89,13 @@ def _status(table: Table, taken: Taken) -> Guess:
         if guess.score in (roles.RELATED, LIKELY, QUALIFIED)
         else guess.rivals,
     )
+
+
+def _is_of_payments(people: Recurrence, order: np.ndarray, name: str) -> bool:
+    """Whoever's payment has 'failed' has not left, if most such people go on paying."""
+    left, stayed = (rows[people.is_known] for rows in evident_statuses(people.sample, name))
+    before, after = people.successive(order, left.astype(float))
+    return bool(not stayed.any() and (before > after).sum() > left.sum() / 2)
 
 
 def _amount(people: Recurrence, order: np.ndarray, taken: Taken, is_needed: bool) -> Guess:

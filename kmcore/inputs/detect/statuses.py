@@ -105,7 +105,7 @@ def who_left(
         known = {
             v: left
             for v, left in meanings.items()
-            if yes_means_left is not None or says_left(v) is not None
+            if yes_means_left is not None or says_left(v) is not None or vocabulary.ARRIVED.match(v)
         }
         meanings, is_sure = hints | known, True
         evident = tuple(value for value in values if known.get(value))
@@ -148,8 +148,9 @@ def _meanings(people: dict[str, int], yes_means_left: bool | None) -> tuple[dict
     """Whether each understood value means left, and whether that can be relied on."""
     truths = {value: truth for value in people if (truth := _truth(value)) is not None}
     spoken = {value: left for value in people if (left := says_left(value)) is not None}
+    arrived = dict.fromkeys(filter(vocabulary.ARRIVED.match, people), False)
     meanings = {value: truth == (yes_means_left is not False) for value, truth in truths.items()}
-    meanings |= spoken
+    meanings |= spoken | arrived
     others = [value for value in people if value not in meanings]
     if any(value.lstrip("-")[:1].isdigit() for value in others):
         is_one_two = set(map(_key, people)) == {"1", "2"}  # As in R, where 2 is the event.

@@ -11,12 +11,14 @@ from kmcore.inputs.choices import SPECS
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.as_of import LastDay, choose_as_of, last_day, last_day_of_stays
-from kmcore.inputs.detect.date_values import are_terms, is_last_seen
+from kmcore.inputs.detect.date_values import are_terms, is_follow_up, is_last_seen, share
 from kmcore.inputs.detect.statuses import evident_statuses, who_left
 from kmcore.inputs.shapes.activity import cut_off
 from kmcore.inputs.shapes.renewals import OPEN
 from kmcore.inputs.shapes.restatements import Restated
 from kmcore.inputs.text import vocabulary
+
+_FEWEST_DISPUTED = 10
 
 
 class Endings(NamedTuple):
@@ -48,10 +50,14 @@ def endings(
                 f"'{end}' has no date; retention is too high by that."
             )
         context.require_rows()
+        if followed := _until_last_contact(context, end, begin, finish, left):
+            return followed._replace(rule=f"{rule}; {followed.rule}", event=event)
         as_of = _as_of(context, end, begin, rows, left)[1]
         if is_last_seen(end) and not vocabulary.FOLLOW_UP.within(end):
             finish = np.where(left, finish, OPEN)  # The status vouches for them since that visit.
         return Endings(left, finish, as_of, as_of, rule, event)
+    if followed := _until_last_contact(context, end, begin, finish, has_end):
+        return followed
     latest, as_of = _as_of(context, end, begin, rows, has_end)
     shows_stayers = not all_end or np.mean(finish[context.kept] > as_of) >= 0.05
     if shows_stayers and not is_last_seen(end) and context.given.ends is None:
@@ -109,6 +115,8 @@ def _deciding_status(
         is_needed = bool(undated or (unexplained & past).sum() > 0.02 * past.sum() or given.left)
         if status.score == roles.QUALIFIED:
             rivals = (*rivals, "")  # It may be the status of something else.
+        elif _is_out_of_date(context, name, stayed & past, past):
+            status, rivals = replace(status, has_evidence=False), (*rivals, "")
     default = name if is_needed and given.ends is None else ""
     guess = replace(
         status, sure=default, without="None: go by the dates", rivals=rivals if default else ()
@@ -120,6 +128,37 @@ def _deciding_status(
             "the dates decide."
         )
     return event
+
+
+def _is_out_of_date(context: ReadingContext, name: str, disputed: Bools, ended: Bools) -> bool:
+    """Whether it calls many of the ended rows active, with no change like an upgrade to say why."""
+    if disputed.sum() <= (many := max(ended.sum() / 4, _FEWEST_DISPUTED)):
+        return False
+    codes, labels = context.table[name].labelled
+    rows = np.bincount(codes[disputed])
+    plain = [c for c in np.flatnonzero(rows) if not vocabulary.CHANGED.within(str(labels[c]))]
+    return bool(rows[plain].sum() > many)
+
+
+def _until_last_contact(
+    context: ReadingContext, end: str, begin: Ints, finish: Ints, left: Bools
+) -> Endings | None:
+    """Beside a date of death, the others are known to be alive only until they were last seen."""
+    if not vocabulary.DEATH.within(end) or context.given.ends is not None:
+        return None
+    is_open = (finish == OPEN) & context.kept
+    for name, cells in context.table.columns.items():
+        if not (is_follow_up(name) and cells.holds_dates):
+            continue
+        (dates,) = context.dates(cells)
+        is_known = dates.view(np.int64) >= begin
+        if share(is_known[is_open]) >= 0.8:
+            context.reject(is_open & ~is_known, f"'{name}' has no date from the start on", name)
+            finish = np.where(is_open & is_known, dates.view(np.int64), finish).astype(np.int32)
+            latest = last_day(begin[context.kept], finish[context.kept]).latest
+            as_of = choose_as_of(context, LastDay(latest, latest))
+            return Endings(left, finish, as_of, as_of, f"the living are followed until '{name}'")
+    return None
 
 
 def _reason_for_ending(context: ReadingContext, status: roles.Guess, finish: Ints) -> roles.Guess:

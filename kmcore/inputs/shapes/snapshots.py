@@ -11,15 +11,18 @@ from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import calendar
+from kmcore.inputs.detect.recurrence import Recurrence
 from kmcore.inputs.detect.snapshot_columns import is_dated, snapshot_columns
 from kmcore.inputs.detect.statuses import who_left
 from kmcore.inputs.detect.totals import TOTAL, summing_rows
+from kmcore.inputs.shapes.anniversaries import billing_months
 from kmcore.inputs.shapes.presence import Presence, changes, presence
 from kmcore.inputs.shapes.restatements import period_dates
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.table import unique_names
 from kmcore.inputs.text import vocabulary
 from kmcore.lifetimes import Lifetimes
+from kmcore.units import months_after
 
 _MOST_PERIODS = 2**14
 _ROW_BITS = 25
@@ -32,6 +35,9 @@ class _Periods(NamedTuple):
     last: int
     grid: calendar.Calendar | None
     """None where the file only numbers its periods."""
+    as_of: int | None = None
+    own_days: Ints | None = None
+    """Each row's date, where people's months begin on their own days."""
 
 
 def read_snapshots(context: ReadingContext) -> Lifetimes:
@@ -39,7 +45,7 @@ def read_snapshots(context: ReadingContext) -> Lifetimes:
     customer, period, event, billed, start, tenure = snapshot_columns(context)
     context.screen_rows(customer)
     context.set_aside(table[customer].is_empty, f"'{customer}' is empty", customer)
-    periods = _periods(context, period)
+    periods = _periods(context, period, customer)
     owner = table[customer].identities[0]
     amounts = _amounts(context, billed, owner, periods.number) if billed else None
     rows = _in_order(np.flatnonzero(context.kept), owner, periods.number)
@@ -53,7 +59,7 @@ def read_snapshots(context: ReadingContext) -> Lifetimes:
         rule = f"'{billed}' is not above 0, or they have no row"
     found = presence(context, rows, owner, periods.number, periods.last, is_gone, amounts)
     if start and periods.grid:
-        lifetimes, used = _from_start_dates(context, start, found, periods.grid, periods.last)
+        lifetimes, used = _from_start_dates(context, start, found, periods.grid, periods)
     else:
         lifetimes, used = _in_periods(context, period, tenure, event, found, periods)
     is_counted = np.zeros(int(owner.max()) + 1, bool)
@@ -62,11 +68,7 @@ def read_snapshots(context: ReadingContext) -> Lifetimes:
     is_counted[owner[found.first_row[~used]]] = False
     context.set_aside(~is_counted[owner], "It is not known when the person started", customer)
     context.require_rows()
-    until = ""
-    if periods.grid:
-        until = (
-            f", as of {np.datetime64(int(periods.grid.label_of(np.array([periods.last]))[0]), 'D')}"
-        )
+    until = "" if periods.as_of is None else f", as of {np.datetime64(periods.as_of, 'D')}"
     since = f"from '{start or tenure}'" if start or tenure else "from their first period"
     context.sentence = (
         f"A row for each '{customer}' and '{period}'{until}: people stay {since} until {rule}."
@@ -95,7 +97,7 @@ def _in_order(rows: Ints, owner: Ints, period: Ints) -> Ints:
     return np.asarray(keys & (2**_ROW_BITS - 1), np.intp)
 
 
-def _periods(context: ReadingContext, name: str) -> _Periods:
+def _periods(context: ReadingContext, name: str, customer: str) -> _Periods:
     grid = None
     if is_dated(context.table, name):
         dates = period_dates(context, name)
@@ -103,6 +105,9 @@ def _periods(context: ReadingContext, name: str) -> _Periods:
         context.require_rows()
         days = dates.view(np.int64)
         grid = calendar.regular_calendar(known := days[context.kept])
+        is_own = grid is None or grid.days == 1
+        if is_own and Recurrence(context.table, customer).falls_on_anniversaries(name):
+            return _own_months(context, name, customer, days)
         grid = grid or calendar.Calendar(int(known.min()), 1, 0)
         context.reject(days < grid.first_day, f"'{name}' is long before the other rows", name)
         number = grid.number_of(np.where(context.kept, np.maximum(days, grid.origin), grid.origin))
@@ -126,7 +131,15 @@ def _periods(context: ReadingContext, name: str) -> _Periods:
         )
     if grid and first:
         grid = grid._replace(origin=int(grid.label_of(np.array([first]))[0]))
-    return _Periods((number - first).astype(np.int32), last - first, grid)
+    as_of = int(grid.label_of(np.array([last - first]))[0]) if grid else None
+    return _Periods((number - first).astype(np.int32), last - first, grid, as_of)
+
+
+def _own_months(context: ReadingContext, name: str, customer: str, days: Ints) -> _Periods:
+    due, as_of = billing_months(context, name, context.table[customer].identities[0], days)
+    last = int(due.max())
+    grid = calendar.Calendar(int(days[context.kept].min()), 1, 0)
+    return _Periods((last - due).astype(np.int32), last, grid, as_of, days)
 
 
 def _covered(rows: Ints) -> tuple[int, int]:
@@ -178,14 +191,19 @@ def _in_periods(
 ) -> tuple[Lifetimes, Bools]:
     unit, length = periods.grid.unit if periods.grid else (vocabulary.unit_in(period), 1)
     age, used = np.zeros(len(found.first)), np.ones(len(found.first), bool)
+    joined = found.first
+    if periods.own_days is not None:
+        days = periods.own_days[found.first_row]
+        opened = np.full(len(days), days.min())
+        joined = months_after(opened, (days - opened).astype(float)).astype(np.int64)
     if tenure:
         stated = context.numbers(context.table[tenure])[found.first_row]
         used = stated >= 0
-        counts_from_one = not (stated == 0).any() and (stated[found.first > 0] == 1).any()
+        counts_from_one = not (stated == 0).any() and (stated[joined > 0] == 1).any()
         age = np.where(used, stated - counts_from_one, 0)
         used &= (found.end > found.first) | (age == 0)
-    elif not _all_start_in_the_file(context, event, found):
-        used = found.first > 0
+    elif not _all_start_in_the_file(context, event, found._replace(first=joined)):
+        used = joined > 0
     duration = (age + found.end - found.first) * length
     rows = Rows(duration, found.left, age * length if age.any() else None, None)
     if not used.any():
@@ -210,8 +228,9 @@ def _all_start_in_the_file(context: ReadingContext, event: str, found: Presence)
             f"The first period has {base:,} people, far more than join later, and the file does "
             "not say how long they had been there. Did they all start in that period?"
         )
+        are_enough = starters[1:].sum() >= base / 10
         answers = [("Yes, they started then", True), ("No, leave them out", False)]
-        context.ask("first_period_new", text, answers, False if starters[1:].any() else None)
+        context.ask("first_period_new", text, answers, False if are_enough else None)
     context.pins["first_period_new"] = are_new
     if not are_new:
         context.caution(
@@ -221,15 +240,17 @@ def _all_start_in_the_file(context: ReadingContext, event: str, found: Presence)
 
 
 def _from_start_dates(
-    context: ReadingContext, start: str, found: Presence, grid: calendar.Calendar, last: int
+    context: ReadingContext, start: str, found: Presence, grid: calendar.Calendar, periods: _Periods
 ) -> tuple[Lifetimes, Bools]:
     """Whoever started before the first period enters late, at it."""
     (dates,) = context.dates(context.table[start])
     context.require_dates(start, dates)
     used = context.kept[found.first_row]
     begin = np.where(used, dates[found.first_row].view(np.int64), grid.origin)
-    as_of = int(grid.label_of(np.array([last]))[0])
-    duration = np.maximum(grid.label_of(found.end) - begin, 0).astype(float)
+    ends = grid.label_of(found.end)
+    if periods.own_days is not None:
+        ends = calendar.months_later(periods.own_days[found.first_row], found.end - found.first)
+    duration = np.maximum(ends - begin, 0).astype(float)
     entry = np.maximum(grid.origin - begin, 0).astype(float)
     used &= (entry < duration) | (entry == 0)
     if not used.any():
@@ -237,4 +258,4 @@ def _from_start_dates(
     rows = Rows(duration, found.left, entry if entry.any() else None, None).take(
         np.flatnonzero(used)
     )
-    return Lifetimes(rows, unit="day", started=begin[used], as_of=as_of), used
+    return Lifetimes(rows, unit="day", started=begin[used], as_of=periods.as_of), used

@@ -92,6 +92,7 @@ NOT_DURATION = Vocabulary(
     "charges? fees? price cost value revenue amount spend income salary rate per avg average",
     "last promotion role manager working calls? min* usage contract id birth of_(week|month|year)",
     "start* sign* join* hire* created cohort entry trial session delay inactive ltv score",
+    "mrr arr seats tickets? satisfaction",
 )
 ENTRY = Vocabulary("entry entered late_entry delayed_entry trunc* left_trunc* eintritt entrada")
 ENTRY_BEFORE_STOP = Vocabulary("t_?start start start_time time_[01] t_0 enter begin from")
@@ -128,11 +129,15 @@ LEAVING = Vocabulary(
     "resilie* inactif annule* decede opgezegd disdett[oa] obito muerto morto saiu отток ушел",
 )
 EVENT = Vocabulary("events? observed e d delta evento ereignis evenement событие")
-STAYING = Vocabulary(
+CHANGED = Vocabulary(
+    "renewed upgraded? downgraded? transferred migrated switched paused on_leave leave_of_absence"
+)
+"""Statuses under which a row ends though the person stays."""
+ARRIVED = Vocabulary("new joined new_(hire|customer|member) future_start")
+STAYING = CHANGED | Vocabulary(
     "active alive living censored retained stay* still* current existing subscribed ongoing",
-    "survived employed renewed open live running activ[oa] ativ[oa] aktiv actif actief attiv[oa]",
-    "vivo vivant censurad[oa] zensiert активен activated trialing upgraded? downgraded?",
-    "transferred migrated switched paused on_leave leave_of_absence",
+    "survived employed open live running activ[oa] ativ[oa] aktiv actif actief attiv[oa]",
+    "vivo vivant censurad[oa] zensiert активен activated trialing",
 )
 LEAVING_OR_STAYING = LEAVING | STAYING
 NEGATION = Vocabulary("not no non never nicht nao")
@@ -162,6 +167,7 @@ START = Vocabulary(
 END = Vocabulary(
     "end ends ended ending enddate cancel* churn* terminat* term left leav* exit* closed stop*",
     "unsubscribed deactivat* expir* separat* resign* depart* death until to finish* deleted lost",
+    "quit attrition lapsed drop_?out died deceased",
     "fim fin baja saida termino ende enddatum vertragsende kundig* gekundigt austritt* resiliation",
     "fine einddatum оконч* конец",
 )
@@ -183,6 +189,7 @@ PLANNED = Vocabulary("contract plan planned expected scheduled expir*")
 NO_END = Vocabulary("no present now today infinity never")
 LAST_SEEN = Vocabulary("last latest ultim[oa] letzte* derniere?")
 WORK = Vocabulary("work* employment service")
+DEATH = Vocabulary("death died deceased")
 FOLLOW_UP = Vocabulary("follow* fu contact known visit")
 SIDE_DATE = Vocabulary("trial period term_(start|end) current next review updated modified")
 DATE = Vocabulary("date* time* at on day ts dt data fecha datum дата created start end")
@@ -201,7 +208,7 @@ PERSON = Vocabulary(
 )
 ACCOUNT = Vocabulary("account* e_?mail device")
 STAFF_OR_PATIENT = Vocabulary("employee* emp person patient worker subject donor")
-ID = Vocabulary("id uuid guid key number no nr num code codigo userid customerid")
+ID = Vocabulary("id uuid guid key number no nr num code codigo userid customerid pid")
 COHORT = Vocabulary("cohort* kohorte* coorte safra когорта")
 GROUP = Vocabulary("groups? segments? grupo gruppe groupe segmento gruppo группа")
 TOTAL = Vocabulary(

@@ -146,6 +146,12 @@ def test_dates_are_a_rival_of_a_status_that_calls_most_leavers_active():
     assert [outcome.left for outcome in question.outcomes] == [13, 50]
 
 
+def test_a_status_that_is_never_updated_gives_no_flat_curve_unasked():
+    ends = ["2024-02-01", "", "2024-02-09", "", "2024-02-20", "2024-03-01", ""]
+    text = csv(start_date=days_after("2024-01-01", range(7)), end_date=ends, status="active")
+    assert asked(reading_of(text)) == "event"
+
+
 def test_a_number_that_does_not_grow_since_the_start_is_no_time_stayed():
     person = np.arange(40)
     known = {"signup_date": days_after("2024-01-01", 7 * person), "churned": person % 4 == 0}
@@ -155,6 +161,7 @@ def test_a_number_that_does_not_grow_since_the_start_is_no_time_stayed():
     assert asked(reading_of(csv(**known, wochenzahl=45 - person))) == "duration"
 
 
-def test_monthly_revenue_is_not_offered_as_cohorts():
-    text = "month_start,mrr,arr\n2024-01-01,10,120\n2024-02-01,20,240\n2024-03-01,30,360\n"
+@pytest.mark.parametrize("header", ["month_start,mrr,arr", "paid_on,payment_id,invoice_id"])
+def test_money_and_identifiers_are_not_offered_as_cohorts(header):
+    text = f"{header}\n2024-01-01,10,120\n2024-02-01,20,240\n2024-03-01,30,360\n"
     assert "Nothing in this file says who left" in reading_of(text).problem

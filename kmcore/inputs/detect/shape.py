@@ -115,7 +115,7 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     if start.score >= SURE and event.sure and not may_have_duration(table, duration, start, event):
         duration = roles.Guess(duration.question)
     guess = _any_that_fits(table, duration.score, event.score, dated)
-    if event.score < NAMED:
+    if event.score < (NAMED if start.score >= SURE else PLAIN):
         return guess
     return guess._replace(
         problem=f"'{event.sure}' says who left, but no column says when. Add an end date beside "
@@ -235,7 +235,8 @@ def _any_that_fits(table: Table, duration: float, event: float, dated: list[str]
     numeric = [
         name
         for name, cells in table.columns.items()
-        if roles.may_be_numbers(cells) and not vocabulary.MONEY.within(name)
+        if roles.may_be_numbers(cells)
+        and not (vocabulary.MONEY.within(name) or roles.is_identifier(name))
     ]
     people = [
         name

@@ -18,7 +18,7 @@ from kmcore.inputs.shapes.renewals import OPEN
 from kmcore.inputs.shapes.restatements import Restated
 from kmcore.inputs.text import vocabulary
 
-_FEWEST_DISPUTED = 10
+_FEW_SLIPS = 2
 
 
 class Endings(NamedTuple):
@@ -132,7 +132,7 @@ def _deciding_status(
 
 def _is_out_of_date(context: ReadingContext, name: str, disputed: Bools, ended: Bools) -> bool:
     """Whether it calls many of the ended rows active, with no change like an upgrade to say why."""
-    if disputed.sum() <= (many := max(ended.sum() / 4, _FEWEST_DISPUTED)):
+    if disputed.sum() <= (many := max(ended.sum() / 4, _FEW_SLIPS)):
         return False
     codes, labels = context.table[name].labelled
     rows = np.bincount(codes[disputed])

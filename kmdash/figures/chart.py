@@ -57,7 +57,7 @@ class Chart:
     at_risk: AtRisk | None = None
     grid_columns: int | None = None
     drag: Literal["zoom", "refine", "nothing"] = "zoom"
-    """What dragging does on screen. To refine is to ask the server for finer steps."""
+    """What dragging does on screen. To refine is to have the server draw that stretch."""
     least_width: int = 820
     """In pixels on screen. From this width up, its texts keep clear of each other."""
 

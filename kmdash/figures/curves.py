@@ -1,7 +1,6 @@
 """The step curves in one chart, with the numbers at risk, or in a panel each."""
 
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
@@ -61,8 +60,7 @@ def curves_figure(
         return Chart(panels, height, drag="nothing", least_width=_NARROW)
     tabled = [line for line in lines if display.picked or line in (*forward, study.everyone)]
     at_risk = _at_risk(tabled, time_ticks(start, end, words.unit, whole))
-    drag: Literal["refine", "zoom"] = "refine" if any(d.drawn.thinned for d in drawings) else "zoom"
-    return Chart(panels, height, keys, at_risk, drag=drag)
+    return Chart(panels, height, keys, at_risk)
 
 
 def small_multiples_figure(study: Study, columns: int = 4) -> Chart:

@@ -304,7 +304,7 @@ class Study:
         )
 
     def _name_of(self, group: Group) -> str:
-        return self.data.naming.groups.get(self.key_of(group.label)) or group.label
+        return self.data.naming.groups.get(self.key_of(group.label), "").strip() or group.label
 
 
 _VAGUE_NAME = re.compile(

@@ -1,8 +1,8 @@
 """The controls beside the step curves."""
 
+import math
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -40,19 +40,21 @@ def toolbar(study: Study) -> None:
 
 
 def zoomable_chart(finding: Finding) -> None:
-    """A thinned chart is zoomed here, where the steps passed over can be drawn."""
+    """A drag sets the stretch in view, so that steps, names and numbers at risk follow it."""
 
     def zoom_to_selection() -> None:
         for box in st.session_state["curves"].selection.box[:1]:
             start, end = sorted(box["x"])
+            if state.study().everyone.counts.is_in_periods:
+                start, end = float(math.floor(start)), float(math.ceil(end))
             if end > max(start, 0):
                 _zoom(max(start, 0.0), end)
 
-    thinned = finding.chart is not None and finding.chart.drag == "refine"
-    zooming: dict[str, Any] = (
-        {"on_select": zoom_to_selection, "selection_mode": "box"} if thinned else {}
-    )
-    show.chart(finding.chart, "curves", **zooming)
+    if finding.chart is not None and len(finding.chart.panels) == 1:
+        chart = replace(finding.chart, drag="refine")
+        show.chart(chart, "curves", on_select=zoom_to_selection, selection_mode="box")
+    else:
+        show.chart(finding.chart, "curves")
 
 
 def _set_layers(layers: list[str]) -> None:

@@ -40,7 +40,11 @@ def amount(
         format="%g",
         placeholder=placeholder,
         **settings,
-        **state.control(path, float(value) if value else None, lambda new: change(new or None)),
+        **state.control(
+            path,
+            float(f"{value:.6g}" if value % 1 else value) if value else None,
+            lambda new: change(new or None),
+        ),
     )
 
 
@@ -109,7 +113,10 @@ def numbers(
     least: float = -LARGEST_SETTING,
 ) -> None:
     """A typed list of numbers. What cannot be read stays there to be corrected."""
-    screen, text = state.session().screen, ", ".join(f"{value:.12g}" for value in current)
+    screen, text = (
+        state.session().screen,
+        ", ".join(f"{value:.{6 if value % 1 else 15}g}" for value in current),
+    )
 
     def parse(typed: str) -> None:
         screen.pop(key, None)

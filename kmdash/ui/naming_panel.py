@@ -8,19 +8,25 @@ from kmdash.analysis.settings import LARGEST_SETTING
 from kmdash.results.study import ShownGroup, Study
 from kmdash.ui import fields, show, state
 
+_PAUSE = "600ms"
+"""Text is taken after this pause in typing, so that a reload without Enter does not lose it."""
+
 
 def naming_panel(study: Study) -> None:
     st.space("xxsmall")
     with show.fold("Title and words", ":material/title:") as fold:
         if fold.open:
-            st.text_input("Title", placeholder="Made from the data", **state.bind("naming.title"))
+            st.text_input(
+                "Title", placeholder="Made from the data", live=_PAUSE, **state.bind("naming.title")
+            )
             st.text_input(
                 "Who is counted",
                 help="In the plural: subscribers, patients.",
+                live=_PAUSE,
                 **state.bind("naming.people"),
             )
-            st.text_input("Those who stay are…", **state.bind("naming.stayed"))
-            st.text_input("The others have…", **state.bind("naming.left"))
+            st.text_input("Those who stay are…", live=_PAUSE, **state.bind("naming.stayed"))
+            st.text_input("The others have…", live=_PAUSE, **state.bind("naming.left"))
     with show.fold("Group names and colours", ":material/palette:") as fold, show.refusals():
         if fold.open:
             for place, line in enumerate(study.drawn):
@@ -32,7 +38,7 @@ def naming_panel(study: Study) -> None:
 
 def _group_row(study: Study, place: int, line: ShownGroup) -> None:
     def put(path: str, value: str) -> None:
-        state.change(path, state.analysis().get(path) | {study.key_of(line.label): value.strip()})
+        state.change(path, state.analysis().get(path) | {study.key_of(line.label): value})
 
     def move_up() -> None:
         order = [other.label for other in study.lines if other is not line]
@@ -45,8 +51,15 @@ def _group_row(study: Study, place: int, line: ShownGroup) -> None:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", wrap=False):
         colour = state.control(f"colour {line.label}", line.colour, partial(put, "naming.colours"))
         st.color_picker(show.plain(f"Colour of {label}"), label_visibility="collapsed", **colour)
-        name = state.control(f"name {line.label}", line.name, partial(put, "naming.groups"))
-        st.text_input(show.plain(f"Name of {label}"), label_visibility="collapsed", **name)
+        typed = study.data.naming.groups.get(study.key_of(label), label)
+        name = state.control(f"name {line.label}", typed, partial(put, "naming.groups"))
+        st.text_input(
+            show.plain(f"Name of {label}"),
+            placeholder=label,
+            label_visibility="collapsed",
+            live=_PAUSE,
+            **name,
+        )
         st.button(
             ":material/arrow_upward:",
             key=f"raise {line.label}",

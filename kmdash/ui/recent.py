@@ -78,7 +78,7 @@ def _row(store: Store, id: str) -> None:
             return
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.text_input(
-                "Name of the analysis",
+                show.plain(f"Name of {summary.name}"),
                 label_visibility="collapsed",
                 max_chars=300,
                 icon=":material/edit:",

@@ -1,14 +1,13 @@
 const SHARPNESS = 3;
 
-export default function ({ data, parentElement }) {
+export default function ({ data, parentElement, setStateValue }) {
   const preview = parentElement.querySelector("img");
   const buttons = parentElement.querySelectorAll("button");
   let current = true;
 
   async function render(format) {
     // Streamlit fetches plotly.js once a chart is on the page.
-    while (current && !window.Plotly) await new Promise(done => setTimeout(done, 50));
-    if (!current) return "";
+    while (!window.Plotly) await new Promise(done => setTimeout(done, 50));
     const figure = JSON.parse(data.figure);
     const { width, height } = figure.layout;
     return Plotly.toImage(figure, { format, width, height, scale: format === "png" ? SHARPNESS : 1 });
@@ -22,7 +21,18 @@ export default function ({ data, parentElement }) {
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   }
 
-  for (const button of buttons) button.onclick = () => save(button.value);
+  // A click may also commit a field, so the picture is saved once the server has answered it.
+  const waiting = (parentElement.kmWaiting ??= new Map());
+  for (const [request, format] of waiting) {
+    if (request <= data.answered && waiting.delete(request)) save(format);
+  }
+  for (const button of buttons) {
+    button.onclick = () => {
+      const request = Date.now();
+      waiting.set(request, button.value);
+      setStateValue("request", request);
+    };
+  }
   render("svg").then(picture => {
     if (current) Object.assign(preview, { src: picture, hidden: false });
   });

@@ -22,6 +22,8 @@ _MARKUP = """
 
 def picture_panel(study: Study) -> None:
     panel = st.components.v2.component("picture", html=_MARKUP, css=_STYLE, js=_SCRIPT)
-    panel(data={"figure": picture(study), "name": file_stem(study)}, key="picture")
+    answered = st.session_state.get("picture", {}).get("request") or 0
+    data = {"figure": picture(study), "name": file_stem(study), "answered": answered}
+    panel(data=data, key="picture", on_request_change=lambda: None)
     with st.container(key="plotly-loader"):  # Hidden: it is here to make the page load plotly.js.
         show.chart(figure([line([0], [0], "", NEUTRAL)], 100), "loader", static=True)

@@ -89,3 +89,12 @@ def test_the_stretch_in_view_is_the_one_that_was_typed_and_has_a_way_back(visit)
     assert shown(visitor)["Horizon"] == ""
     fill(visitor, "Milestones", "1,200")
     visitor.sees("could be one number or several")
+
+
+def test_a_title_is_taken_without_enter(visit):
+    visitor = visit()
+    visitor.page.get_by_text("Title and words").click()
+    visitor.page.get_by_label("Title", exact=True).press_sequentially(
+        "Our viewers, by week", delay=90
+    )
+    expect(visitor.page.locator("h1.km-title")).to_have_text("Our viewers, by week", timeout=40_000)

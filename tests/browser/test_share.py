@@ -142,3 +142,10 @@ def test_names_stay_as_typed_in_the_report_and_the_picture(visit, tmp_path):
     for place in (".chart .textpoint text", "tbody th"):
         assert set(names) <= {text.strip() for text in report.locator(place).all_text_contents()}
     assert report.locator("main script, main img, main a[href]").count() == 0
+
+
+def test_a_picture_clicked_straight_after_typing_has_the_new_title(visit):
+    visitor = visit("share")
+    visitor.page.get_by_text("Title and words").click()
+    visitor.page.get_by_label("Title", exact=True).fill("Just typed")
+    assert b"Just typed" in visitor.download("Download SVG")

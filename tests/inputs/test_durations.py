@@ -210,3 +210,9 @@ def test_many_fractional_times_with_a_few_faults(delimiter, mark):
     reading = reading_of("\n".join([f"time{delimiter}event", *rows]))
     np.testing.assert_array_equal(reading.lifetimes.rows.duration, times)
     assert reading.report.set_aside == 3
+
+
+def test_a_stray_code_is_pointed_out():
+    reading = reading_of("months,churned\n1,1\n2,0\n3,11\n4,1\n5,0\n")
+    assert "'11' is only in row 4, column 'churned'" in reading.question.text
+    assert [fault[:2] for fault in reading.report.faults] == [(4, "churned")]

@@ -92,3 +92,8 @@ def test_a_download_reopens_unchanged():
     texts = ["=A1", "+x", "'=kept", "'plain", 'say "hi", twice', "two\nlines", "NA"]
     frame = pd.DataFrame({"time": list("1234567"), "@group": texts})
     assert load_table(to_csv(frame), "test").frame().to_dict("list") == frame.to_dict("list")
+
+
+def test_a_period_added_to_a_table_without_headings():
+    edits = Edits({1: {"Column 4": "35"}}, columns=("Column 4",))
+    assert survival(after("100,80,70\n100,20,\n", edits), 3) == pytest.approx([0.4375 / 2])

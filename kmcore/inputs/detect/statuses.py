@@ -117,6 +117,11 @@ def who_left(
     if chosen is None:
         if has_blanks and only_leavers:
             text += " Blank cells will count as still there."
+        for code, value in text_of.items():
+            if rows[code] == 1 and value not in meanings and len(values) > 1:
+                row = int(np.flatnonzero((codes == code) & context.kept)[0])
+                place = context.fault(row, name, "No other row has this value.")
+                text += f" '{value}' is only in {place}." if len(context.faults) == 1 else ""
         answers = [(value, (value,)) for value in values] if len(values) <= 2 else []
         context.ask("left", text, answers, suggested or None)
     if evident and evident != suggested and not vocabulary.NOT_EVENT.within(name):

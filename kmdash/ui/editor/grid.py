@@ -7,7 +7,7 @@ from uuid import uuid4
 import streamlit as st
 from streamlit import runtime
 
-from kmcore.inputs import Table, next_period_name
+from kmcore.inputs import next_period_name
 from kmcore.inputs.files.limits import MAX_COLUMNS
 from kmcore.inputs.text.periods import period_headers
 from kmcore.safe_csv import to_csv
@@ -44,7 +44,7 @@ def grid() -> None:
             "table": key,
             "names": original.names,
             "spans": spans_of(original),
-            "periods": _periods(original),
+            "periods": _periods(study),
             "edits": {
                 "cells": [[row, list(texts.items())] for row, texts in edits.cells.items()],
                 "added": edits.added,
@@ -61,11 +61,20 @@ def grid() -> None:
     )
 
 
-def _periods(table: Table) -> dict[str, Any] | None:
+def _periods(study: Study) -> dict[str, Any] | None:
     """Where a cohort table's periods begin, and how they go on."""
+    table, choices = study.table, study.reading.choices
     following = next_period_name(table)
     if following is None:
-        return None
+        if table.has_header or (choices.shape, choices.layout) != ("cohorts", "wide"):
+            return None
+        following = f"Column {len(table.names) + 1}"
+        return {
+            "first": int(bool(choices.cohort)),
+            "next": following,
+            "step": 1,
+            "mostColumns": MAX_COLUMNS,
+        }
     periods = period_headers([*table.names, following])
     *_, last, after = periods.values()
     return {

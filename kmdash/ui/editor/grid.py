@@ -63,7 +63,7 @@ def grid() -> None:
 
 def _periods(study: Study) -> dict[str, Any] | None:
     """Where a cohort table's periods begin, and how they go on."""
-    table, choices = study.table, study.reading.choices
+    table, choices = study.original, study.reading.choices
     following = next_period_name(table)
     if following is None:
         if table.has_header or (choices.shape, choices.layout) != ("cohorts", "wide"):

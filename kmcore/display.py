@@ -23,7 +23,13 @@ def percent(share: float, places: int = 0) -> str:
         if places >= 2:
             return "under 0.01%" if share < 0.5 else "over 99.99%"
         places += 1
-    return f"{100 * share:.{places}f}%"
+    return f"{100 * share:z.{places}f}%"
+
+
+def about_percent(share: float) -> str:
+    """'about 12%', but 'under 0.01%'."""
+    text = percent(share)
+    return f"about {text}" if text[0].isdigit() else text
 
 
 def counted(amount: float, singular: str, plural: str | None = None) -> str:

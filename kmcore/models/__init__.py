@@ -3,6 +3,7 @@
 from kmcore.follow_up import observed_until
 from kmcore.models.agreement import fits_badly, largest_gap, residuals
 from kmcore.models.backtesting import BackTest, back_test, default_cut, truncated
+from kmcore.models.combination import Combined
 from kmcore.models.definitions import MODELS
 from kmcore.models.fitted_models import Projection
 from kmcore.models.fitting import Fit, fit
@@ -14,6 +15,7 @@ __all__ = [
     "MODELS",
     "BackTest",
     "Candidate",
+    "Combined",
     "ExpectedLeavers",
     "Fit",
     "Forecast",

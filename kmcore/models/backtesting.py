@@ -12,8 +12,9 @@ from kmcore.curve import Curve, kaplan_meier
 from kmcore.display import number
 from kmcore.errors import DataError
 from kmcore.follow_up import observed_until
-from kmcore.immutable import Immutable
+from kmcore.immutable import Immutable, read_only
 from kmcore.models.agreement import fitted_share
+from kmcore.models.combination import COMBINED, Combined
 from kmcore.models.fitted_models import FittedModels, fit_models
 from kmcore.models.fitting import Fit
 
@@ -32,19 +33,19 @@ class BackTest(Immutable):
     """The last time with enough people at risk, where the miss is judged."""
     actual: float
     misses: dict[str, float]
-    """Each fit's share at `time`, minus the actual one."""
+    """The combined forecast's share at `time`, and each fit's, minus the actual one."""
 
     @property
-    def fits(self) -> dict[str, Fit]:
-        return self.before.fits
+    def fits(self) -> dict[str, Fit | Combined]:
+        return read_only({COMBINED: self.before.combined, **self.before.fits})
 
     @property
     def failures(self) -> dict[str, str]:
         return self.before.failures
 
     def range(self, times: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
-        """The range across plausible models that a forecast made at the cut would have given."""
-        projection = self.before.projection(self.before.plausible[0], times, level)
+        """The range that a forecast made at the cut would have given."""
+        projection = self.before.projection(COMBINED, times, level)
         return projection.low, projection.high
 
 
@@ -84,7 +85,9 @@ def back_test(counts: Counts, cut: float) -> BackTest:
     except DataError as error:
         raise DataError(f"Up to the cut at {number(cut)}: {error} Try a later cut.") from None
     curve = kaplan_meier(counts)
-    return BackTest(cut, before, time, curve.at(time).value, misses_at(time, before.fits, curve))
+    actual = curve.at(time).value
+    misses = {COMBINED: before.combined.survival(time) - actual}
+    return BackTest(cut, before, time, actual, misses | misses_at(time, before.fits, curve))
 
 
 def misses_at(time: float, fits: dict[str, Fit], curve: Curve) -> dict[str, float]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kmcore.arrays import Floats
-from kmcore.display import percent
+from kmcore.display import about_percent
 
 _LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
 _SLOWS = "churn slows with age"
@@ -107,8 +107,7 @@ def _plateau_survival(theta: Floats, time: Floats) -> Floats:
 
 
 def _plateau_meaning(parameters: Mapping[str, float], start: float) -> str:
-    share = percent(start * parameters["never_leave"])
-    return f"about {share} never leave" if share[0].isdigit() else f"{share} never leave"
+    return f"{about_percent(start * parameters['never_leave'])} never leave"
 
 
 def _stirling_remainder(x: Floats) -> Floats:

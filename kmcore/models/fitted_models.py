@@ -1,6 +1,5 @@
-"""Every model fitted to one curve, and which of them are plausible."""
+"""Every model fitted to one curve, which of them are plausible, and their combination."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,12 +14,12 @@ from kmcore.errors import DataError
 from kmcore.follow_up import observed_until
 from kmcore.immutable import Immutable, read_only
 from kmcore.models.agreement import gap_that_matters, largest_gap
+from kmcore.models.combination import COMBINED, Combined, combine
 from kmcore.models.continuation import continued
 from kmcore.models.definitions import MODELS
-from kmcore.models.fitting import Fit, fit, fit_all
+from kmcore.models.fitting import Fit, fit_all
 
 _DECISIVE_AIC = 10
-_LATEST_SHARE = 0.25
 
 
 class Projection(NamedTuple):
@@ -29,10 +28,10 @@ class Projection(NamedTuple):
     value: Floats
     lower: Floats
     upper: Floats
-    """`lower` to `upper` is the chosen model's band."""
+    """`lower` to `upper` is a single model's band; for the combined forecast, its range."""
     low: Floats
     high: Floats
-    """`low` to `high` spans that band and the bands of `FittedModels.rivals`."""
+    """`low` to `high` is the forecast's range, widened to hold a single model's band."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,24 +61,17 @@ class FittedModels(Immutable):
         return read_only(names)
 
     @cached_property
-    def rivals(self) -> list[Fit]:
-        """What the range spans: the plausible models, and churn staying as it was at the end.
+    def combined(self) -> Combined:
+        shapes = [self.fits[name] for name in self.plausible]
+        return combine(self.curve, self.observed_until, shapes)
 
-        Every model is fitted to the whole curve, so an early cliff can bend all their tails alike.
-        """
-        fits = [self.fits[name] for name in self.plausible]
-        latest = _since(self.curve.counts, (1 - _LATEST_SHARE) * self.observed_until)
-        with suppress(DataError):  # Nobody may have left lately.
-            fits.append(fit(latest, "exponential"))
-        return read_only(fits)
-
-    def fit_of(self, name: str) -> Fit:
-        """One model's fit.
+    def fit_of(self, name: str) -> Fit | Combined:
+        """The combined forecast, or one model's fit.
 
         Parameters
         ----------
         name
-            The model's name, a key of `MODELS`.
+            "combined", or a key of `MODELS`.
 
         Returns
         -------
@@ -92,18 +84,21 @@ class FittedModels(Immutable):
         >>> found.fit_of("exponential").title
         'Exponential'
         """
+        if name == COMBINED:
+            return self.combined
         if name not in self.fits:
-            unknown = f"There is no model '{name}'. Choose one of: {', '.join(self.fits)}."
+            names = ", ".join([COMBINED, *self.fits])
+            unknown = f"There is no model '{name}'. Choose one of: {names}."
             raise DataError(self.failures.get(name, unknown))
         return self.fits[name]
 
     def projection(self, name: str, times: ArrayLike, level: float = 0.95) -> Projection:
-        """The curve itself up to `observed_until`, and the model's churn from there on.
+        """The curve itself up to `observed_until`, and the forecast from there on.
 
         Parameters
         ----------
         name
-            The model's name, a key of `MODELS`.
+            "combined", or a key of `MODELS`.
         times
             One time or several, in the counts' unit.
         level
@@ -111,7 +106,7 @@ class FittedModels(Immutable):
 
         Returns
         -------
-        The share at each time, the chosen model's band, and the range across plausible models.
+        The share at each time, with its band and its range.
 
         Examples
         --------
@@ -121,12 +116,13 @@ class FittedModels(Immutable):
         [0.125, 0.0625]
         """
         chosen = self.fit_of(name)
-        bands = {
-            each: continued(self.curve, self.observed_until, each, times, level)
-            for each in {chosen, *self.rivals}
-        }
-        lines = np.concatenate([np.array(band) for band in bands.values()])
-        return read_only(Projection(*bands[chosen], np.fmin.reduce(lines), np.fmax.reduce(lines)))
+        value, low, high = self.combined.projected(times, level)
+        if isinstance(chosen, Combined):
+            sized = self.curve.counts.if_sized
+            return read_only(Projection(value, sized(low), sized(high), low, high))
+        band = continued(self.curve, self.observed_until, chosen, times, level)
+        lines = np.array([*band, low, high])
+        return read_only(Projection(*band, np.fmin.reduce(lines), np.fmax.reduce(lines)))
 
 
 def fit_models(counts: Counts) -> FittedModels:
@@ -142,17 +138,4 @@ def fit_models(counts: Counts) -> FittedModels:
         failures,
         {name: each.aic - least for name, each in fits.items()},
         {name: largest_gap(each, curve)[0] for name, each in fits.items()},
-    )
-
-
-def _since(counts: Counts, time: float) -> Counts:
-    """The counts as if everyone had entered at the last step up to `time`."""
-    step = int(np.searchsorted(counts.time, time, side="right"))
-    if not 0 < step < len(counts.time):
-        return counts
-    return counts.with_steps(
-        time=counts.time[step - 1 :],
-        entered=np.append(counts.at_risk[step], counts.entered[step:]),
-        events=np.append(0.0, counts.events[step:]),
-        censored=np.append(0.0, counts.censored[step:]),
     )

@@ -1,6 +1,7 @@
 """Fit a model to counts by maximum likelihood."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import overload
 
@@ -129,16 +130,7 @@ class Fit(Immutable):
             return 0.0
         if self.name == "exponential":  # The first page shows this one, and scipy is slow to load.
             return math.log(2 * self.start) / self.parameters["rate"]
-        from scipy.optimize import brentq
-
-        def above_half(log_time: float) -> float:
-            return self.survival(math.exp(log_time)) - 0.5
-
-        if above_half(_LOG_LONGEST_TIME) > 0:
-            return math.nan
-        if above_half(-_LOG_LONGEST_TIME) <= 0:
-            return 0.0
-        return math.exp(brentq(above_half, -_LOG_LONGEST_TIME, _LOG_LONGEST_TIME, xtol=1e-14))
+        return halfway_time(self.survival)
 
     def log_staying(self, times: ArrayLike) -> Floats:
         """The log of the share still there, among those who outlast time 0."""
@@ -161,6 +153,19 @@ class Fit(Immutable):
             logs = self.model.log_survival(thetas[..., None], scaled)
         # The floor keeps differences and squares finite where the share is long since 0.
         return np.clip(logs, -1e100, 0).reshape(thetas.shape[1], *time.shape)
+
+
+def halfway_time(survival: Callable[[float], float]) -> float:
+    from scipy.optimize import brentq
+
+    def above_half(log_time: float) -> float:
+        return survival(math.exp(log_time)) - 0.5
+
+    if above_half(_LOG_LONGEST_TIME) > 0:
+        return math.nan
+    if above_half(-_LOG_LONGEST_TIME) <= 0:
+        return 0.0
+    return math.exp(brentq(above_half, -_LOG_LONGEST_TIME, _LOG_LONGEST_TIME, xtol=1e-14))
 
 
 def fit(counts: Counts, name: str) -> Fit:

@@ -1,15 +1,16 @@
-"""Rank the models by how well they would have forecast, and recommend one."""
+"""The forecast of one group, and the single models in order of merit."""
 
 import math
 from dataclasses import dataclass, fields
 
 import numpy as np
+from propcache.api import cached_property
 
 from kmcore.counts import Counts
-from kmcore.display import counted
 from kmcore.errors import DataError
-from kmcore.models.agreement import fits_badly
+from kmcore.immutable import read_only
 from kmcore.models.backtesting import DEFAULT_SHARE, cut_near, misses_at, truncated
+from kmcore.models.combination import COMBINED
 from kmcore.models.definitions import MODELS
 from kmcore.models.fitted_models import FittedModels, fit_models
 from kmcore.models.fitting import Fit, fit_all
@@ -32,23 +33,50 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class Forecast(FittedModels):
-    """The fitted models in order of merit, the back-tests' cuts, and why the first is first."""
-
-    ranked: list[Candidate]
-    """Best first."""
-    cuts: list[float]
-    reason: str
+    """The combined forecast, and the fitted models that it draws on."""
 
     @property
     def recommended(self) -> str:
-        return self.ranked[0].fit.name
+        """The name of the combined forecast, which did better on real curves than any choice."""
+        return COMBINED
+
+    @property
+    def cuts(self) -> list[float]:
+        """Where the back-tests behind `ranked` were cut."""
+        return read_only(list(self._misses))
+
+    @cached_property
+    def ranked(self) -> list[Candidate]:
+        """The single models: plausible ones first, by back-test miss, or by AIC if that is close."""
+        trials = self._misses.values()
+        candidates = [
+            Candidate(
+                fit,
+                self.delta_aics[name],
+                self.gaps[name],
+                float(np.mean([trial[name] for trial in trials])) if trials else math.nan,
+                name in self.plausible,
+            )
+            for name, fit in self.fits.items()
+        ]
+        least = min(each.back_test_miss for each in candidates if each.plausible)
+        noise = np.fmax(self.curve.points(self.observed_until).std_err[0], _SMALLEST_LEAD)
+        candidates.sort(
+            key=lambda each: (
+                not each.plausible,
+                max(each.back_test_miss, least + noise) if trials else 0,
+                each.delta_aic,
+            )
+        )
+        return read_only(candidates)
+
+    @cached_property
+    def _misses(self) -> dict[float, dict[str, float]]:
+        return _trials(self)
 
 
 def forecast(counts: Counts) -> Forecast:
-    """Fit every model, and rank them by how well they would have forecast.
-
-    Plausible models come first, in order of their back-test miss. AIC decides where that is too
-    close.
+    """Fit every model, and combine the plausible ones with the recent churn rate and its trend.
 
     Parameters
     ----------
@@ -57,42 +85,17 @@ def forecast(counts: Counts) -> Forecast:
 
     Returns
     -------
-    The fits, their ranking and the recommended model. It is a `DataError` if no model can be
-    fitted.
+    The combined forecast and the single fits. It is a `DataError` if no model can be fitted.
 
     Examples
     --------
     >>> from kmcore import from_cohorts
-    >>> forecast(from_cohorts([[800, 400, 200, 100]])).recommended  # Half leave each period.
-    'exponential'
+    >>> found = forecast(from_cohorts([[800, 400, 200, 100]]))  # Half leave each period.
+    >>> found.projection(found.recommended, [4, 5]).value.round(5).tolist()
+    [0.0625, 0.03125]
     """
     models = fit_models(counts)
-    trials = _trials(models)
-    candidates = [
-        Candidate(
-            fit,
-            models.delta_aics[name],
-            models.gaps[name],
-            float(np.mean([trial[name] for trial in trials.values()])) if trials else math.nan,
-            name in models.plausible,
-        )
-        for name, fit in models.fits.items()
-    ]
-    least = min(each.back_test_miss for each in candidates if each.plausible)
-    noise = np.fmax(models.curve.points(models.observed_until).std_err[0], _SMALLEST_LEAD)
-    ranked = sorted(
-        candidates,
-        key=lambda each: (
-            not each.plausible,
-            max(each.back_test_miss, least + noise) if trials else 0,
-            each.delta_aic,
-        ),
-    )
-    reason = _reason(ranked, len(trials))
-    if fits_badly(ranked[0].fit, models.curve):
-        reason += " Even so it strays from the observed curve, so take the forecast as rough."
-    inherited = {field.name: getattr(models, field.name) for field in fields(models)}
-    return Forecast(**inherited, ranked=ranked, cuts=list(trials), reason=reason)
+    return Forecast(**{field.name: getattr(models, field.name) for field in fields(models)})
 
 
 def _trials(models: FittedModels) -> dict[float, dict[str, float]]:
@@ -111,26 +114,3 @@ def _trials(models: FittedModels) -> dict[float, dict[str, float]]:
         if len(trial) == len(models.fits):
             trials[cut] = trial
     return trials
-
-
-def _reason(ranked: list[Candidate], tests: int) -> str:
-    best, title = ranked[0], ranked[0].fit.title
-    rivals = [each for each in ranked[1:] if each.plausible]
-    if len(ranked) == 1:
-        return f"{title} is the only model that can be fitted to this data."
-    if not tests:
-        return (
-            f"{title} fits the data best for its simplicity. There is too little history to "
-            "test it on what came later."
-        )
-    points = f"{100 * best.back_test_miss:.1f} points"
-    miss = f"{points} on average" if tests > 1 else points
-    record = f"it missed by {miss} in {counted(tests, 'back-test')}"
-    if not rivals:
-        return f"{title} follows the observed curve far better than any other model, and {record}."
-    if all(best.back_test_miss <= rival.back_test_miss for rival in rivals):
-        return f"{title} forecast best among the plausible models: {record}."
-    return (
-        f"{title} is among the best forecasters ({record}). Those are too close to call, so the "
-        "one that fits best, allowing for its number of parameters, was taken."
-    )

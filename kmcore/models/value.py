@@ -12,6 +12,7 @@ from kmcore.counts import TIE_TOLERANCE
 from kmcore.curve import Curve
 from kmcore.errors import DataError
 from kmcore.estimate import Estimate, normal_interval, z_score
+from kmcore.models.combination import Combined
 from kmcore.models.continuation import Staying, correlation, is_after, joined, staying_on
 from kmcore.models.fitted_models import FittedModels
 from kmcore.models.fitting import Fit
@@ -28,10 +29,10 @@ class Parts(NamedTuple):
     observed: Estimate
     """From the Kaplan-Meier curve."""
     projected: Estimate
-    """From the model."""
+    """From the forecast."""
     low: float
     high: float
-    """`low` to `high` spans the total's intervals under the chosen model and its rivals."""
+    """`low` to `high` is the forecast's range for the total, widened to hold a model's interval."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def lifetime_value(
     forecast
         The result of `forecast`.
     name
-        The model that takes over where the curve ends.
+        What takes over where the curve ends: `forecast.recommended`, or a key of `MODELS`.
     revenue
         Paid by everyone at time 0, and then every `period` by those still there just after.
     period
@@ -151,6 +152,17 @@ def value_gap(value: Value, reference_value: Value, level: float = 0.95) -> Esti
     return Estimate(gap, gap - math.hypot(down, reference_up), gap + math.hypot(up, reference_down))
 
 
+def payments_so_far(
+    forecast: FittedModels, name: str, period: float, horizon: float, discount: float
+) -> Floats:
+    """After each payment, how many a new person is expected to have made, at present value."""
+    time, weight = later_payments(period, horizon, discount, forecast.curve.counts)
+    expected = weight * forecast.projection(name, time).value
+    if forecast.curve.counts.whole_periods:  # Each payment lies between two periods' ends.
+        expected = np.add(*np.split(expected, 2))
+    return np.cumsum(np.append(1.0, expected))
+
+
 def require_positive(what: str, amount: float) -> None:
     if not 0 < amount <= LARGEST_NUMBER:
         raise DataError(
@@ -187,17 +199,36 @@ def _across_models(
 ) -> tuple[Estimate, Parts]:
     observed = normal_interval(amount.observed, amount.std_err, level)
     chosen = models.fit_of(name)
-    totals = {
-        fit: _with_model(models, fit, amount, observed, level) for fit in {chosen, *models.rivals}
-    }
+    combined = _with_forecast(models.combined, amount, observed, level)
+    own = combined
+    if isinstance(chosen, Fit):
+        own = _with_model(models, chosen, amount, observed, level)
 
     def priced(estimate: Estimate) -> Estimate:
         value, *limits = np.clip(estimate, 0, amount.most) * worth
         return Estimate(float(value), *map(float, np.sort(limits)))
 
-    ends = [priced(total) for total, _ in totals.values()]
-    total, projected = map(priced, totals[chosen])
+    total, projected = map(priced, own)
+    ends = [total, priced(combined[0])]
+    if not models.curve.counts.sizes_known:
+        total, projected = Estimate(total.value), Estimate(projected.value)
     return total, Parts(priced(observed), projected, float(np.nanmin(ends)), float(np.nanmax(ends)))
+
+
+def _with_forecast(
+    forecast: Combined, amount: _Sum, observed: Estimate, level: float
+) -> tuple[Estimate, Estimate]:
+    """The total and its projected part, which is summed along each edge of the range."""
+    time, weight = amount.future
+    projected = Estimate(*(float(line @ weight) for line in forecast.projected(time, level)))
+    end = Estimate(*(float(line[0]) for line in forecast.projected(forecast.until, level)))
+    margins = _margins(projected)
+    # The part of the doubt that comes from the curve's end moves with the observed part.
+    from_end = np.minimum(_margins(end) * projected.value / (end.value or 1), margins)
+    together = from_end / np.where(margins > 0, margins, 1)
+    down, up = joint_margin(np.nan_to_num(_margins(observed)), margins, together)
+    total = observed.value + projected.value
+    return Estimate(total, total - down, total + up), projected
 
 
 def _with_model(

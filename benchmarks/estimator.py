@@ -38,7 +38,7 @@ def run() -> None:
             "Log-rank",
             "Its memory",
             "Hazard ratios",
-            "Six fits and back-tests, each of up to 12 groups",
+            "A forecast and its back-test, each of up to 12 groups",
         ],
         _heavier(),
     )
@@ -88,7 +88,7 @@ def _analyses() -> Iterator[list[str]]:
 def _heavier() -> Iterator[list[str]]:
     def forecasts(groups: list[kmcore.Counts]) -> None:
         for counts in groups:
-            forecast(counts)
+            forecast(counts).projection("combined", 2 * counts.last_time)
             back_test(counts, default_cut(counts))
 
     for kinds, fractional, rows in product((4, 50), (False, True), SIZES[1:]):

@@ -51,7 +51,10 @@ def _tour(browser: Browser, address: str, path: Path) -> Iterator[tuple[str, Tim
     yield "Adjust for a column", watch.select("Adjust for", "trait 3")
     yield "Rank the columns", watch.click("What separates them?")
     yield "Churn by period", watch.click("When do they leave?")
-    yield "Open Forecast: six fits and back-tests a group", watch.click("Forecast")
+    yield "Open Forecast", watch.click("Forecast")
+    yield "Count and share the leavers", watch.click("Yes, everyone")
+    for question in "Who is next?", "What are they worth?", "How will the curve go on?":
+        yield question, watch.click(question)
     yield "Open Learn", watch.click("Learn")
     yield "Open Share", watch.click("Share")
     for export in _EXPORTS:

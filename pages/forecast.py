@@ -1,4 +1,4 @@
-"""Forecast: a projection with its range, its back-test, and what people are worth."""
+"""Forecast: how many will go, who is next, what they are worth, and how the curve goes on."""
 
 from kmdash.ui.topic_page import topic_page
 

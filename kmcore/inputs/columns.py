@@ -46,6 +46,11 @@ class FileColumns(Mapping[str, Column]):
             self._encoded[name] = dated or self._as_labels(cells)
         return self._encoded[name]
 
+    @property
+    def row_numbers(self) -> Ints:
+        """Where each person stands in the file, as a spreadsheet shows it."""
+        return self._table.row_numbers[self._rows]
+
     def suggested_group(self) -> str | None:
         for kind in (vocabulary.GROUP, vocabulary.COHORT):
             for name in filter(kind.match, self):

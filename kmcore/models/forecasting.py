@@ -47,7 +47,7 @@ class Forecast(FittedModels):
 
     @cached_property
     def ranked(self) -> list[Candidate]:
-        """The single models: plausible ones first, by back-test miss, or by AIC if that is close."""
+        """The single models: plausible ones first, by back-test miss, or if close by AIC."""
         trials = self._misses.values()
         candidates = [
             Candidate(

@@ -74,7 +74,9 @@ def expected_leavers(
     return ExpectedLeavers(float(active.censored.sum()), by_period, total)
 
 
-def _by_forecast(forecast: Combined, active: Counts, ahead: Floats, level: float) -> ExpectedLeavers:
+def _by_forecast(
+    forecast: Combined, active: Counts, ahead: Floats, level: float
+) -> ExpectedLeavers:
     age, people = _typical_ages(active)
     time = age + ahead[:, None]
     within, variance = forecast.hazard_within(time), forecast.variance_within(time)
@@ -98,7 +100,9 @@ def _by_forecast(forecast: Combined, active: Counts, ahead: Floats, level: float
         return Estimate(*map(float, (expected, min(lower, expected), max(upper, expected))))
 
     by_period = [between(step - 1, step) for step in range(1, len(ahead))]
-    return ExpectedLeavers(float(active.censored.sum()), by_period, between(0, len(ahead) - 1))
+    totals = [between(0, step) for step in range(1, len(ahead))]
+    total = totals[-1]._replace(lower=max(each.lower for each in totals))  # Nobody comes back.
+    return ExpectedLeavers(float(active.censored.sum()), by_period, total)
 
 
 def _typical_ages(active: Counts) -> tuple[Floats, Floats]:
@@ -112,7 +116,7 @@ def _typical_ages(active: Counts) -> tuple[Floats, Floats]:
 
 
 def _std_err_of_sum(start: Floats, end: Floats, people: Floats) -> float:
-    """Of people's churn between two points of Greenwood's sum. A step counts for all who pass it."""
+    """Of people's churn between two points of Greenwood's sum. A step counts for all it holds."""
     points = np.append(start, end)
     order = np.argsort(points)
     passing = np.cumsum(np.append(people, -people)[order])[:-1]

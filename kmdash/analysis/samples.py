@@ -74,7 +74,7 @@ _EMPTY_TABLES = {
 def sample(name: str) -> Analysis:
     chosen = SAMPLES[name]
     source = Source(name, (SITE / "sample_data" / chosen.file).read_bytes(), chosen.credit)
-    data = Data(source, chosen.choices, naming=chosen.naming)
+    data = Data(source, chosen.choices, naming=chosen.naming, holds_all_leavers=True)
     return Analysis(data, (View(splits=chosen.splits, forecasting=chosen.forecasting),))
 
 

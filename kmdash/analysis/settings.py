@@ -107,6 +107,8 @@ class Forecasting:
     periods_per_year: Length | None = None
     discount_rate: Annotated[float, Interval(ge=0, le=1)] = 0.1
     periods_ahead: Annotated[int, Interval(ge=1, le=120)] = 3
+    margin: Annotated[float, Interval(gt=0, le=1)] = 1.0
+    acquisition_cost: Time | None = None
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,8 @@ class Data:
     """What the file's numbers count, where its headers tell another unit."""
     unit_suits_dates: bool = True
     """Until a unit is chosen, dates are shown in one that suits their span, and not in days."""
+    holds_all_leavers: bool | None = None
+    """Whether a file without dates holds everyone who ever left. None has not been asked."""
 
     @property
     def is_edited(self) -> bool:

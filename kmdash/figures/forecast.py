@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
+from kmcore.arrays import Floats
+from kmcore.display import percent
 from kmcore.models import MODELS, Fit, residuals
-from kmcore.models.agreement import fitted_share
 from kmdash.analysis.settings import Display
 from kmdash.figures.axes import Axis, extent, share_axis, share_title, time_axis
 from kmdash.figures.chart import Chart, Key, Panel
@@ -23,91 +22,50 @@ from kmdash.figures.parts import (
     Series,
     Stretch,
     Values,
-    any_known,
 )
 from kmdash.figures.roles import Role
-from kmdash.palette import MODEL_COLOURS, NEUTRAL
+from kmdash.palette import MODEL_COLOURS
 from kmdash.results.forecasts import Forecasts, times_between
 from kmdash.results.study import ShownGroup
 from kmdash.wording import Wording
 
-_RANGE = "Range across plausible models"
+_RANGE = "Its range"
 _HEIGHT = 370
 
 
 def projection_figure(forecasts: Forecasts) -> Chart:
-    """The curve and its fit, and then the projection among those of the other plausible models."""
+    """The curve, and then the forecast within its range."""
     line, words, horizon = forecasts.focus, forecasts.study.words, forecasts.horizon
-    found, fit, colour = forecasts.forecast(line), forecasts.fit(line), line.colour
-    seen = found.observed_until
-    past = np.linspace(0, seen, 80)
-    parts: list[Part] = [
-        Series(Role.FIT, f"{line.name}: fit", past, fitted_share(fit, line.curve, past), colour),
-        *Drawing(line, Display(layers=()), words, 0.0, seen).steps(),
-    ]
-    keys = [Key(Role.CURVE, f"{line.name}, observed", colour)]
+    seen = forecasts.forecast(line).observed_until
+    parts: list[Part] = [*Drawing(line, Display(layers=()), words, 0.0, seen).steps()]
     if horizon <= seen:
-        return _share_chart(parts, [], keys, line, words, seen)
-
+        return _share_chart(parts, [], _keys(line)[:1], line, words, seen)
     time = times_between(seen, horizon, line.counts)
-    value, lower, upper, low, high = forecasts.projection(line, time)
-    others = [
-        Series(
-            Role.OTHER_PROJECTION,
-            MODELS[name].title,
-            time,
-            found.projection(name, time).value,
-            NEUTRAL,
-        )
-        for name in found.plausible
-        if name != fit.name
-    ]
-    rows = [
-        time_row(words, time, Values(value, "share"), "projected"),
-        range_row("Range", low, high),
-    ]
-    name = f"{line.name}: projection"
-    projected = Series(Role.PROJECTION, name, time, value, colour, hover=Hover(fit.title, rows))
+    value, low, high = forecasts.projection(line, time)
     parts += [
-        Band(Role.MODEL_RANGE, time, low, high, colour),
-        Band(Role.PROJECTION_BAND, time, lower, upper, colour),
-        *others,
-        projected,
+        *_forecast_parts(line, words, time, value, low, high),
         Stretch(Role.STRETCH, seen, horizon),
-        Caption(seen, "Projection, not data"),
+        Caption(seen, "Forecast, not data"),
     ]
-    keys.append(Key(Role.PROJECTION, "Projected", colour))
-    if any_known(lower):
-        keys.append(Key(Role.PROJECTION_BAND, f"Its {words.interval}", colour))
-    keys.append(Key(Role.MODEL_RANGE, _RANGE, colour))
-    labels = [*map(at_end, others), at_end(projected, fit.title)]
-    return _share_chart(parts, labels, keys, line, words, horizon)
+    labels = [PlacedText(horizon, value[-1], f"Forecast {percent(value[-1])}", line.colour)]
+    return _share_chart(parts, labels, _keys(line), line, words, horizon)
 
 
 def back_test_figure(forecasts: Forecasts) -> Chart:
-    """Each model as fitted up to the cut, drawn on against what then happened."""
+    """The forecast made at the cut, against what then happened."""
     line, words = forecasts.focus, forecasts.study.words
     test = forecasts.back_test(line)
-    time = test.times
-    parts: list[Part] = [Band(Role.TESTED_RANGE, time, test.low, test.high, NEUTRAL)]
-    labels = [PlacedText(test.time, test.actual, "What happened", line.colour)]
-    for name, fit in test.fits.items():
-        share, colour = fitted_share(fit, line.curve, time), model_colour(name)
-        hover = Hover(fit.title, [time_row(words, time, Values(share, "share"))])
-        parts.append(Series(Role.TESTED_FORECAST, fit.title, time, share, colour, hover=hover))
-        miss = f"{100 * test.misses[name]:+z.1f}".replace("-", "−")
-        labels.append(PlacedText(test.time, float(share[-1]), f"{miss} {fit.title}", colour))
-    parts += [
+    parts: list[Part] = [
+        *_forecast_parts(line, words, test.times, test.value, test.low, test.high),
         *Drawing(line, Display(layers=()), words, 0.0, test.time).steps(),
         Stretch(Role.STRETCH, test.cut, test.time),
-        Caption(test.cut, "Hidden from the models"),
+        Caption(test.cut, "Hidden from the forecast"),
     ]
-    keys = [
-        Key(Role.CURVE, f"{line.name}, observed", line.colour),
-        Key(Role.TESTED_FORECAST, "Forecast at the cut, with its miss in points"),
-        Key(Role.TESTED_RANGE, _RANGE),
+    labels = [
+        PlacedText(test.time, share, f"{name} {percent(share)}", line.colour)
+        for name, share in (("Happened", test.actual), ("Forecast", float(test.value[-1])))
     ]
-    return _share_chart(parts, labels, keys, line, words, test.time)
+    return _share_chart(parts, labels, _keys(line), line, words, test.time)
 
 
 def residuals_figure(line: ShownGroup, fits: Sequence[Fit], words: Wording) -> Chart:
@@ -127,6 +85,28 @@ def residuals_figure(line: ShownGroup, fits: Sequence[Fit], words: Wording) -> C
 
 def model_colour(name: str) -> str:
     return MODEL_COLOURS[list(MODELS).index(name) % len(MODEL_COLOURS)]
+
+
+def _forecast_parts(
+    line: ShownGroup, words: Wording, time: Floats, value: Floats, low: Floats, high: Floats
+) -> list[Part]:
+    rows = [
+        time_row(words, time, Values(value, "share"), "forecast"),
+        range_row("Range", low, high),
+    ]
+    name, hover = f"{line.name}: projection", Hover(line.name, rows)
+    return [
+        Band(Role.PROJECTION_BAND, time, low, high, line.colour),
+        Series(Role.PROJECTION, name, time, value, line.colour, hover=hover),
+    ]
+
+
+def _keys(line: ShownGroup) -> list[Key]:
+    return [
+        Key(Role.CURVE, f"{line.name}, observed", line.colour),
+        Key(Role.PROJECTION, "Forecast", line.colour),
+        Key(Role.PROJECTION_BAND, _RANGE, line.colour),
+    ]
 
 
 def _share_chart(

@@ -14,15 +14,11 @@ class Role(Enum):
     BACKGROUND_CURVE = auto()
     FIT = auto()
     PROJECTION = auto()
-    OTHER_PROJECTION = auto()
-    TESTED_FORECAST = auto()
     RESIDUAL = auto()
 
     BAND = auto()
     CROWDED_BAND = auto()
     PROJECTION_BAND = auto()
-    MODEL_RANGE = auto()
-    TESTED_RANGE = auto()
 
     CENSORED = auto()
     GAP = auto()
@@ -77,14 +73,10 @@ LOOKS = {
     Role.BACKGROUND_CURVE: Look(width=1, opacity=0.6),
     Role.FIT: Look(width=1.4, dash="dash"),
     Role.PROJECTION: Look(width=2.5, dash="dash"),
-    Role.OTHER_PROJECTION: Look(width=1, dash="dot"),
-    Role.TESTED_FORECAST: Look(width=1.6, dash="dash"),
     Role.RESIDUAL: Look(width=1.6),
     Role.BAND: Look(opacity=0.14, swatch_opacity=0.25),
     Role.CROWDED_BAND: Look(opacity=0.07, swatch_opacity=0.25),
     Role.PROJECTION_BAND: Look(opacity=0.2, swatch_opacity=0.33),
-    Role.MODEL_RANGE: Look(opacity=0.13, swatch_opacity=0.13),
-    Role.TESTED_RANGE: Look(opacity=0.2, swatch_opacity=0.25),
     Role.CENSORED: Look(marker="tick", marker_size=7),
     Role.GAP: Look(width=1.5, marker="dot", marker_size=7),
     Role.ESTIMATE: Look(marker="dot", marker_size=10, interval_width=3),

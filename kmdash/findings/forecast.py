@@ -1,19 +1,26 @@
-"""How many will stay? The projection, with its range across the plausible models."""
+"""How will the curve go on? The forecast with its range, and what the page's findings share."""
 
 from collections.abc import Callable
 
-from kmcore import DataError
-from kmcore.display import listed, number, percent
+from kmcore import DataError, Estimate
+from kmcore.display import about_percent, listed, number, percent
+from kmcore.models import MODELS
 from kmdash.figures.forecast import projection_figure
 from kmdash.findings.finding import Finding, KeyFigure, TextTable
 from kmdash.findings.summary import BEYOND_THE_DATA
-from kmdash.results.forecasts import Forecasts, Trial
+from kmdash.results.forecasts import Forecasts
+from kmdash.results.losses import may_lack_leavers
 from kmdash.results.memo import attempt
 from kmdash.results.study import ShownGroup, Study
 from kmdash.wording import capitalised
 
 WIDEST_RANGE = 0.5
 """With a range wider than this, no single figure is given."""
+TRACK_RECORD = (
+    "On 88 real curves, cut short and forecast up to three times as far as the data went, the "
+    "range held what happened 9 times in 10 or more."
+)
+"""The figures are in docs/methods-forecasting.md."""
 
 
 def forecast_title(study: Study) -> str:
@@ -23,68 +30,73 @@ def forecast_title(study: Study) -> str:
 def forecast_finding(study: Study) -> Finding:
     forecasts, words = Forecasts(study), study.words
     line, horizon = forecasts.focus, forecasts.horizon
-    found, fit = forecasts.forecast(line), forecasts.fit(line)
-    value, *_, low, high = (float(part[0]) for part in forecasts.projection(line, [horizon]))
-    at, seen = words.at(horizon), found.observed_until
-    if horizon <= seen:
-        verdict = (
-            f"At {at}, {words.at_most}{percent(value)} of {who(line, study)} are {words.stayed}. "
-            "That is observed: set a later horizon to forecast."
-        )
-    elif high - low > WIDEST_RANGE:
-        verdict = (
-            f"The data cannot say how many {who(line, study)} will be {words.stayed} at {at}: the "
-            f"plausible models allow from {percent(low)} to {percent(high)}. Try an earlier "
-            "horizon."
-        )
-    else:
-        verdict = (
-            f"At {at}, expect {words.at_most or 'about '}{percent(value)} of {who(line, study)} "
-            f"to be {words.stayed}. "
-            f"Across the plausible models it could be from {percent(low)} to {percent(high)}."
-        )
-    if forecasts.reaches_too_far(line):
-        verdict += (
-            f" That is {number(horizon / seen, 2)} times as far as the data goes, so it rests on "
-            "the models far more than on the data."
-        )
-    test = attempt(forecasts.back_test, line)
-    if horizon > seen and isinstance(test, Trial) and not test.is_covered:
-        verdict += " In the back-test such a range missed what happened, so allow for more."
-    chosen = fit.name != found.recommended
-    notes = [f"Recommended: {found.reason}" if chosen else found.reason]
-    if not words.has_intervals:
-        notes.append(
-            "Without cohort sizes the range shows only how the models disagree, not sampling error."
-        )
+    if isinstance(share := attempt(forecasts.share_at_horizon, line), DataError):
+        return without_focus(forecasts, share, _groups_table(forecasts))
+    seen, at, people = forecasts.forecast(line).observed_until, words.at(horizon), who(line, study)
+    reach = share_range(share.lower, share.upper)
     figures = [
         KeyFigure(
             f"Observed at {words.at(seen)}",
             words.at_most + percent(line.curve.at(seen).value, 1),
             "the last time with enough at risk",
             "Kaplan-Meier estimate",
-        ),
-        KeyFigure(
-            f"Projected at {at}",
-            words.at_most + percent(value, 1),
-            f"range {percent(low, 1)} to {percent(high, 1)}",
-        ),
-        KeyFigure("Your model" if chosen else "Recommended model", fit.title, fit.meaning),
+        )
     ]
-    if horizon <= seen or high - low > WIDEST_RANGE:
-        del figures[1]
-    return Finding(
-        verdict,
-        projection_figure(forecasts),
-        figures,
-        notes,
-        _groups_table(forecasts),
-    )
+    if horizon <= seen:
+        verdict = (
+            f"At {at}, {words.at_most}{percent(share.value)} of {people} are {words.stayed}. "
+            "That is observed: set a later horizon to forecast."
+        )
+    elif _is_too_wide(share) or _is_out_of_reach(forecasts, line):
+        verdict = (
+            f"The data cannot say how many {people} will be {words.stayed} at {at}: the range is "
+            f"{reach}. Try an earlier horizon."
+        )
+    else:
+        expected = about_percent(share.value)
+        if words.at_most:
+            expected = words.at_most + percent(share.value)
+        verdict = f"At {at}, expect {expected} of {people} to be {words.stayed} (range {reach})."
+        detail = f"range {share_range(share.lower, share.upper, 1)}"
+        point = words.at_most + percent(share.value, 1)
+        figures.append(KeyFigure(f"Forecast at {at}", point, detail))
+    notes = [TRACK_RECORD, *forecast_notes(forecasts)]
+    if forecasts.reaches_too_far(line):
+        notes.insert(0, f"This is {number(horizon / seen, 2)} times as far as the data goes.")
+    return Finding(verdict, projection_figure(forecasts), figures, notes, _groups_table(forecasts))
+
+
+def forecast_notes(forecasts: Forecasts) -> list[str]:
+    """What sets these figures apart from those of the usual forecast."""
+    study, notes = forecasts.study, []
+    if name := forecasts.settings.model:
+        notes.append(
+            f"The figures follow the single model that you chose, {MODELS[name].title}. The range "
+            "is the combined forecast's, widened where needed to hold it."
+        )
+    if not study.words.has_intervals:
+        notes.append("Without cohort sizes the range leaves out sampling error.")
+    if may_lack_leavers(study) and study.data.holds_all_leavers is False:
+        notes.append("The file lacks some of those who left, so these figures are too hopeful.")
+    return notes
+
+
+def share_range(low: float, high: float, places: int = 0) -> str:
+    """A range may be rounded outwards to none, where a single share may not."""
+    return f"{100 * low:z.{places}f}% to {percent(high, places)}"
 
 
 def who(line: ShownGroup, study: Study) -> str:
     people = study.words.people
     return people if line.group is study.groups.everyone else f"“{line.spoken}” {people}"
+
+
+def without_focus(forecasts: Forecasts, refusal: DataError, table: TextTable | None) -> Finding:
+    """Where the chosen group has no figures, the other groups still show theirs."""
+    others = (attempt(forecasts.fit, line) for line in forecasts.tabled if line != forecasts.focus)
+    if all(isinstance(other, DataError) for other in others):
+        raise refusal
+    return Finding(f"{forecasts.focus.spoken}: {refusal}", table=table)
 
 
 def table_by_group(
@@ -103,7 +115,7 @@ def table_by_group(
             found = []
         rows.append([line.name, *found, *["–"] * (len(headings) - len(found))])
     if len(forecasts.tabled) > len(forecasts.study.drawn):
-        footnote += " The last row has a model of its own, so it need not add up from the others."
+        footnote += " The last row is forecast on its own, so it need not be the others' mean."
     footnote += "".join(f" {listed(names)}: {why}" for why, names in reasons.items())
     return TextTable(
         title,
@@ -114,29 +126,29 @@ def table_by_group(
     )
 
 
+def _is_too_wide(share: Estimate) -> bool:
+    return share.upper - share.lower > WIDEST_RANGE
+
+
+def _is_out_of_reach(forecasts: Forecasts, line: ShownGroup) -> bool:
+    """Where nearly all have left, little can go wrong however far the forecast runs."""
+    remaining = line.curve.at(forecasts.forecast(line).observed_until).value
+    return forecasts.is_out_of_reach(line) and remaining > 0.1
+
+
 def _groups_table(forecasts: Forecasts) -> TextTable | None:
     words = forecasts.study.words
 
     def cells(line: ShownGroup) -> list[str]:
-        fit = forecasts.fit(line)
-        value, *_, low, high = (
-            float(part[0]) for part in forecasts.projection(line, [forecasts.horizon])
-        )
-        point = "too uncertain" if high - low > WIDEST_RANGE else words.at_most + percent(value, 1)
-        share = f"{point} ({100 * low:.1f} to {100 * high:.1f})"
+        share, seen = forecasts.share_at_horizon(line), forecasts.forecast(line).observed_until
+        point = "too uncertain" if _is_too_wide(share) else words.at_most + percent(share.value, 1)
+        ranged = f"{point} ({100 * share.lower:.1f} to {100 * share.upper:.1f})"
         return [
-            BEYOND_THE_DATA if forecasts.is_out_of_reach(line) else share,
-            fit.title,
-            capitalised(fit.meaning),
+            f"{words.at_most}{percent(line.curve.at(seen).value, 1)} (at {words.at(seen)})",
+            BEYOND_THE_DATA if _is_out_of_reach(forecasts, line) else ranged,
         ]
 
     if len(forecasts.lines) == 1:
         return None
-    headings = [
-        f"{capitalised(words.stayed)} at {words.at(forecasts.horizon)}",
-        "Model",
-        "In plain words",
-    ]
-    return table_by_group(
-        forecasts, "Every group", headings, cells, "In brackets: the range across plausible models."
-    )
+    headings = ["Last observed", f"{capitalised(words.stayed)} at {words.at(forecasts.horizon)}"]
+    return table_by_group(forecasts, "Every group", headings, cells, "In brackets: the range.")

@@ -2,11 +2,12 @@
 
 import math
 
-from kmcore.display import listed, number
+from kmcore.display import listed, number, percent
 from kmdash.figures.forecast import residuals_figure
 from kmdash.findings.finding import Finding, TextTable
 from kmdash.findings.forecast import who
-from kmdash.results.forecasts import Forecasts
+from kmdash.results.forecasts import Forecasts, Trial
+from kmdash.results.memo import attempt
 from kmdash.results.study import ShownGroup, Study
 from kmdash.wording import capitalised
 
@@ -24,6 +25,16 @@ def models_finding(study: Study) -> Finding:
 
 def _models_table(forecasts: Forecasts, line: ShownGroup) -> TextTable:
     found = forecasts.forecast(line)
+    test = attempt(forecasts.back_test, line)
+    heading = "Back-test"
+    if isinstance(test, Trial):
+        heading = f"Back-test forecast ({percent(test.actual, 1)} happened)"
+
+    def forecast_at_cut(name: str) -> str:
+        if isinstance(test, Trial) and name in test.misses:
+            return percent(test.actual + test.misses[name], 1)
+        return "no fit"
+
     rows = [
         [
             each.fit.title + ("" if each.plausible else " (ruled out)"),
@@ -33,6 +44,7 @@ def _models_table(forecasts: Forecasts, line: ShownGroup) -> TextTable:
                 for name, value in each.fit.parameters.items()
             ),
             f"{100 * each.largest_gap:.1f}",
+            forecast_at_cut(each.fit.name),
             "–" if math.isnan(each.back_test_miss) else f"{100 * each.back_test_miss:.1f}",
             f"{each.delta_aic:,.1f}" if forecasts.study.words.has_intervals else "–",
         ]
@@ -40,13 +52,14 @@ def _models_table(forecasts: Forecasts, line: ShownGroup) -> TextTable:
     ]
     footnote = "Best first. Gaps and misses are in points."
     if found.cuts:
-        footnote += f" Back-tests were cut at {listed([number(cut) for cut in found.cuts])}."
+        footnote += f" The mean miss is over cuts at {listed([number(cut) for cut in found.cuts])}."
     footnote += "".join(f" {why}" for why in found.failures.values())
     headings = [
         "Model",
         "In plain words",
         "Parameters",
         "Largest gap",
+        heading,
         "Mean back-test miss",
         "AIC above the best",
     ]

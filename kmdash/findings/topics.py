@@ -11,7 +11,9 @@ from kmdash.findings import (
     curves,
     forecast,
     league,
+    losses,
     models,
+    next_to_leave,
     pairs,
     ranking,
     rates,
@@ -24,6 +26,8 @@ from kmdash.results import frames
 from kmdash.results.cohorts import has_trend
 from kmdash.results.league import league_frame
 from kmdash.results.life_tables import life_tables
+from kmdash.results.losses import has_active_people
+from kmdash.results.next_to_leave import has_individuals
 from kmdash.results.study import Study
 
 NO_SIZES = (
@@ -46,6 +50,8 @@ class Topic:
     is_by_group: bool = True
     is_detail: bool = False
     """For statisticians: folded away on the page, and last in an export."""
+    names_individuals: bool = False
+    """It stays on its page: no report, deck, workbook, picture or presentation holds it."""
     downloads: dict[str, Callable[[Study], pd.DataFrame]] = field(default_factory=dict)
 
     def title(self, study: Study) -> str:
@@ -152,9 +158,42 @@ _TOPICS = [
         titled=lambda study: f"When {study.words.people} leave",
     ),
     Topic(
+        "leavers",
+        "forecast",
+        "How many will we lose?",
+        losses.losses_finding,
+        has_active_people,
+        lambda study: f"How many {study.words.people} we will lose",
+    ),
+    Topic(
+        "replay",
+        "forecast",
+        "Earlier forecasts, and what happened",
+        losses.replay_finding,
+        lambda study: study.lifetimes.from_dates and has_active_people(study),
+        follows="leavers",
+        is_by_group=False,
+    ),
+    Topic(
+        "next",
+        "forecast",
+        "Who is next?",
+        next_to_leave.next_finding,
+        has_individuals,
+        is_by_group=False,
+        names_individuals=True,
+    ),
+    Topic(
+        "value",
+        "forecast",
+        "What are they worth?",
+        value.value_finding,
+        titled=lambda study: f"What {study.words.people} are worth",
+    ),
+    Topic(
         "projection",
         "forecast",
-        "How many will stay?",
+        "How will the curve go on?",
         forecast.forecast_finding,
         titled=forecast.forecast_title,
     ),
@@ -165,19 +204,10 @@ _TOPICS = [
         back_test.back_test_finding,
         follows="projection",
     ),
-    Topic("value", "forecast", "What they are worth", value.value_finding, follows="projection"),
-    Topic(
-        "leavers",
-        "forecast",
-        "Who is about to leave",
-        value.leavers_finding,
-        _has_sizes,
-        follows="projection",
-    ),
     Topic(
         "models",
         "forecast",
-        "All models: parameters, AIC and residuals",
+        "Single models: parameters, AIC and residuals",
         models.models_finding,
         follows="projection",
         is_detail=True,
@@ -188,7 +218,8 @@ TOPICS = {topic.key: topic for topic in _TOPICS}
 
 
 def applying(study: Study) -> list[Topic]:
-    return [topic for topic in TOPICS.values() if topic.applies(study)]
+    """The topics that an export may hold, for this data."""
+    return [t for t in TOPICS.values() if not t.names_individuals and t.applies(study)]
 
 
 def questions(study: Study, page: str) -> list[Topic]:

@@ -1,124 +1,131 @@
-"""What a person is worth, and how many of today's people are about to leave."""
+"""What are they worth? Lifetime, value and payback for a new person in each group."""
 
 from kmcore import DataError, Estimate
-from kmcore.display import number
-from kmcore.models import Parts
-from kmdash.findings.finding import Finding
-from kmdash.findings.forecast import table_by_group, who
+from kmcore.display import number, percent
+from kmdash.figures.chart import Chart
+from kmdash.figures.outlook import Earnings, value_figure
+from kmdash.findings.finding import Finding, TextTable
+from kmdash.findings.forecast import forecast_notes, table_by_group, who, without_focus
 from kmdash.findings.summary import BEYOND_THE_DATA
 from kmdash.results.comparison import compare
-from kmdash.results.forecasts import Forecasts
 from kmdash.results.memo import attempt
 from kmdash.results.study import ShownGroup, Study
+from kmdash.results.worth import Worth
 from kmdash.wording import aligned, capitalised, number_cell
 
 
 def value_finding(study: Study) -> Finding:
-    forecasts, words = Forecasts(study), study.words
-    line, priced = forecasts.focus, forecasts.revenue(forecasts.focus) is not None
-    value, within = forecasts.value(line), words.span(forecasts.horizon)
-    verdict = (
-        f"Within their first {within}, {who(line, study)} can be expected to stay "
-        f"{words.at_most}{aligned(value.lifetime)[0]} {words.units} on average"
-    )
-    if priced:
-        worth, low, high = aligned(
-            Estimate(value.value.value, value.value_parts.low, value.value_parts.high)
+    worth = Worth(study)
+    forecasts, table = worth.forecasts, _table(worth)
+    if isinstance(refusal := attempt(forecasts.fit, forecasts.focus), DataError):
+        return without_focus(forecasts, refusal, table)
+    verdict = _verdict(worth, forecasts.focus)
+    return Finding(verdict, _chart(worth), notes=forecast_notes(forecasts), table=table)
+
+
+def _verdict(worth: Worth, line: ShownGroup) -> str:
+    study, words, forecasts = worth.study, worth.study.words, worth.forecasts
+    people, within = who(line, study), words.span(forecasts.horizon)
+    if worth.is_out_of_reach(line):
+        return (
+            f"The data on {people} is too short to say what they are worth in their first "
+            f"{within}. Try an earlier horizon."
         )
-        verdict += (
-            f" and to bring in {words.at_most}{worth} each (range across plausible models {low} "
-            f"to {high})"
+    start = f"In their first {within}, {people} can be expected to"
+    if not worth.is_priced:
+        stay, low, high = aligned(worth.lifetime(line))
+        return (
+            f"{start} stay {words.at_most}{stay} {words.units} on average (range {low} to {high})."
         )
-    comparison = attempt(compare, study)
-    reference = None if isinstance(comparison, DataError) or not priced else comparison.reference
+    value, low, high = aligned(worth.value(line))
+    kind = " in margin" if forecasts.settings.margin < 1 else ""
+    verdict = f"{start} bring in {words.at_most}{value} each{kind} (range {low} to {high})"
+    if cost := forecasts.settings.acquisition_cost:
+        if worth.payback(line) is None:
+            return f"{verdict}, which does not pay back their cost of {number(cost)}."
+        return (
+            f"{verdict}, and to pay back their cost of {number(cost)} in {_payback(worth, line)}."
+        )
+    return f"{verdict}."
+
+
+def _payback(worth: Worth, line: ShownGroup) -> str:
+    forecasts, payment = worth.forecasts, worth.payback(line)
+    if payment is None:
+        return f"not within {worth.study.words.span(forecasts.horizon)}"
+    period = forecasts.period_name
+    return f"{period if period.isalpha() else 'period'} {payment}"
+
+
+def _chart(worth: Worth) -> Chart | None:
+    forecasts, words = worth.forecasts, worth.study.words
+    groups = [
+        Earnings(line, worth.earned(line), forecasts.forecast(line).observed_until)
+        for line in forecasts.tabled
+        if _has_value(worth, line)
+    ]
+    if not groups:
+        return None
+    cost, title = forecasts.settings.acquisition_cost, "Value so far, for each starter"
+    if not worth.is_priced:
+        period = forecasts.period_name if forecasts.period_name.isalpha() else "period"
+        cost, title = None, f"{capitalised(period)}s begun, for each starter"
+    return value_figure(groups, forecasts.pay_every, forecasts.horizon, cost, title, words)
+
+
+def _has_value(worth: Worth, line: ShownGroup) -> bool:
+    return isinstance(attempt(worth.value, line), Estimate) and not worth.is_out_of_reach(line)
+
+
+def _reference(worth: Worth) -> ShownGroup | None:
+    if not (worth.is_priced and worth.study.words.has_intervals):
+        return None
+    comparison = attempt(compare, worth.study)
+    if isinstance(comparison, DataError) or not _has_value(worth, comparison.reference):
+        return None
+    return comparison.reference
+
+
+def _table(worth: Worth) -> TextTable:
+    forecasts, study, words = worth.forecasts, worth.study, worth.study.words
+    settings, reference = forecasts.settings, _reference(worth)
+    has_cost = worth.is_priced and bool(settings.acquisition_cost)
 
     def cells(line: ShownGroup) -> list[str]:
-        value = forecasts.value(line)
-        if forecasts.is_out_of_reach(line):
+        if worth.is_out_of_reach(line):
             return [BEYOND_THE_DATA]
-        row = [number_cell(value.lifetime), _split(value.lifetime_parts)]
-        if priced:
-            row += [
-                number(forecasts.revenue(line) or 0, 4),
-                number_cell(value.value),
-                _split(value.value_parts),
-            ]
+        row = [number_cell(worth.lifetime(line)), percent(1 - worth.observed_share(line))]
+        if worth.is_priced:
+            row += [number(worth.revenue(line), 4), number_cell(worth.value(line))]
+        if has_cost:
+            row.append(_payback(worth, line))
         if reference and line.group is not study.groups.everyone:
-            gap = number_cell(forecasts.value_gap(line, reference), signed=True)
-            row.append("reference" if line is reference else gap)
+            row.append(_gap(worth, line, reference))
         return row
 
-    headings = [f"Lifetime ({words.units})", "Observed + projected"]
+    headings = [f"Lifetime ({words.units})", "Part that is forecast"]
     footnote = (
-        f"For one new starter, within {within}. In brackets: the {words.interval} if the group's "
-        "model is right."
+        f"For one new starter, within {words.span(forecasts.horizon)}. In brackets: the range."
     )
-    if priced:
-        headings += [f"Pays per {forecasts.period_name}", "Lifetime value", "Observed + projected"]
-        headings += [f"Gap to {reference.name}"] if reference else []
+    if worth.is_priced:
+        headings += [f"Pays per {forecasts.period_name}", "Lifetime value"]
         footnote += (
             " Payments fall at the start of each period and are discounted at "
-            f"{100 * forecasts.settings.discount_rate:g}% a year."
+            f"{100 * settings.discount_rate:g}% a year."
         )
-    return Finding(
-        f"{verdict}.",
-        table=table_by_group(forecasts, "", headings, cells, footnote),
-    )
+        if settings.margin < 1:
+            footnote += f" Values are after a margin of {100 * settings.margin:g}%."
+    if has_cost:
+        headings.append("Pays back in")
+        footnote += " Payback allows for those who leave before then."
+    if reference:
+        headings.append(f"Gap to {reference.name}")
+    return table_by_group(forecasts, "", headings, cells, footnote)
 
 
-def leavers_finding(study: Study) -> Finding:
-    forecasts, words = Forecasts(study), study.words
-    line, priced = forecasts.focus, forecasts.revenue(forecasts.focus) is not None
-    leavers, periods, period = (
-        forecasts.leavers(line),
-        forecasts.settings.periods_ahead,
-        forecasts.period_name,
-    )
-    ahead = (
-        f"{periods} {period}s" if period.isalpha() else words.span(periods * forecasts.pay_every)
-    )
-    ahead = period if periods == 1 else ahead
-    total, lower, upper = (f"{part:,.0f}" for part in leavers.total)
-    verdict = (
-        f"Of the {number(leavers.active)} {who(line, study)} {words.stayed} today, about {total} "
-        f"can be expected to leave in the next {ahead} ({words.interval} {lower} to {upper})"
-    )
-    if priced:
-        verdict += (
-            f", taking {_whole(leavers.total, forecasts.revenue(line) or 0).split()[0]} of revenue "
-            f"per {period} with them"
-        )
-    shown = range(min(periods, 6) if periods > 1 else 0)
-
-    def cells(line: ShownGroup) -> list[str]:
-        found = forecasts.leavers(line)
-        row = [
-            number(found.active),
-            *(f"{found.by_period[n].value:,.0f}" for n in shown),
-            _whole(found.total),
-        ]
-        return [*row, _whole(found.total, forecasts.revenue(line) or 0)] if priced else row
-
-    headings = [
-        capitalised(words.stayed),
-        *(f"Period {n + 1}" for n in shown),
-        f"Leave in the next {ahead}",
-    ]
-    headings += [f"Revenue per {period} that goes"] if priced else []
-    footnote = (
-        "Each person goes on from their present age, under their group's model. Everyone who had "
-        "not left when last seen counts as here today."
-    )
-    return Finding(
-        f"{verdict}.",
-        table=table_by_group(forecasts, "", headings, cells, footnote),
-    )
-
-
-def _split(parts: Parts) -> str:
-    return " + ".join(aligned(Estimate(parts.observed.value, parts.projected.value))[:2])
-
-
-def _whole(people: Estimate, each: float = 1.0) -> str:
-    value, lower, upper = (f"{part * each:,.0f}" for part in people)
-    return f"{value} ({lower} to {upper})"
+def _gap(worth: Worth, line: ShownGroup, reference: ShownGroup) -> str:
+    if line.group is reference.group:
+        return "reference"
+    gap = worth.gap(line, reference)
+    value, low, high = aligned(gap, signed=True)
+    return f"{'no clear gap' if gap.lower <= 0 <= gap.upper else value} ({low} to {high})"

@@ -1,37 +1,78 @@
 """The controls of the Forecast page."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import streamlit as st
 
 from kmcore.display import number
 from kmcore.models import MODELS
 from kmcore.units import DAYS_IN
 from kmdash.results.forecasts import Forecasts
+from kmdash.results.losses import may_lack_leavers
 from kmdash.results.study import Study
-from kmdash.ui import fields, state
+from kmdash.ui import fields, show, state
+from kmdash.wording import capitalised
 
 _EVERYONE = ""
 """No group has an empty label."""
 
 
-def projection_controls(study: Study) -> None:
-    forecasts, counts = Forecasts(study), study.everyone.counts
+def losses_controls(study: Study) -> None:
+    forecasts, must_ask = Forecasts(study), may_lack_leavers(study)
+    is_unanswered = must_ask and study.data.holds_all_leavers is None
+    if is_unanswered:
+        _all_leavers_question(study)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if len(forecasts.lines) > 1:
-            names = {line.label: line.name for line in study.drawn} | {
-                _EVERYONE: study.everyone.name
-            }
-            current = _EVERYONE if forecasts.focus is study.everyone else forecasts.focus.label
-            fields.choice("Group", "forecasting.group", names, current, width=220)
+        period = forecasts.period_name
+        label = show.plain(f"{capitalised(period)}s ahead") if period.isalpha() else "Periods ahead"
+        st.number_input(label, 1, 120, width=140, **state.bind("forecasting.periods_ahead"))
+        _revenue_fields(forecasts)
+        with _more(study):
+            _pay_every_field(forecasts)
+            if must_ask and not is_unanswered:
+                _all_leavers_question(study)
+
+
+def value_controls(study: Study) -> None:
+    forecasts, settings = Forecasts(study), study.view.forecasting
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        _revenue_fields(forecasts)
+        _percent_field("Margin, %", "forecasting.margin", settings.margin, 0.1, width=100)
+        fields.amount("Acquisition cost", "forecasting.acquisition_cost", "For each", width=130)
+        _horizon_field(forecasts)
+        with _more(study):
+            _group_field(forecasts)
+            _pay_every_field(forecasts)
+            if study.words.unit not in DAYS_IN:
+                fields.amount("Payments a year", "forecasting.periods_per_year")
+            rate = settings.discount_rate
+            _percent_field("Discount, % a year", "forecasting.discount_rate", rate, 0.0)
+
+
+def projection_controls(study: Study) -> None:
+    forecasts = Forecasts(study)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        _group_field(forecasts)
+        _horizon_field(forecasts)
+        with _more(study):
+            pass
+
+
+def cut_control(study: Study) -> None:
+    forecasts = Forecasts(study)
+    label = f"Hide everything after {study.words.unit or 'time'}"
+    fields.time(label, "forecasting.cut", number(forecasts.cut(forecasts.focus)), width=220)
+
+
+@contextmanager
+def _more(study: Study) -> Iterator[None]:
+    """The rarely used settings: a question's own, and then those that all questions share."""
+    counts = study.everyone.counts
+    with st.popover("More", icon=":material/tune:", key="more forecast settings"):
+        yield
         models = {name: model.title for name, model in MODELS.items()}
-        fields.choice(
-            "Model", "forecasting.model", models, placeholder="The recommended one", width=240
-        )
-        fields.time(
-            f"Horizon, in {study.words.units}",
-            "forecasting.horizon",
-            number(forecasts.usual_horizon),
-            width=180,
-        )
+        fields.choice("A single model", "forecasting.model", models, placeholder="All combined")
         if not study.as_read.whole_periods and (counts.whole_periods or counts.has_whole_times):
             st.toggle(
                 "Whole periods",
@@ -43,54 +84,62 @@ def projection_controls(study: Study) -> None:
             )
 
 
-def cut_control(study: Study) -> None:
-    forecasts = Forecasts(study)
-    label = f"Hide everything after {study.words.unit or 'time'}"
-    fields.time(label, "forecasting.cut", number(forecasts.cut(forecasts.focus)), width=220)
+def _all_leavers_question(study: Study) -> None:
+    answers = {True: "Yes, everyone", False: "No, only recent ones"}
+    st.radio(
+        show.plain(
+            f"Does the file hold everyone who ever {study.words.left}? Many exports hold only "
+            "recent leavers."
+        ),
+        answers,
+        index=None,
+        format_func=answers.__getitem__,
+        horizontal=True,
+        **state.bind("holds_all_leavers", options=[study.data.holds_all_leavers]),
+    )
 
 
-def value_controls(study: Study) -> None:
-    forecasts, settings = Forecasts(study), study.view.forecasting
-    lifetimes, words = study.lifetimes, study.words
+def _group_field(forecasts: Forecasts) -> None:
+    study = forecasts.study
+    if len(forecasts.lines) > 1:
+        names = {line.label: line.name for line in study.drawn} | {_EVERYONE: study.everyone.name}
+        current = _EVERYONE if forecasts.focus is study.everyone else forecasts.focus.label
+        fields.choice("Group", "forecasting.group", names, current, width=220)
+
+
+def _horizon_field(forecasts: Forecasts) -> None:
+    label = f"Horizon, in {forecasts.study.words.units}"
+    fields.time(label, "forecasting.horizon", number(forecasts.usual_horizon), width=145)
+
+
+def _pay_every_field(forecasts: Forecasts) -> None:
+    label = f"Paid every … {forecasts.study.words.units}"
+    fields.time(label, "forecasting.pay_every", number(forecasts.usual_pay_every))
+
+
+def _revenue_fields(forecasts: Forecasts) -> None:
+    lifetimes, table = forecasts.study.lifetimes, forecasts.study.table
+    taken = (*lifetimes.outcome_columns, lifetimes.id_column, lifetimes.cohort_column)
     columns = [
-        n
-        for n in lifetimes.columns
-        if n not in (*lifetimes.outcome_columns, lifetimes.id_column, lifetimes.cohort_column)
+        name
+        for name in lifetimes.columns
+        if name not in taken and name in table.columns and table[name].holds_numbers
     ]
-    table = study.table
-    columns = [name for name in columns if name in table.columns and table[name].holds_numbers]
-    column = settings.revenue_column if settings.revenue_column in columns else None
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        fields.amount(
-            f"Revenue per {forecasts.period_name}",
-            "forecasting.revenue",
-            "Type an amount",
-            disabled=bool(column),
-            width=190,
-        )
-        if columns:
-            fields.choice(
-                "Or each group's mean of",
-                "forecasting.revenue_column",
-                columns,
-                placeholder="A column",
-                width=200,
-            )
-        fields.time(
-            f"Paid every … {words.units}",
-            "forecasting.pay_every",
-            number(forecasts.usual_pay_every),
-            width=170,
-        )
-        if words.unit not in DAYS_IN:
-            fields.amount("Payments a year", "forecasting.periods_per_year", width=150)
-        rate = state.control(
-            "discount",
-            round(100 * settings.discount_rate, 6),
-            lambda new: state.change("forecasting.discount_rate", new / 100),
-        )
-        st.number_input("Discount, % a year", 0.0, 100.0, step=1.0, format="%g", width=150, **rate)
+    fields.amount(
+        f"Revenue per {forecasts.period_name}",
+        "forecasting.revenue",
+        "An amount",
+        disabled=forecasts.settings.revenue_column in columns,
+        width=150,
+    )
+    if columns:
+        path = "forecasting.revenue_column"
+        fields.choice("Or from a column", path, columns, placeholder="Choose one", width=190)
 
 
-def periods_control(study: Study) -> None:
-    st.number_input("Periods ahead", 1, 120, width=150, **state.bind("forecasting.periods_ahead"))
+def _percent_field(
+    label: str, path: str, share: float, least: float, width: int | None = None
+) -> None:
+    shown = max(round(100 * share, 6), least)
+    bound = state.control(path, shown, lambda new: state.change(path, new / 100))
+    st.number_input(label, least, 100.0, step=1.0, format="%g", width=width or "stretch", **bound)

@@ -11,6 +11,7 @@ from kmdash.results.study import Study
 from kmdash.ui import compare_controls, forecast_controls, show, state
 from kmdash.ui.frame import open_page, ready_study
 from kmdash.ui.league import league_table
+from kmdash.ui.next_to_leave import people_list
 from kmdash.ui.ranking import ranking_cards
 
 _CONTROLS: dict[str, Callable[[Study], None]] = {
@@ -19,11 +20,13 @@ _CONTROLS: dict[str, Callable[[Study], None]] = {
     "projection": forecast_controls.projection_controls,
     "back-test": forecast_controls.cut_control,
     "value": forecast_controls.value_controls,
-    "leavers": forecast_controls.periods_control,
+    "leavers": forecast_controls.losses_controls,
+    "next": forecast_controls.losses_controls,
 }
 _OWN_LAYOUT: dict[str, Callable[[Topic, Study], None]] = {
     "league": league_table,
     "ranking": ranking_cards,
+    "next": people_list,
 }
 
 
@@ -31,7 +34,7 @@ def topic_page(page: str) -> None:
     study = ready_study()
     offered = {topic.key: topic for topic in questions(study, page)}
     leader = offered.get(study.view.question or "", next(iter(offered.values())))
-    open_page(leader.title(study), leader)
+    open_page(leader.title(study), None if leader.names_individuals else leader)
     if len(offered) > 1:
         st.segmented_control(
             "Question",

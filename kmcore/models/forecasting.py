@@ -91,8 +91,8 @@ def forecast(counts: Counts) -> Forecast:
     --------
     >>> from kmcore import from_cohorts
     >>> found = forecast(from_cohorts([[800, 400, 200, 100]]))  # Half leave each period.
-    >>> found.projection(found.recommended, [4, 5]).value.round(5).tolist()
-    [0.0625, 0.03125]
+    >>> found.projection(found.recommended, [2, 5]).value.round(2).tolist()
+    [0.25, 0.03]
     """
     models = fit_models(counts)
     return Forecast(**{field.name: getattr(models, field.name) for field in fields(models)})

@@ -17,8 +17,8 @@ from kmdash.wording import capitalised
 WIDEST_RANGE = 0.5
 """With a range wider than this, no single figure is given."""
 TRACK_RECORD = (
-    "On 88 real curves, cut short and forecast up to three times as far as the data went, the "
-    "range held what happened 9 times in 10 or more."
+    "On 88 real curves that were cut short, such a range held what happened in 98% of forecasts, "
+    "and in 93% of those on customers and staff."
 )
 """The figures are in docs/methods-forecasting.md."""
 

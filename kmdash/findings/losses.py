@@ -10,7 +10,7 @@ from kmcore.display import counted, number
 from kmdash.figures.outlook import leavers_figure
 from kmdash.findings.finding import Finding, KeyFigure, TextTable
 from kmdash.findings.forecast import forecast_notes
-from kmdash.palette import GROUP_COLOURS, NEUTRAL
+from kmdash.palette import NEUTRAL
 from kmdash.results.losses import Losses
 from kmdash.results.study import Study
 from kmdash.wording import capitalised
@@ -42,7 +42,7 @@ def losses_finding(study: Study) -> Finding:
     periods = range(1, losses.horizons[-1] + 1)
     names = [_period_name(losses, period) for period in periods]
     axis = _axis_title(losses)
-    colour = study.everyone.colour if len(study.groups) == 1 else GROUP_COLOURS[0]
+    colour = study.everyone.colour
     chart = leavers_figure(losses.expected(periods[-1]).by_period, names, axis, colour, words)
     figures = [_key_figure(losses, periods) for periods in losses.horizons]
     return Finding(f"{verdict}.", chart, figures, _notes(losses), _groups_table(losses))

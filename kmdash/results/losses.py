@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -242,10 +243,9 @@ def _replays(
         happened = active.people @ (ended[active.rows] <= end)
         return Replay(start, end, found.active, found.total, float(happened))
 
-    tried = (
-        attempt(replay, _shifted(today, -back * length), _shifted(today, (1 - back) * length))
-        for back in range(_MOST_REPLAYS, 0, -1)
-    )
+    days = [_shifted(today, -back * length) for back in range(_MOST_REPLAYS, -1, -1)]
+    first = int(as_read.started.min())
+    tried = (attempt(replay, start, end) for start, end in pairwise(days) if first < start < end)
     return [each for each in tried if isinstance(each, Replay)]
 
 

@@ -19,7 +19,6 @@ HOSTILE = ["=1+1", "<script>", "![x](y)", "%{y}", "東京"]
         ("curves", "curves", "Everyone", TV_SHOW),
         ("data", "beside the editor", "Everyone", TV_SHOW),
         ("compare", "gap", "Cohort 2", [0, -10, -20, -30, -40]),
-        ("forecast", "projection", "Everyone", TV_SHOW),
     ],
 )
 def test_a_direct_link_on_a_fresh_server(visit, path, chart, trace, heights):

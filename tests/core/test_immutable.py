@@ -88,7 +88,7 @@ def test_long_arrays_are_shared_and_not_copied():
 def test_results_can_be_copied_and_pickled():
     forecast = models.forecast(kmcore.from_cohorts([[800, 400, 200, 100]]))
     for twin in (copy.deepcopy(forecast), pickle.loads(pickle.dumps(forecast))):
-        assert twin.recommended == "exponential"
+        assert twin.ranked[0].fit.name == "exponential"
     own = forecast.fits.copy()
     del own["exponential"]
     assert "exponential" in forecast.fits

@@ -6,8 +6,8 @@ import pytest
 
 from kmdash.analysis.settings import Forecasting
 from kmdash.findings.summary import summary_table
-from kmdash.results.forecasts import Forecasts
 from kmdash.results.heat_map import heat_map
+from kmdash.results.worth import Worth
 from tests.dashboard.studies import counted, study_of
 
 
@@ -32,8 +32,8 @@ def test_cohorts_that_are_billed_alike_read_alike():
 @pytest.mark.parametrize("unit", ["day", "week", "month", "quarter", "year"])
 def test_monthly_payments_fall_on_anniversaries_in_any_unit(unit):
     settings = Forecasting(revenue=10, horizon=6, discount_rate=0)
-    forecasts = Forecasts(study_of(billed_monthly(), forecasting=settings).in_unit(unit))
-    paid = forecasts.value(forecasts.focus).value.value
+    worth = Worth(study_of(billed_monthly(), forecasting=settings).in_unit(unit))
+    paid = worth.value(worth.forecasts.focus).value
     assert paid == pytest.approx(10 * (1 + 0.7 + 0.55 + 3 * 0.45))
 
 

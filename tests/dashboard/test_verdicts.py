@@ -5,11 +5,11 @@ from kmcore import DataError
 from kmcore.grouping import Filter, Split
 from kmdash.analysis.samples import sample
 from kmdash.analysis.settings import Forecasting
-from kmdash.findings.topics import TOPICS, applying
+from kmdash.findings.topics import TOPICS
 from kmdash.results.comparison import compare, is_clear
-from kmdash.results.forecasts import Forecasts
 from kmdash.results.frames import comparison_frame
 from kmdash.results.study import Study
+from kmdash.results.worth import Worth
 from tests import cases
 from tests.dashboard.studies import counted, study_of, told
 
@@ -117,12 +117,14 @@ def test_when_they_leave():
 
 
 def test_the_back_test_on_fader_and_hardie():
-    table = told("back-test", Study(sample("Fader and Hardie"))).table
-    for row in table.rows[:2]:
-        cells = dict(zip(table.headings, (cell.replace("−", "-") for cell in row), strict=True))
-        assert float(cells["Exponential"]) == pytest.approx(-12, abs=1)
-        assert abs(float(cells["Beta-geometric"])) < 2
-        assert "covered" in cells["Range given"]
+    study = Study(sample("Fader and Hardie"))
+    assert [row[3:] for row in told("back-test", study).table.rows] == [
+        ["39.4%", "yes"],
+        ["17.3%", "yes"],
+    ]
+    table = told("models", study).table
+    column = table.headings.index("Back-test forecast (39.4% happened)")
+    assert {row[0]: row[column] for row in table.rows}["Beta-geometric"] == "37.8%"
 
 
 def test_revenue_is_each_groups_mean_weighted_by_its_count():
@@ -130,8 +132,8 @@ def test_revenue_is_each_groups_mean_weighted_by_its_count():
         "group,months,churned,count,fee\na,1,1,30,10\na,9,0,10,50\na,9,0,5,\nb,2,1,10,100\n"
         "b,9,0,10,200\n"
     )
-    forecasts = Forecasts(study_of(text, forecasting__revenue_column="fee"))
-    assert [forecasts.revenue(line) for line in forecasts.lines] == pytest.approx(
+    worth = Worth(study_of(text, forecasting__revenue_column="fee"))
+    assert [worth.revenue(line) for line in worth.forecasts.lines] == pytest.approx(
         [20, 150, 3800 / 60]
     )
 
@@ -140,11 +142,9 @@ def test_the_unit_shown_does_not_change_what_people_are_worth():
     values = []
     for unit, horizon in (("day", 730.5), ("week", 730.5 / 7), ("month", 24), ("year", 2)):
         analysis = sample("Start and end dates (synthetic)").set("naming.unit", unit)
-        forecasts = Forecasts(
-            Study(analysis.set("forecasting", Forecasting(revenue=39, horizon=horizon)))
-        )
-        assert forecasts.period_name == "month"
-        values.append(forecasts.value(forecasts.focus).value.value)
+        worth = Worth(Study(analysis.set("forecasting", Forecasting(revenue=39, horizon=horizon))))
+        assert worth.forecasts.period_name == "month"
+        values.append(worth.value(worth.forecasts.focus).value)
     assert values == pytest.approx([values[0]] * 4, rel=1e-6)
 
 
@@ -171,7 +171,7 @@ def test_every_finding_warns_of_a_filter_made_from_the_outcome():
     by_quarter = (Split("start date", period="quarter"),)
     analysis = sample("Start and end dates (synthetic)").set("splits", by_quarter)
     rigged = Study(analysis.set("filters", (Filter("end date", low=0),)))
-    assert [topic.key for topic in applying(rigged)] == list(TOPICS)
+    assert all(topic.applies(rigged) for topic in TOPICS.values())
     for topic in TOPICS:
         assert told(topic, rigged).verdict.startswith("Do not rely")
         assert not told(topic, Study(analysis)).verdict.startswith("Do not rely")

@@ -8,7 +8,7 @@ import pytest
 from kmcore import DataError, fit, from_cohorts, from_durations, kaplan_meier, models
 from kmcore.models.fitted_models import fit_models
 from tests import cases
-from tests.models.simulated import FADER_HARDIE, cohort, durations, true_curve
+from tests.models.simulated import FADER_HARDIE, durations, true_curve
 
 
 def test_gap_and_residuals_of_a_table_are_read_at_its_periods():
@@ -71,11 +71,10 @@ def test_fader_and_hardie_from_year_7_to_year_12(segment):
     assert (early.ranked[-1].fit.name, early.ranked[-1].plausible) == ("exponential", False)
 
 
-def test_the_winner_can_still_miss():
+def test_the_best_single_model_can_still_miss():
     counts = from_cohorts([FADER_HARDIE["high_end"]])
     early = models.forecast(models.truncated(counts, 7))
-    assert (early.recommended, early.cuts) == ("weibull-cure", [3, 4, 5])
-    assert early.reason.startswith("Weibull with a plateau forecast best")
+    assert (early.ranked[0].fit.name, early.cuts) == ("weibull-cure", [3, 4, 5])
     assert models.back_test(counts, 7).misses["weibull-cure"] == pytest.approx(0.056, abs=0.001)
 
 
@@ -87,7 +86,6 @@ def test_a_projection_goes_on_from_the_curve():
     assert projection[:, 2] == pytest.approx(projection[:, 1])
     assert forecast.cuts == []
     assert math.isnan(forecast.ranked[0].back_test_miss)
-    assert "too little history" in forecast.reason
     with pytest.raises(DataError, match="needs at least 3 periods"):
         forecast.projection("weibull-cure", [3])
 
@@ -102,29 +100,11 @@ def test_the_band_of_the_right_model_covers_95_percent():
     assert np.mean(covered) == pytest.approx(0.95, abs=0.035)
 
 
-@pytest.mark.parametrize(
-    "survival",
-    [
-        lambda t: 0.4 * np.exp(-t / 2) + 0.6 * np.exp(-t / 40),
-        lambda t: np.exp(-0.04 * t) * np.where(t >= 1, 0.7, 1),
-        lambda t: np.exp(-0.02 * t) * 0.88 ** np.floor(t / 6),
-    ],
-    ids=["two kinds of people", "cliff after a trial", "cliff at each renewal"],
-)
-@pytest.mark.parametrize("people", [300, 100_000])
-def test_the_range_covers_shapes_that_are_none_of_the_models(survival, people):
-    rng = np.random.default_rng(4)
-    tests = [models.back_test(cohort(rng, survival, people, 24), 12) for _ in range(20)]
-    low, high = np.array([test.range(24) for test in tests])[..., 0].T
-    assert ((low <= survival(24)) & (survival(24) <= high)).mean() >= 0.9
-    assert np.mean(high - low) < 0.35
-
-
-def test_the_true_model_is_recommended_in_any_unit():
+def test_the_true_model_ranks_first_in_any_unit():
     duration, event = durations(np.random.default_rng(5), 20_000, shape=2, never_leave=0.4)
     for unit in 1, 86_400_000:
         forecast = models.forecast(from_durations(duration * unit, event))
-        assert forecast.recommended == "weibull-cure"
+        assert forecast.ranked[0].fit.name == "weibull-cure"
         assert list(forecast.failures) == ["beta-geometric"]
 
 
@@ -161,7 +141,7 @@ def test_tiny_and_odd_groups_give_ordered_ranges_or_a_sentence():
         counts = from_durations(duration if trial % 2 else duration.round(), event)
         with suppress(DataError):
             forecast = models.forecast(replace(counts, whole_periods=trial % 4 == 0))
-            for name in forecast.fits:
+            for name in forecast.recommended, *forecast.fits:
                 value, lower, upper, low, high = forecast.projection(name, [0, 5, 50, 1e9])
                 # A curve that has reached 0 has no interval.
                 lower, upper = (

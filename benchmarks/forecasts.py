@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kmcore import Counts, from_durations, kaplan_meier, models
-from tests.models.simulated import SHAPES, cohort
+from tests.models.shapes import SHAPES, cohort
 
 _SIZES = (300, 3000, 100_000)
 

@@ -3,8 +3,6 @@
 import numpy as np
 from scipy import special, stats
 
-import kmcore
-
 # Fader and Hardie (2007), "How to project customer retention": of 1,000, in years 0 to 12.
 FADER_HARDIE = {
     "regular": [1000, 631, 468, 382, 326, 289, 262, 241, 223, 207, 194, 183, 173],
@@ -38,36 +36,8 @@ def true_curve(name):
     return lambda time: SURVIVAL[name](np.asarray(time, float), **TRUTHS[name])
 
 
-def cohort(rng, survival, people, periods):
-    """One cohort whose members leave by `survival`."""
-    leavers = rng.multinomial(people, -np.diff(survival(np.arange(periods + 1.0)), append=0))
-    return kmcore.from_cohorts([people - np.append(0, np.cumsum(leavers[:-1]))])
-
-
 def durations(rng, people, shape=0.7, never_leave=0.0):
     """Weibull lifetimes of scale 12, each followed for up to 30."""
     life = np.where(rng.random(people) < never_leave, np.inf, 12 * rng.weibull(shape, people))
     followed = rng.uniform(0, 30, people)
     return np.minimum(life, followed), life <= followed
-
-
-# Shares still there. None but the first is one of the models.
-SHAPES = {
-    "Weibull, shape 0.7": true_curve("weibull"),
-    "Two kinds of people, each at a steady rate": lambda t: (
-        0.4 * np.exp(-t / 2) + 0.6 * np.exp(-t / 40)
-    ),
-    "Gamma, shape 0.5": lambda t: stats.gamma.sf(t, 0.5, scale=30),
-    "A cliff after a trial, then steady": lambda t: np.exp(-0.04 * t) * np.where(t >= 1, 0.7, 1),
-    "A cliff every 6 periods": lambda t: np.exp(-0.02 * t) * 0.88 ** np.floor(t / 6),
-    "Churn that grows exponentially (Gompertz)": lambda t: np.exp(-np.expm1(0.12 * t) / 12),
-    "Churn that falls, then rises from period 5 (bathtub)": lambda t: np.exp(
-        0.25 * np.expm1(-t / 1.5) - (t / 24) ** 3
-    ),
-    "A bathtub that has barely turned by period 12": lambda t: np.exp(
-        -0.08 * np.sqrt(t) - 0.004 / 0.17 * np.expm1(0.17 * t)
-    ),
-    "Steady churn that quadruples after the data ends": lambda t: np.exp(
-        -0.03 * t - 0.09 * np.maximum(t - 12, 0)
-    ),
-}

@@ -6,7 +6,8 @@ import pytest
 from kmcore import from_cohorts, from_durations, models
 from kmcore.display import about_percent, percent
 from kmcore.models.recent_churn import last_part, sloping, steady
-from tests.models.simulated import FADER_HARDIE, SHAPES, cohort, durations
+from tests.models.shapes import SHAPES, cohort
+from tests.models.simulated import FADER_HARDIE, durations
 
 HALVING = from_cohorts([[800, 400, 200, 100]])
 

@@ -11,7 +11,8 @@ import kmcore
 from kmcore import DataError, fit, from_cohorts, from_durations
 from kmcore.models import MODELS
 from tests import cases
-from tests.models.simulated import FADER_HARDIE, SURVIVAL, TRUTHS, cohort, durations, true_curve
+from tests.models.shapes import cohort
+from tests.models.simulated import FADER_HARDIE, SURVIVAL, TRUTHS, durations, true_curve
 
 CONTINUOUS = [name for name in MODELS if name != "beta-geometric"]
 

@@ -7,7 +7,8 @@ import pytest
 from kmcore import DataError, fit, from_cohorts, from_durations
 from kmcore.models import expected_leavers, forecast, lifetime_value, value_gap
 from kmcore.models.fitted_models import fit_models
-from tests.models.simulated import cohort, true_curve
+from tests.models.shapes import cohort
+from tests.models.simulated import true_curve
 
 HALVING = from_cohorts([[800, 400, 200]])
 

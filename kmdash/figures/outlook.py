@@ -11,7 +11,7 @@ from kmcore.display import number
 from kmdash.figures.axes import Axis, extent, named_axis, time_axis
 from kmdash.figures.chart import Chart, Key, Panel
 from kmdash.figures.hover import time_row
-from kmdash.figures.labels import at_end, end_labels
+from kmdash.figures.labels import at_end
 from kmdash.figures.parts import Band, Hover, Labels, Part, PlacedText, Series, Values
 from kmdash.figures.roles import Role
 from kmdash.palette import NEUTRAL
@@ -80,6 +80,6 @@ def value_figure(
         lines.append(Series(Role.REFERENCE, f"Cost {number(cost)}", *level, NEUTRAL))
         ends.append(at_end(lines[-1]))
     low, high = extent(lines)
-    labels = end_labels(ends, horizon, (high - low) / 16, low, high)
+    labels = Labels(Role.END_LABEL, ends)
     panel = Panel(time_axis(words, 0, horizon), Axis(title, low, high), [*lines, labels])
     return Chart([panel], 350, [Key(Role.CURVE, "Observed"), Key(Role.PROJECTION, "Forecast")])

@@ -43,13 +43,12 @@ def test_controls_show_their_settings_after_each_page_switch_and_regrouping(visi
     visitor.select("Adjust for", "region")
     fill(visitor, "Horizon, in months", "9")
     visitor.go("Forecast")
-    visitor.select("Model", "Log-normal")
-    fill(visitor, "Periods ahead", "5")
-    fill(visitor, "Discount, % a year", "4")
+    visitor.select("Or from a column", "monthly fee")
+    fill(visitor, "Months ahead", "5")
     expected = {
         "Curves": {"Share who left": True, "Marks": "false", "Bands": "true"},
         "Compare": {"Compare against": "Annual", "Adjust for": "region", "Horizon, in months": "9"},
-        "Forecast": {"Model": "Log-normal", "Periods ahead": "5", "Discount, % a year": "4"},
+        "Forecast": {"Or from a column": "monthly fee", "Months ahead": "5"},
         "Data": {"Time stayed": "months", "Whether they left": "churned"},
     }
     for regroup in (False, True):

@@ -95,6 +95,10 @@ def test_names_appear_as_typed(visit):
     visitor.upload("![a](b).csv", "\n".join(["duration,event,group", *rows]))
     for page in ("Curves", "Compare", "Forecast"):
         visitor.go(page)
+        if page == "Forecast":
+            visitor.page.get_by_text("Yes, everyone").click()
+            visitor.sees("By group")
+            visitor.settle()
         cells = visitor.page.locator(".km-table tbody th").all_inner_texts()
         assert set(HOSTILE) <= set(cells)
         assert visitor.page.locator('[data-testid="stMain"] img').count() == 0

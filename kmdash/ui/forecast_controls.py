@@ -1,7 +1,6 @@
 """The controls of the Forecast page."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -21,6 +20,12 @@ _EVERYONE = ""
 def losses_controls(study: Study) -> None:
     forecasts, must_ask = Forecasts(study), may_lack_leavers(study)
     is_unanswered = must_ask and study.data.holds_all_leavers is None
+
+    def rare() -> None:
+        _pay_every_field(forecasts)
+        if must_ask and not is_unanswered:
+            _all_leavers_question(study)
+
     if is_unanswered:
         _all_leavers_question(study)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -28,26 +33,26 @@ def losses_controls(study: Study) -> None:
         label = show.plain(f"{capitalised(period)}s ahead") if period.isalpha() else "Periods ahead"
         st.number_input(label, 1, 120, width=140, **state.bind("forecasting.periods_ahead"))
         _revenue_fields(forecasts)
-        with _more(study):
-            _pay_every_field(forecasts)
-            if must_ask and not is_unanswered:
-                _all_leavers_question(study)
+        _more(study, rare)
 
 
 def value_controls(study: Study) -> None:
     forecasts, settings = Forecasts(study), study.view.forecasting
+
+    def rare() -> None:
+        _group_field(forecasts)
+        _pay_every_field(forecasts)
+        if study.words.unit not in DAYS_IN:
+            fields.amount("Payments a year", "forecasting.periods_per_year")
+        rate = settings.discount_rate
+        _percent_field("Discount, % a year", "forecasting.discount_rate", rate, 0.0)
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _revenue_fields(forecasts)
         _percent_field("Margin, %", "forecasting.margin", settings.margin, 0.1, width=100)
         fields.amount("Acquisition cost", "forecasting.acquisition_cost", "For each", width=130)
         _horizon_field(forecasts)
-        with _more(study):
-            _group_field(forecasts)
-            _pay_every_field(forecasts)
-            if study.words.unit not in DAYS_IN:
-                fields.amount("Payments a year", "forecasting.periods_per_year")
-            rate = settings.discount_rate
-            _percent_field("Discount, % a year", "forecasting.discount_rate", rate, 0.0)
+        _more(study, rare)
 
 
 def projection_controls(study: Study) -> None:
@@ -55,8 +60,7 @@ def projection_controls(study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _group_field(forecasts)
         _horizon_field(forecasts)
-        with _more(study):
-            pass
+        _more(study)
 
 
 def cut_control(study: Study) -> None:
@@ -65,12 +69,14 @@ def cut_control(study: Study) -> None:
     fields.time(label, "forecasting.cut", number(forecasts.cut(forecasts.focus)), width=220)
 
 
-@contextmanager
-def _more(study: Study) -> Iterator[None]:
+def _more(study: Study, own: Callable[[], None] = lambda: None) -> None:
     """The rarely used settings: a question's own, and then those that all questions share."""
     counts = study.everyone.counts
-    with st.popover("More", icon=":material/tune:", key="more forecast settings"):
-        yield
+    box = st.popover("More", icon=":material/tune:", key="more forecast", on_change="rerun")
+    if not box.open:  # A control that was made while it was hidden would show its default.
+        return
+    with box:
+        own()
         models = {name: model.title for name, model in MODELS.items()}
         fields.choice("A single model", "forecasting.model", models, placeholder="All combined")
         if not study.as_read.whole_periods and (counts.whole_periods or counts.has_whole_times):

@@ -3,6 +3,7 @@ import io
 import pandas as pd
 import pytest
 
+from tests.browser.test_controls import fill, shown
 from tests.dashboard.test_forecast_page import people
 from tests.harness import serve
 
@@ -33,3 +34,18 @@ def test_the_list_with_amounts_downloads_in_five_clicks(visit):
     visitor.click("More")
     visitor.page.get_by_text("No, only recent ones").click()
     visitor.sees("Chances are given only for a file")
+
+
+def test_the_folded_settings_show_their_values(visit):
+    visitor = visit()
+    visitor.select("Sample", "Subscribers (synthetic)")
+    visitor.go("Forecast")
+    visitor.click("More")
+    visitor.select("A single model", "Log-normal")
+    visitor.click("More")
+    visitor.page.get_by_text("What are they worth?").click()
+    visitor.settle()
+    fill(visitor, "Revenue per month", "20")
+    visitor.click("More")
+    expected = {"A single model": "Log-normal", "Whole periods": True, "Discount, % a year": "10"}
+    assert expected.items() <= shown(visitor).items()

@@ -22,7 +22,9 @@ ROWS_SHOWN = 500
 
 def choices_section(study: Study) -> None:
     _options(study, advanced=False)
-    with st.expander("Rarely needed"):
+    with show.fold("Rarely needed") as fold:
+        if not fold.open:
+            return
         _options(study, advanced=True)
         if (
             study.reading.lifetimes is not None

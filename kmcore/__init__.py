@@ -7,6 +7,7 @@ from kmcore.curve import Curve, kaplan_meier
 from kmcore.errors import DataError
 from kmcore.estimate import Estimate
 from kmcore.models import fit
+from kmcore.reasons import cumulative_incidence
 from kmcore.regression import cox
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Estimate",
     "by_group",
     "cox",
+    "cumulative_incidence",
     "fit",
     "from_cohorts",
     "from_durations",

@@ -36,8 +36,11 @@ class Proportionality(NamedTuple):
 
     @property
     def plainly_violated(self) -> bool:
-        is_large = not 1 / _SMALLEST_DRIFT < self.drift < _SMALLEST_DRIFT
-        return self.p_value < 1 - _STRICT_LEVEL and is_large
+        return is_plain_drift(self.p_value, self.drift)
+
+
+def is_plain_drift(p_value: float, drift: float) -> bool:
+    return p_value < 1 - _STRICT_LEVEL and not 1 / _SMALLEST_DRIFT < drift < _SMALLEST_DRIFT
 
 
 def proportionality(first: Counts, second: Counts) -> Proportionality:

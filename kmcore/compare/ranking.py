@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from kmcore.arrays import Bools, Floats
+from kmcore.compare.caution import cautious
 from kmcore.compare.logrank import log_rank
 from kmcore.compare.screening import IDENTIFIER, Screen
-from kmcore.compare.significance import ChiSquare, holm
+from kmcore.compare.significance import ChiSquare, holm_of
 from kmcore.counts import Counts
 from kmcore.curve import kaplan_meier
 from kmcore.errors import DataError
@@ -107,7 +108,7 @@ def rank_among(
             set_aside[name] = result
         else:
             tried.append(result)
-    adjusted = holm([entry.test for entry in tried])
+    adjusted = holm_of([entry.adjusted_p for entry in tried], len(tried))
     ranked = [entry._replace(adjusted_p=p) for entry, p in zip(tried, adjusted, strict=True)]
     return read_only(Ranking(sorted(ranked, key=lambda entry: -entry.strength), set_aside))
 
@@ -134,10 +135,14 @@ def records_outcome(lifetimes: Lifetimes, name: str) -> bool:
     >>> records_outcome(lifetimes, "churned"), records_outcome(lifetimes, "plan")
     (True, False)
     """
+    return why_unusable(lifetimes, name) not in (None, IDENTIFIER)
+
+
+def why_unusable(lifetimes: Lifetimes, name: str) -> str | None:
+    """Why a column cannot explain who stays, if it identifies people or records the outcome."""
     if name == lifetimes.cohort_column:
-        return False
-    reason = _reason_to_set_aside(lifetimes, name, Screen(lifetimes, passing(lifetimes, ())))
-    return reason not in (None, IDENTIFIER)
+        return None
+    return _reason_to_set_aside(lifetimes, name, Screen(lifetimes, passing(lifetimes, ())))
 
 
 def _reason_to_set_aside(lifetimes: Lifetimes, name: str, screen: Screen) -> str | None:
@@ -167,7 +172,8 @@ def _try_column(lifetimes: Lifetimes, name: str, kept: Bools, wanted: bool) -> R
     test = log_rank(groups)
     if not test.df:
         return NOTHING_TO_COMPARE
-    return RankedColumn(name, split, test, test.p_value, -test.log_p_value, _sampled_curves(groups))
+    wary = cautious(test, groups)
+    return RankedColumn(name, split, test, wary.p_value, -wary.log_p_value, _sampled_curves(groups))
 
 
 def _sampled_curves(groups: dict[str, Counts]) -> SampledCurves:

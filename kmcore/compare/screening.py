@@ -16,10 +16,18 @@ FOLLOWS_TIME = (
     "It grows with, or is worked out from, the time stayed, so it is a result of staying."
 )
 
+RECORDED_LATER = (
+    "It tells of something that happened after the start, so it is a result of staying."
+)
+
 _SAMPLE_SIZE = 30_000
 _FEWEST_TO_JUDGE = 20
 _SLICES = 20
-_OUTCOME_NAME = re.compile(r"churn|cancel|attrit|terminat|exit", re.IGNORECASE)
+_OUTCOME_NAME = re.compile(r"churn|cancel|attrit|terminat|termd|exit|resign|volunt", re.IGNORECASE)
+_LATEST_NAME = re.compile(
+    r"(?<![a-z])(?i:last|latest|recent|updated?|modified|next)|[a-z](Last|Latest|Updated|Next)"
+)
+_SINCE_NAME = re.compile(r"since.?(last|latest)|recency|(days|weeks|months).?inactive", re.I)
 _IDENTIFIER_NAME = re.compile(r"(\b|_)(?i:id|key|no|number)\W*$|[a-z]I[Dd]$")
 
 
@@ -31,6 +39,7 @@ class Screen:
         self.event = lifetimes.rows.event[self.rows]
         self.duration = np.asarray(lifetimes.rows.duration[self.rows], float)
         self.duration_rank = _ranks(self.duration)
+        self._lifetimes = lifetimes
 
     def reason_to_set_aside(self, name: str, column: Column) -> str | None:
         """Why the column should not be ranked, if there is a reason."""
@@ -51,7 +60,38 @@ class Screen:
             return RESTATES_OUTCOME
         if self._is_cut_from_duration(classes) or (values is not None and self._grows(values)):
             return FOLLOWS_TIME
-        return None
+        is_date = column.dates is not None
+        if values is not None and is_date and self._is_later_date(name, values):
+            return RECORDED_LATER
+        return RECORDED_LATER if _SINCE_NAME.search(name) else None
+
+    def _is_later_date(self, name: str, days: Floats) -> bool:
+        """A last review or a promotion lies further from the start the longer someone stayed."""
+        known, started = ~np.isnan(days), self._start_days()
+        if _LATEST_NAME.search(name):
+            return True
+        if known.sum() < _FEWEST_TO_JUDGE:
+            return False
+        if started is None:
+            # Without a start, such a date is recent for all who stayed, however long that was.
+            recent = _ranks(days)[known & ~self.event], _ranks(days)[known & self.event]
+            if min(map(len, recent)) < HANDFUL or recent[0].mean() - recent[1].mean() < 0.25:
+                return False
+            return _correlation(recent[0], self.duration_rank[known & ~self.event]) > -0.3
+        elapsed = (days - started)[known & ~np.isnan(started)]
+        stayed = self.duration_rank[known & ~np.isnan(started)]
+        if len(elapsed) < _FEWEST_TO_JUDGE or np.mean(elapsed > 0) < 0.5 or not np.ptp(stayed):
+            return False
+        return _correlation(_ranks(elapsed), stayed) > max(0.25, 3 / len(elapsed) ** 0.5)
+
+    def _start_days(self) -> Floats | None:
+        lifetimes = self._lifetimes
+        if lifetimes.started is not None:
+            return lifetimes.started[self.rows].astype(float)
+        start = lifetimes.columns.get(lifetimes.cohort_column or "")
+        if start is None or start.dates is None:
+            return None
+        return _values(start, start.codes[self.rows])
 
     def _restates_outcome(self, name: str, classes: Ints, missing: Bools) -> bool:
         if min(self.event.sum(), (~self.event).sum()) < HANDFUL:
@@ -62,7 +102,11 @@ class Screen:
         # A reason for leaving may be filled in for only some leavers, but never for the others.
         unlike_censored = classes != np.bincount(classes[~self.event]).argmax()
         has_reasons = len(np.unique(classes[unlike_censored])) > 1
-        subsets = [missing, ~missing, *([unlike_censored] if has_reasons else [])]
+        # A flag for one kind of exit is spread over the leavers. A true cause that made everyone
+        # leave would sort its people to the front.
+        flagged = _ranks(self.duration[self.event])[unlike_censored[self.event]]
+        is_flag = bool(_OUTCOME_NAME.search(name)) or (len(flagged) > 0 and flagged.mean() > 0.4)
+        subsets = [missing, ~missing, *([unlike_censored] if has_reasons or is_flag else [])]
         return any(self._holds_only_events(subset) for subset in subsets)
 
     def _holds_only_events(self, subset: Bools) -> bool:

@@ -31,9 +31,12 @@ class ChiSquare(NamedTuple):
 
 def holm(tests: Sequence[ChiSquare]) -> list[float]:
     """Each test's p-value, corrected for the number that had something to test."""
-    p_values = np.array([test.p_value for test in tests])
-    tried = sum(test.df > 0 for test in tests)
+    return holm_of([test.p_value for test in tests], sum(test.df > 0 for test in tests))
+
+
+def holm_of(uncorrected: Sequence[float], tried: int) -> list[float]:
+    p_values = np.array(uncorrected, float)
     order = np.argsort(p_values)
-    remaining = np.maximum(tried - np.arange(len(tests)), 1)
+    remaining = np.maximum(tried - np.arange(len(p_values)), 1)
     p_values[order] = np.maximum.accumulate(p_values[order] * remaining)
     return [min(float(p_value), 1.0) for p_value in p_values]

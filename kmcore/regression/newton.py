@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from kmcore.arrays import Bools, Floats, Ints
+from kmcore.at_risk import RiskSets
 from kmcore.compare.significance import ChiSquare
 from kmcore.construct import Rows
 from kmcore.counting import rows_by_code
 from kmcore.regression.design import Design
-from kmcore.regression.likelihood import Evaluation, RiskSets, Stratum
+from kmcore.regression.likelihood import Evaluation, Stratum
 
 _MAX_STEPS = 80
 _MAX_HALVINGS = 30
@@ -37,12 +38,26 @@ class Solution:
     estimated: Bools
     """False for a feature that the earlier ones determine. Its coefficient and variance are 0."""
     strata: dict[int, Evaluation]
+    unknowable: Floats
+    """A column for each feature that is not estimated: a change that would fit equally well."""
 
-    def test(self, features: slice) -> ChiSquare:
-        """Wald's test that these features have no effect."""
-        places = np.arange(len(self.estimated))[features][self.estimated[features]]
-        values, covariance = self.coefficients[places], self.covariance[np.ix_(places, places)]
-        return ChiSquare(float(values @ np.linalg.solve(covariance, values)), len(places))
+    def knowable(self, features: slice, ignoring: Bools | None = None) -> Floats:
+        """Columns that span the combinations of these coefficients that the data determines.
+
+        Features marked in `ignoring` count as absent from the model.
+        """
+        changes = self.unknowable[features]
+        if ignoring is not None:
+            changes = changes[:, ~ignoring[~self.estimated]]
+        directions, sizes, _ = np.linalg.svd(changes)
+        return np.asarray(directions[:, np.count_nonzero(sizes > 1e-6) :], float)
+
+    def test(self, features: slice, ignoring: Bools | None = None) -> ChiSquare:
+        """Wald's test that these features have no effect that others could not have."""
+        known = self.knowable(features, ignoring)
+        values = self.coefficients[features] @ known
+        covariance = known.T @ self.covariance[features, features] @ known
+        return ChiSquare(float(values @ np.linalg.solve(covariance, values)), len(values))
 
 
 def solve(
@@ -59,7 +74,7 @@ def solve(
     else:
         members = enumerate(rows_by_code(strata, int(strata.max()) + 1))
         parts = {
-            code: Stratum(RiskSets(rows.take(own)), design.take(own))
+            code: Stratum(RiskSets(rows.take(own)), design.take(own), own)
             for code, own in members
             if len(own)
         }
@@ -85,6 +100,7 @@ def _climb(design: Design, parts: dict[int, Stratum], penalty: Floats, start: Fl
     information, squares = _information(strata, penalty)
     estimated = independent(information, squares)
     covariance = _inverse(information, estimated)
+    unknowable = (np.eye(design.width) - covariance @ information)[:, ~estimated]
     moved, flat_steps = 0.0, 0
     for _ in range(_MAX_STEPS):
         if not np.isfinite(covariance).all():
@@ -94,7 +110,7 @@ def _climb(design: Design, parts: dict[int, Stratum], penalty: Floats, start: Fl
         distance, gain = max(float(np.ptp(move)) for move in moves.values()), float(step @ score)
         if distance < _SETTLED or abs(gain) < _FLAT**2:
             if moved < _SETTLED:
-                return Solution(coefficients + step, covariance, estimated, strata)
+                return Solution(coefficients + step, covariance, estimated, strata, unknowable)
             covariance, moved = _inverse(_information(strata, penalty)[0], estimated), 0
             continue
         flat_steps = flat_steps + 1 if gain < _FLAT and distance > 0.5 else 0

@@ -1,7 +1,7 @@
 """A sound Cox model of a file's own columns."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ REPEATS_OTHERS = "It says nothing that the other columns do not."
 
 _LEAVERS_PER_FEATURE = 5
 _MAX_FEATURES = 150
+_GRID_TIMES = 10_000
 _RESTRAINT = 1 / 2.5**2
 """The penalty of a normal prior with a standard deviation of 2.5 on the log of a ratio."""
 
@@ -40,6 +41,7 @@ class TraitModel(Immutable):
     restrained: frozenset[str]
     """Columns with a ratio that would be 0 or infinite, and is held back by a penalty."""
     _means: dict[str, float]
+    _knowable: dict[str, Floats]
 
     def contributions(self, rows: Ints) -> dict[str, Floats]:
         """Each column's part of these rows' linear predictor. It averages 0 among those fitted."""
@@ -54,12 +56,12 @@ class TraitModel(Immutable):
 
     def ratios(self, name: str, level: float = 0.95) -> dict[str, Estimate]:
         """A column's hazard ratios to its reference, where the other columns leave one to tell."""
-        ratios = {}
-        for label, features in self.traits[name].contrasts.items():
-            if (variance := features @ self.covariances[name] @ features) > 0:
-                logs = normal_interval(features @ self.coefficients[name], variance**0.5, level)
-                ratios[label] = Estimate(*np.exp(np.minimum(logs, 700)).tolist())
-        return ratios
+        known = self._knowable[name]
+        return {
+            label: ratio_of(features, self.coefficients[name], self.covariances[name], level)
+            for label, features in self.traits[name].contrasts.items()
+            if np.allclose(known @ (features @ known), features, atol=1e-6)
+        }
 
 
 def fit_traits(
@@ -104,27 +106,34 @@ def fit_traits(
         ranking = rank_among(lifetimes, kept, include)
         columns, set_aside = [entry.column for entry in ranking.ranked], dict(ranking.set_aside)
     chosen = rows_with_people(lifetimes, kept)
-    rows = lifetimes.rows.take(chosen)
+    rows = rows_to_fit(lifetimes, chosen)
     traits, unusable = usable_traits(lifetimes, columns, chosen)
     design = design_of(traits, chosen)
     found, restrained = restrained_solution(design, rows)
-    places = {}
+    places, repeating = {}, np.zeros(design.width, bool)
     for trait, place in zip(traits, design.places, strict=True):
         if found.estimated[place].any():
             places[trait.name] = place
         else:
-            unusable[trait.name] = REPEATS_OTHERS
+            unusable[trait.name], repeating[place] = REPEATS_OTHERS, True
     people = np.ones(len(chosen)) if rows.count is None else rows.count
     mean_parts = design.totals(people / people.sum()) * found.coefficients
     return TraitModel(
         {trait.name: trait for trait in traits if trait.name in places},
         {name: found.coefficients[place] for name, place in places.items()},
         {name: found.covariance[place, place] for name, place in places.items()},
-        {name: found.test(place) for name, place in places.items()},
+        {name: found.test(place, repeating) for name, place in places.items()},
         set_aside | unusable,
         frozenset(traits[term].name for term in restrained),
         {name: float(mean_parts[place].sum()) for name, place in places.items()},
+        {name: found.knowable(place, repeating) for name, place in places.items()},
     )
+
+
+def ratio_of(contrast: Floats, coefficients: Floats, covariance: Floats, level: float) -> Estimate:
+    std_err = max(float(contrast @ covariance @ contrast), 0) ** 0.5
+    logs = normal_interval(float(contrast @ coefficients), std_err, level)
+    return Estimate(*np.exp(np.clip(logs, -700, 700)).tolist())
 
 
 def rows_with_people(lifetimes: Lifetimes, kept: Bools) -> Ints:
@@ -133,6 +142,21 @@ def rows_with_people(lifetimes: Lifetimes, kept: Bools) -> Ints:
     if not len(chosen):
         raise DataError("Nobody passes the filters. Remove one, or widen it.")
     return chosen
+
+
+def rows_to_fit(lifetimes: Lifetimes, chosen: Ints) -> Rows:
+    """A fit's memory grows with its distinct times, so very many are rounded to a fine grid."""
+    rows = lifetimes.rows.take(chosen)
+    if len(chosen) <= 10 * _GRID_TIMES:
+        return rows
+    times = np.sort(rows.duration)
+    if np.count_nonzero(np.diff(times)) <= 10 * _GRID_TIMES:
+        return rows
+    grid = np.unique([0, *times[:: -(len(times) // _GRID_TIMES)]]).astype(float)
+    entry = rows.entry
+    if entry is not None:
+        entry = grid[np.searchsorted(grid, entry, side="right") - 1]
+    return replace(rows, duration=grid[np.searchsorted(grid, rows.duration)], entry=entry)
 
 
 def usable_traits(

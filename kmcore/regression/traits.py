@@ -82,7 +82,7 @@ def _of_numbers(
 
     def quantiles(shares: tuple[float, ...], among: Ints = order) -> Ints:
         below = np.cumsum(people[among])
-        return among[np.searchsorted(below, np.multiply(shares, below[-1]))]
+        return np.asarray(among[np.searchsorted(below, np.multiply(shares, below[-1]))])
 
     low, middle, high = quantiles((0.1, 0.5, 0.9))
     least = values[order[0]]

@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 
 import kmcore
+from kmcore.construct import checked_rows
 from kmcore.regression import fit_traits, newton
+from kmcore.regression.design import Design, Term
+from kmcore.regression.drift import drifts
 from tests import cases
 from tests.compare.examples import lifetimes_of
 
@@ -35,6 +38,30 @@ def test_ratios_and_curves_agree_with_r(name, sample_rows, monkeypatch):
     np.testing.assert_allclose(frame.iloc[:, 2:], answers["ratios"], rtol=1e-7, atol=1e-7)
     curves = model.survival(table[:4], answers["times"])
     np.testing.assert_allclose(curves, answers["survival"], atol=1e-7)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_shares_by_reason_agree_with_r(name):
+    table, answers = case(name)
+    rest = table.get("entry"), table.get("count")
+    shares = kmcore.cumulative_incidence(table.duration, table.reason, *rest)
+    found = np.array([[share.at(time) for time in answers["times"]] for share in shares.values()])
+    expected = np.array([answers["shares"][part] for part in ("value", "lower", "upper")], float)
+    np.testing.assert_allclose(found.transpose(2, 0, 1), expected, atol=1e-9)
+    curve = kmcore.kaplan_meier(kmcore.from_durations(table.duration, table.event, *rest))
+    gone = sum(share.shares(answers["times"]) for share in shares.values())
+    np.testing.assert_allclose(gone + curve.points(answers["times"]).survival, 1)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_test_of_a_changing_effect_agrees_with_r(name):
+    table, answers = case(name)
+    table = table[table["count"] > 0] if "count" in table else table
+    rows = checked_rows(table.duration, table.event, table.get("entry"), table.get("count"))
+    parts = pd.get_dummies(table.plan, drop_first=True), table[["age"]], table[["spend"]]
+    design = Design([Term(part.to_numpy(float).T) for part in parts], len(table))
+    found = drifts(newton.solve(design, rows), design, rows)
+    np.testing.assert_allclose([drift.test.statistic for drift in found], answers["zph"], atol=1e-4)
 
 
 @pytest.mark.parametrize(

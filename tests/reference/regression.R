@@ -37,7 +37,7 @@ answer <- function(name, d) {
     zph = unname(cox.zph(model)$table[1:3, "chisq"]),
     shares = lapply(list(value = shares$pstate, lower = shares$lower, upper = shares$upper),
                     function(part) unname(t(part[, -1])))
-  ), file.path("regression", paste0(name, ".json")), digits = I(12))
+  ), file.path("regression", paste0(name, ".json")), digits = I(12), na = "null")
 }
 
 set.seed(14)

@@ -26,6 +26,7 @@ MILESTONE_COLOURS = tuple(GROUP_COLOURS[turn] for turn in (9, 5, 8, 6, 7))
 # order also shows in grey and to colour-blind readers.
 ORDERED_SCALE = ("#3D5BD6", "#8A50C8", "#C4489A", "#DD5A55", "#D97D0A")
 OFF_SCALE = "#10B088"
+REASON_COLOURS = tuple(GROUP_COLOURS[turn] for turn in (9, 5, 8, 6, 7, 10, 4))
 NEUTRAL = "#76818F"
 GRID = "rgba(128,138,152,0.18)"
 

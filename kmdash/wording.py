@@ -17,6 +17,13 @@ class Wording:
     upper_bound: bool = False
     has_intervals: bool = True
     """False for shares of cohorts of unknown size."""
+    only_exits: str = ""
+    """The kinds of exit that count as leaving, where the data has others too."""
+
+    @property
+    def counting(self) -> str:
+        """Ends the title of a result that counts only some kinds of exit."""
+        return f" (counting only {self.only_exits} as leaving)" if self.only_exits else ""
 
     @property
     def interval(self) -> str:

@@ -1,12 +1,14 @@
 """Find the column of a file that says why, or in what way, people left."""
 
 import re
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from kmcore.arrays import Bools, Floats, Ints
 from kmcore.counts import sum_by
+from kmcore.immutable import Immutable
 from kmcore.inputs.detect.statuses import says_left
 from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import NO_VALUE
@@ -35,7 +37,8 @@ class Exits(NamedTuple):
     """Those that the reading does not count as leaving."""
 
 
-class Reasons(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Reasons(Immutable):
     """Row i left for the reason `labels[codes[i]]`, or is still there if its code is -1."""
 
     codes: Ints

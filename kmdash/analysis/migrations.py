@@ -19,7 +19,11 @@ def _one_view(old: Json) -> Json:
     data = {"file_unit": file_unit, "unit_suits_dates": False, "whole_periods": False}
     data |= {name: old[name] for name in of_data if name in old}
     of_view = ("filters", "splits", "display", "comparing", "forecasting")
-    return {"data": data, "views": [{name: old[name] for name in of_view if name in old}]}
+    view = {name: old[name] for name in of_view if name in old}
+    comparing = view["comparing"] = dict(view.get("comparing", {}))
+    if (column := comparing.pop("adjust_for", None)) is not None:
+        comparing["adjust_by"] = [column]
+    return {"data": data, "views": [view]}
 
 
 _STEPS: list[Callable[[Json], Json]] = [_one_view]

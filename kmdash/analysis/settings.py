@@ -88,7 +88,9 @@ class Display:
 class Comparing:
     reference: str | None = None
     horizon: Length | None = None
-    adjust_for: str | None = None
+    adjust_by: tuple[str, ...] = ()
+    """The columns to hold equal."""
+    reason_column: str | None = None
     put_back: tuple[str, ...] = ()
     """Columns that the ranking would set aside, and the user wants ranked."""
     turning_point: str | None = None

@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from kmdash.analysis.settings import Source
 from kmdash.findings.provenance import provenance
+from kmdash.results.adjusting import adjusted
 from kmdash.results.comparison import compare
 from kmdash.results.significance import SignificanceTests
 from kmdash.results.study import Study
@@ -77,15 +78,22 @@ def _timing(study: Study) -> list[str]:
 def _tests(study: Study) -> list[str]:
     if len(study.drawn) < 2 or not SignificanceTests(study).are_possible:
         return []
-    terms = f"{compare(study).reference.label!r}, {study.words.level!r}"
+    comparison, held = compare(study), adjusted(study)
+    terms = f"{comparison.reference.label!r}, {study.words.level!r}"
     lines = ["test = kmcore.log_rank(groups)", f"ratios = kmcore.hazard_ratios(groups, {terms})"]
-    if column := SignificanceTests(study).adjusted_for:
-        lines[1:] = [
-            f"within = kmcore.grouping.natural_split(lifetimes, {column!r})",
-            "strata = kmcore.compare.stratify(lifetimes, grouping, within)",
-            f"ratios = kmcore.compare.stratified_hazard_ratios(strata, {terms})",
-        ]
-    return [*lines, "print(test, ratios, sep='\\n')", ""]
+    if not held:
+        return [*lines, "print(test, ratios, sep='\\n')", ""]
+    others = [contrast.line.label for contrast in comparison.contrasts]
+    with_gap = [contrast.line.label for contrast in comparison.contrasts if held.gap(contrast)]
+    return [
+        lines[0],
+        f"adjusted = kmcore.regression.adjust(lifetimes, grouping, {list(held.models.columns)!r})",
+        f"ratios = {{label: adjusted.ratio(label, {terms}) for label in {others!r}}}",
+        f"standardised = adjusted.standardised({float(comparison.horizon)!r})",
+        f"gaps = {{label: standardised.gap(label, {terms}) for label in {with_gap!r}}}",
+        "print(test, adjusted.test, ratios, gaps, sep='\\n')",
+        "",
+    ]
 
 
 def _curves(study: Study) -> list[str]:

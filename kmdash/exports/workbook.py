@@ -28,6 +28,7 @@ CONDENSED_ROWS = 1000
 HEADING_ROW = 4
 
 _SHARE, _COUNT, _DECIMAL, _PLAIN = "0.00%", "#,##0", "#,##0.000", "General"
+_P_VALUE = '[=0]"< 1E-300";[<0.001]0.0E+00;0.0000'
 _Sheet = tuple[pd.DataFrame, str]
 """A table, and what its reader needs to know."""
 
@@ -82,7 +83,9 @@ def _comparisons(study: Study) -> _Sheet:
 
 
 def _tests(study: Study) -> _Sheet:
-    return log_rank_frame(study), " ".join(["Log-rank tests.", *drawn_note(study)])
+    return log_rank_frame(study), " ".join(
+        ["Log-rank tests or, if adjusted, Wald's.", *drawn_note(study)]
+    )
 
 
 def _fits(study: Study) -> _Sheet:
@@ -159,10 +162,13 @@ def _column(name: str, words: Wording) -> tuple[str, str]:
         "retention_difference": ("Gap in retention", "+0.00%;-0.00%;0.00%"),
         "time_gained": (f"{capitalised(words.units)} gained", _DECIMAL),
         "hazard_ratio": ("Hazard ratio", _DECIMAL),
+        "adjusted_difference": ("Adjusted gap", "+0.00%;-0.00%;0.00%"),
+        "part_of_gap": ("Part of the gap that goes with those columns", "0%"),
+        "p_value_of_all_groups": ("p of all groups", _P_VALUE),
         "statistic": ("χ²", _DECIMAL),
         "df": ("Degrees of freedom", _COUNT),
-        "p_value": ("p", "[<0.0001]0.0E+00;0.0000"),
-        "holm": ("p with Holm's correction", "[<0.0001]0.0E+00;0.0000"),
+        "p_value": ("p", _P_VALUE),
+        "holm": ("p with Holm's correction", _P_VALUE),
         "log_likelihood": ("Log-likelihood", _DECIMAL),
         "aic": ("AIC", _DECIMAL),
         "largest_gap": ("Largest gap to the curve", _SHARE),

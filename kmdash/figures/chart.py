@@ -74,7 +74,7 @@ class Chart:
         """The room that names need to the right of the panels, in units of the font's size."""
         names = [row.name for row in self.at_risk.rows] if self.at_risk else []
         for part in self.parts:
-            if isinstance(part, Labels) and part.role in NAME_ROLES:
+            if isinstance(part, Labels) and part.role in (*NAME_ROLES, Role.ROW_LABEL):
                 names += [label.text for label in part.texts]
         return widest(names)
 

@@ -51,7 +51,7 @@ def forest_figure(comparison: Comparison, measures: list[Measure]) -> Chart:
     panels = []
     for measure in measures:
         rule = Rule(Role.REFERENCE, "x", measure.no_difference, reference.colour)
-        panels.append(Panel(_forest_axis(measure), rows, [*_forest_rows(contrasts, measure), rule]))
+        panels.append(Panel(forest_axis(measure), rows, [*_forest_rows(contrasts, measure), rule]))
     key = Key(Role.REFERENCE, f"Same as {reference.name}", reference.colour)
     return Chart(panels, 125 + 46 * len(contrasts), [key])
 
@@ -141,7 +141,7 @@ def _forest_rows(contrasts: list[Contrast], measure: Measure) -> list[Part]:
     for row, (contrast, estimate) in enumerate(zip(contrasts, measure.estimates, strict=True)):
         name, colour, signed = contrast.line.name, contrast.line.colour, not measure.is_ratio
         if not estimate.known:
-            why = "no finite ratio" if measure.is_ratio else contrast.obstacle
+            why = "no ratio" if measure.is_ratio else contrast.obstacle
             remarks.append(PlacedText(measure.no_difference, row, why or "unknown", NEUTRAL))
             continue
         value, lower, upper = np.array([estimate]).T
@@ -160,7 +160,7 @@ def _forest_rows(contrasts: list[Contrast], measure: Measure) -> list[Part]:
     return [*parts, Labels(Role.REMARK, remarks), Labels(Role.VALUE_LABEL, values)]
 
 
-def _forest_axis(measure: Measure) -> Axis:
+def forest_axis(measure: Measure) -> Axis:
     values = np.array([measure.no_difference, *np.ravel(measure.estimates)])
     values = values[np.isfinite(values)]
     if measure.is_ratio:

@@ -39,6 +39,9 @@ class Role(Enum):
     REMARK = auto()
 
     HEAT = auto()
+    LAYER = auto()
+    LAYER_EDGE = auto()
+    ROW_LABEL = auto()
 
 
 NAME_ROLES = (Role.END_LABEL, Role.QUIET_LABEL)
@@ -92,5 +95,8 @@ LOOKS = {
     Role.PANEL_TITLE: Look(bold=True),
     Role.VALUE_LABEL: Look(bold=True, side="top"),
     Role.REMARK: Look(),
+    Role.LAYER: Look(opacity=0.6),
+    Role.LAYER_EDGE: Look(width=1),
+    Role.ROW_LABEL: Look(),
     Role.HEAT: Look(scale=("#EAF2FB", "#7FB0E6", "#174E8F")),
 }

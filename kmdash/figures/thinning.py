@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kmcore import Curve
+from kmcore import Counts, Curve
 from kmcore.arrays import Floats
 from kmdash.results.groups import firm_until
 from kmdash.results.study import MOST_CENSORED
@@ -50,3 +50,9 @@ def steps_to_draw(curve: Curve, start: float, end: float, levels: int = LEVELS) 
         evenly = np.searchsorted(censored, np.linspace(start, end, MOST_CENSORED))
         censored = censored[np.unique(evenly.clip(max=len(censored) - 1))]
     return DrawnSteps(times, censored, firm_until(counts), thinned)
+
+
+def times_to_draw(counts: Counts, until: float, most: int = 200) -> Floats:
+    """From 0 to `until`: every time at which anyone left or, if they are too many, a fine grid."""
+    drops = counts.time[(counts.events > 0) & (counts.time < until)]
+    return np.unique([0, *drops, until]) if len(drops) <= most else np.linspace(0, until, most)

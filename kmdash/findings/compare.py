@@ -1,16 +1,20 @@
 """Who stays longer, by how much, and how sure that is."""
 
+from dataclasses import replace
+
 from kmcore import Estimate
-from kmcore.compare import ChiSquare
 from kmcore.display import listed
 from kmcore.estimate import UNKNOWN
 from kmdash.figures.compare import Measure, forest_figure, gap_figure
-from kmdash.findings.finding import Finding, KeyFigure, TextTable
+from kmdash.findings.adjusted import adjusted_finding
+from kmdash.findings.finding import Finding, KeyFigure, TextTable, key_figure
+from kmdash.findings.sensitivity import sensitivity_sentence
 from kmdash.findings.verdict import retention_verdict, time_verdict
-from kmdash.results.comparison import Comparison, Contrast, compare
+from kmdash.results.adjusting import unused_columns
+from kmdash.results.comparison import Comparison, Contrast, compare, is_clear
 from kmdash.results.significance import SignificanceTests
 from kmdash.results.study import Study
-from kmdash.wording import Wording, aligned, capitalised, in_points, number_cell, p_text, share_cell
+from kmdash.wording import Wording, capitalised, in_points, number_cell, p_text, share_cell
 
 NOT_A_CAUSE = "This shows who stays longer, not why: the groups may differ in other ways too."
 
@@ -21,50 +25,59 @@ def compare_title(study: Study) -> str:
 
 
 def compare_finding(study: Study) -> Finding:
-    comparison, tests, words = compare(study), SignificanceTests(study), study.words
+    comparison, tests = compare(study), SignificanceTests(study)
+    if tests.adjusted:
+        finding = adjusted_finding(comparison, tests, tests.adjusted)
+    else:
+        finding = _observed_finding(comparison, tests)
+    unused = unused_columns(study)
+    notes = [f"Not adjusted for {name}. {why}" for name, why in unused.items()]
+    verdict = f"Not adjusted for {listed(unused)}. {finding.verdict}" if unused else finding.verdict
+    return replace(finding, verdict=verdict, notes=[*notes, *finding.notes, NOT_A_CAUSE])
+
+
+def _observed_finding(comparison: Comparison, tests: SignificanceTests) -> Finding:
+    words = tests.study.words
     lead, ratios = comparison.lead, tests.hazard_ratios(comparison.reference)
     verdict, notes = retention_verdict(comparison, words), []
     figures = _key_figures(lead, ratios, tests) if lead else []
     if tests.are_possible:
-        reasons = {c.line.label: _unsteady(c, tests) for c in comparison.contrasts}
+        reasons = {c.line.label: _unsteady(c, comparison, tests) for c in comparison.contrasts}
         if lead and (why := reasons[lead.line.label]):
             verdict = f"{time_verdict(comparison, lead, words)} {why}"
-            names, retention, time, pace = figures
-            figures = [names, time, retention, *([pace] if tests.adjusted_for else [])]
-        if lead and tests.adjusted_for:
-            verdict = f"As observed, before adjusting: {verdict} {_adjusted(lead, ratios, tests)}"
+            names, retention, time, _ = figures
+            figures = [names, time, retention]
+        elif lead and not is_clear(lead.difference(comparison.strict_level)):
+            verdict += f" {sensitivity_sentence(lead, comparison.strict_level, words)}"
         if unsteady := [c.line.name for c in comparison.contrasts if reasons[c.line.label]]:
             notes.append(
                 f"For {listed(unsteady)}, one hazard ratio does not hold throughout "
                 "(hazards are not proportional): go by time gained."
             )
-        notes += _test_sentences(tests, words)
+        notes.append(f"Over the whole follow-up, {_test_clause(tests)}.")
     if words.upper_bound:
         notes.append("These curves are upper bounds, so the gaps between the real ones may differ.")
-    measures = _measures(comparison, ratios, tests)
-    return Finding(
-        verdict,
-        forest_figure(comparison, measures),
-        figures,
-        [*notes, NOT_A_CAUSE],
-        _table(comparison, ratios, tests),
-    )
+    chart = forest_figure(comparison, _measures(comparison, ratios, words))
+    return Finding(verdict.strip(), chart, figures, notes, _table(comparison, ratios, tests))
 
 
 def gap_finding(study: Study) -> Finding:
     comparison, words = compare(study), study.words
     interval = f"Around each line: the {words.interval} at each time on its own."
+    before = ", before adjusting" if SignificanceTests(study).adjusted else ""
     return Finding(
-        f"How far each group is ahead of {comparison.reference.spoken}, or behind.",
+        f"How far each group is ahead of {comparison.reference.spoken}, or behind{before}.",
         gap_figure(comparison, words),
         notes=[interval] if words.has_intervals else [],
     )
 
 
-def _unsteady(contrast: Contrast, tests: SignificanceTests) -> str | None:
+def _unsteady(contrast: Contrast, comparison: Comparison, tests: SignificanceTests) -> str | None:
     if contrast.obstacle:
         return None
     check = tests.proportionality(contrast)
+    if check.p_value > 1 - comparison.strict_level and len(comparison.comparable) > 1:
+        return None  # Among many pairs, some seem to change by chance.
     if check.crosses:
         when = tests.study.words.moment(check.crossing_time)
         return f"The curves cross near {when}, so who is ahead depends on when you look."
@@ -73,56 +86,30 @@ def _unsteady(contrast: Contrast, tests: SignificanceTests) -> str | None:
     return None
 
 
-def _adjusted(lead: Contrast, ratios: dict[str, Estimate], tests: SignificanceTests) -> str:
-    words, ratio = tests.study.words, ratios[lead.line.label]
-    among = f"Among {words.people} with the same {tests.adjusted_for},"
-    if not ratio.known:
-        return f"{among} too few can be compared to say which group leaves faster."
-    value, lower, upper = aligned(ratio)
-    return (
-        f"{among} “{lead.line.spoken}” leave {value} times as fast as “{lead.reference.spoken}” "
-        f"({words.interval} {lower} to {upper})."
-    )
+def _test_clause(tests: SignificanceTests) -> str:
+    test, wary, allowance = tests.overall, tests.wary_overall, 1 - tests.study.words.level
+    if not test.df:
+        return "there is nothing to test: nobody left while two groups were being followed"
+    if not wary.df:
+        return "the groups are too small to test"
+    result = f"(log-rank {p_text(test.p_value)})"
+    if test.p_value >= allowance:
+        return f"chance could explain the gaps, which does not show that there are none {result}"
+    if wary.p_value >= allowance:
+        return f"chance could explain the gaps: some groups are too small for the test {result}"
+    return f"the groups differ by more than chance would explain {result}"
 
 
-def _test_sentences(tests: SignificanceTests, words: Wording) -> list[str]:
-    def finding(test: ChiSquare) -> str:
-        if not test.df:
-            return "there is nothing to test: nobody left while two groups were being followed"
-        if test.p_value < 1 - words.level:
-            return (
-                "the groups differ by more than chance would explain (log-rank "
-                f"{p_text(test.p_value)})"
-            )
-        return (
-            "chance could explain the gaps, which does not show that there are none (log-rank "
-            f"{p_text(test.p_value)})"
-        )
-
-    sentences = [f"Over the whole follow-up, {finding(tests.overall)}."]
-    if adjusted := tests.adjusted:
-        sentences.append(
-            f"Among {words.people} with the same {tests.adjusted_for}, {finding(adjusted)}. "
-            "The hazard ratios are adjusted in this way too; the other figures are as observed."
-        )
-    return sentences
-
-
-def _headings(horizon: float, tests: SignificanceTests) -> list[str]:
-    words = tests.study.words
+def _headings(horizon: float, words: Wording) -> list[str]:
     return [
         f"Gap at {words.at(horizon)}, in points",
         f"{capitalised(words.units)} gained by then",
-        "Pace of leaving (hazard ratio)"
-        if not tests.adjusted_for
-        else "Adjusted pace (hazard ratio)",
+        "Pace of leaving (hazard ratio)",
     ]
 
 
-def _measures(
-    comparison: Comparison, ratios: dict[str, Estimate], tests: SignificanceTests
-) -> list[Measure]:
-    gap, gain, pace = _headings(comparison.horizon, tests)
+def _measures(comparison: Comparison, ratios: dict[str, Estimate], words: Wording) -> list[Measure]:
+    gap, gain, pace = _headings(comparison.horizon, words)
     contrasts = comparison.contrasts
     measures = [
         Measure(gap, [in_points(contrast.difference()) for contrast in contrasts]),
@@ -137,46 +124,30 @@ def _key_figures(
     lead: Contrast, ratios: dict[str, Estimate], tests: SignificanceTests
 ) -> list[KeyFigure]:
     words = tests.study.words
-
-    def figure(
-        label: str, estimate: Estimate, pattern: str, term: str, signed: bool = True
-    ) -> KeyFigure:
-        value, lower, upper = aligned(estimate, signed)
-        detail = f"{words.interval} {lower} to {upper}" if estimate.has_interval else ""
-        return KeyFigure(
-            label,
-            pattern.replace("{}", value, 1) if estimate.known else "no finite ratio",
-            detail,
-            term,
-        )
-
-    at = words.at(lead.horizon)
     figures = [
         KeyFigure(
             "Widest gap" if len(tests.study.drawn) > 2 else "Compared",
             lead.line.name,
             f"against {lead.reference.name}",
         ),
-        figure(
-            f"{capitalised(words.stayed)} at {at}",
+        key_figure(
+            f"{capitalised(words.stayed)} at {words.at(lead.horizon)}",
             in_points(lead.difference()),
-            "{} points",
+            "points",
+            words,
             "Difference in survival",
         ),
-        figure(
+        key_figure(
             f"Time gained by {words.moment(lead.horizon)}",
             lead.time_gained(),
-            "{} " + words.units,
+            words.units,
+            words,
             "Difference in restricted mean survival time",
         ),
     ]
     if ratios:
-        label = "Pace of leaving, adjusted" if tests.adjusted_for else "Pace of leaving"
-        figures.append(
-            figure(
-                label, ratios[lead.line.label], "{}× as fast", "Hazard ratio (Cox)", signed=False
-            )
-        )
+        ratio = ratios[lead.line.label]
+        figures.append(key_figure("Pace of leaving", ratio, "×", words, "Hazard ratio (Cox)"))
     return figures
 
 
@@ -188,13 +159,16 @@ def _table(
     rows = [[reference.name, own_share, "reference", "reference", "reference" if ratios else "–"]]
     for contrast in comparison.contrasts:
         ratio = ratios.get(contrast.line.label, UNKNOWN)
+        no_ratio = (
+            "too few" if tests.is_tiny(contrast.line.label, reference.label) else "no finite ratio"
+        )
         rows.append(
             [
                 contrast.line.name,
                 contrast.obstacle or share_cell(contrast.line.curve.at(horizon)),
                 number_cell(in_points(contrast.difference()), signed=True),
                 number_cell(contrast.time_gained(), signed=True),
-                number_cell(ratio) if ratio.known or not ratios else "no finite ratio",
+                number_cell(ratio) if ratio.known or not ratios else no_ratio,
             ]
         )
     return TextTable(
@@ -202,7 +176,7 @@ def _table(
         [
             "Group",
             f"{capitalised(words.stayed)} at {words.at(horizon)}",
-            *_headings(horizon, tests),
+            *_headings(horizon, words),
         ],
         rows,
         [reference.colour, *(contrast.line.colour for contrast in comparison.contrasts)],

@@ -42,7 +42,8 @@ def _has_panels(study: Study) -> bool:
 def curves_title(study: Study) -> str:
     names = [_split_name(study, split) for split in study.splits]
     by = f", by {listed(names)}" if names else ""
-    return study.data.naming.title or f"How long {study.words.people} stay{by}"
+    title = study.data.naming.title or f"How long {study.words.people} stay{by}"
+    return title + study.words.counting
 
 
 def _split_name(study: Study, split: Split) -> str:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from kmcore import Estimate
 from kmdash.figures.chart import Chart
+from kmdash.wording import Wording, aligned
 
 
 @dataclass(frozen=True)
@@ -12,6 +14,16 @@ class KeyFigure:
     detail: str = ""
     term: str = ""
     """The statistical name, for a tooltip."""
+
+
+def key_figure(
+    label: str, estimate: Estimate, units: str, words: Wording, term: str = ""
+) -> KeyFigure:
+    """A signed difference with its interval or, where the units are "×", a ratio."""
+    value, lower, upper = aligned(estimate, signed=units != "×")
+    text = f"{value}× as fast" if units == "×" else f"{value} {units}"
+    detail = f"{words.interval} {lower} to {upper}" if estimate.has_interval else ""
+    return KeyFigure(label, text if estimate.known else "no finite ratio", detail, term)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from kmdash.findings import (
     pairs,
     ranking,
     rates,
+    reasons,
     trend,
     value,
 )
@@ -28,6 +29,8 @@ from kmdash.results.league import league_frame
 from kmdash.results.life_tables import life_tables
 from kmdash.results.losses import has_active_people
 from kmdash.results.next_to_leave import has_individuals
+from kmdash.results.ranking import ratios_frame
+from kmdash.results.reasons import offered_columns, reasons_frame
 from kmdash.results.study import Study
 
 NO_SIZES = (
@@ -55,7 +58,9 @@ class Topic:
     downloads: dict[str, Callable[[Study], pd.DataFrame]] = field(default_factory=dict)
 
     def title(self, study: Study) -> str:
-        return self.titled(study) if self.titled else self.name
+        title = self.titled(study) if self.titled else self.name
+        is_of_curves = self.follows is None and self.key not in ("curves", "reasons")
+        return title + study.words.counting if is_of_curves else title
 
     def tell(self, study: Study) -> Finding:
         """The finding with every caveat that it needs. Nothing shows one in any other way."""
@@ -133,6 +138,26 @@ _TOPICS = [
         ranking.ranking_finding,
         _has_sizes,
         is_by_group=False,
+    ),
+    Topic(
+        "ratios",
+        "compare",
+        "Every ratio, with the other columns held equal",
+        ranking.ratios_finding,
+        lambda study: _has_sizes(study) and len(study.lifetimes.columns) > 2,
+        follows="ranking",
+        is_by_group=False,
+        is_detail=True,
+        downloads={"Hazard ratios": ratios_frame},
+    ),
+    Topic(
+        "reasons",
+        "compare",
+        "Why do they leave?",
+        reasons.reasons_finding,
+        lambda study: bool(offered_columns(study)),
+        reasons.reasons_title,
+        downloads={"Reasons": reasons_frame},
     ),
     Topic(
         "trend",

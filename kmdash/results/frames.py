@@ -6,7 +6,7 @@ import pandas as pd
 
 from kmcore import DataError
 from kmcore.estimate import UNKNOWN
-from kmdash.results.comparison import compare
+from kmdash.results.comparison import Contrast, compare, is_clear
 from kmdash.results.forecasts import Forecasts
 from kmdash.results.memo import attempt
 from kmdash.results.significance import SignificanceTests
@@ -34,30 +34,49 @@ def comparison_frame(study: Study) -> pd.DataFrame:
             "time_gained": contrast.time_gained(),
             "hazard_ratio": ratios.get(contrast.line.label, UNKNOWN),
         }
+        if tests.adjusted:
+            gap = tests.adjusted.gap(contrast)
+            is_real = is_clear(contrast.difference(comparison.strict_level))
+            estimates["adjusted_difference"] = gap.adjusted if gap else UNKNOWN
+            estimates["part_of_gap"] = gap.part if gap and is_real else UNKNOWN
         for name, estimate in estimates.items():
             record |= dict(zip([name, f"{name}_lower", f"{name}_upper"], estimate, strict=True))
+        if tests.are_possible:
+            record |= _p_values(contrast, tests)
+        adjusted_for = ", ".join(tests.adjusted_for) or None
         records.append(
-            record | {"hazard_ratio_adjusted_for": tests.adjusted_for, "note": contrast.obstacle}
+            record | {"hazard_ratio_adjusted_for": adjusted_for, "note": contrast.obstacle}
         )
     return pd.DataFrame(records)
 
 
+def _p_values(contrast: Contrast, tests: SignificanceTests) -> dict[str, float]:
+    labels = {contrast.line.label, contrast.reference.label}
+    pair = next(pair for pair in tests.pairs() if {pair.first, pair.second} == labels)
+    overall = tests.adjusted.models.test if tests.adjusted else tests.overall
+    return {
+        "p_value": pair.test.p_value,
+        "holm": pair.adjusted_p,
+        "p_value_of_all_groups": overall.p_value,
+    }
+
+
 def log_rank_frame(study: Study) -> pd.DataFrame:
-    """The log-rank test of all groups, and of each pair of those drawn."""
+    """The test of all groups, and of each pair of those drawn."""
     tests, names = SignificanceTests(study), {line.label: line.name for line in study.drawn}
     if len(study.lines) < 2 or not tests.are_possible:
         raise DataError("Tests need two or more groups, of known sizes.")
-    within = tests.adjusted_for
+    within = ", ".join(tests.adjusted_for) or None
     rows: list[tuple[Any, ...]] = [("All groups", None, None, tests.overall, None)]
     if adjusted := tests.adjusted:
-        rows.append(("All groups", None, within, adjusted, None))
+        rows.append(("All groups", None, within, adjusted.models.test, None))
     rows += [
         (names[pair.first], names[pair.second], within, pair.test, pair.adjusted_p)
         for pair in (tests.pairs() if len(names) > 1 else [])
     ]
     return pd.DataFrame(
         [(*who, test.statistic, test.df, test.p_value, holm) for *who, test, holm in rows],
-        columns=["group", "against", "stratified_by", "statistic", "df", "p_value", "holm"],
+        columns=["group", "against", "adjusted_for", "statistic", "df", "p_value", "holm"],
     )
 
 

@@ -15,10 +15,12 @@ from kmcore.compare import default_horizon, enough_at_risk, records_outcome, rou
 from kmcore.grouping import Split, natural_split
 from kmcore.inputs import FILE_FIELDS, Choices, Reading, Table, load_table, read
 from kmcore.lifetimes import Lifetimes
+from kmcore.reasons.columns import exits_in
 from kmcore.units import DAYS_IN
 from kmdash.analysis.settings import Analysis, Data, Display, Layer, Source, View
 from kmdash.palette import NEUTRAL
 from kmdash.results.colours import MOST_ORDERED, group_colours, in_order
+from kmdash.results.exits import with_exits
 from kmdash.results.groups import Group, Groups
 from kmdash.results.memo import Memo
 from kmdash.results.timing import Timing, timed, timing_of
@@ -160,7 +162,7 @@ class Study:
     @cached_property
     def words(self) -> Wording:
         naming, lifetimes = self.data.naming, self.as_read
-        return Wording(
+        words = Wording(
             naming.people or "people",
             naming.stayed or "still active",
             naming.left or "left",
@@ -169,6 +171,12 @@ class Study:
             lifetimes.upper_bound,
             lifetimes.sizes_known,
         )
+        return with_exits(words, self.shared(exits_in, lifetimes, self.status), self.status)
+
+    @property
+    def status(self) -> str | None:
+        """The column that says who left, if one does."""
+        return self.reading.choices.event or None
 
     @cached_property
     def groups(self) -> Groups:

@@ -4,32 +4,44 @@ from datetime import date
 
 import streamlit as st
 
+from kmdash.results.adjusting import adjustable_columns
 from kmdash.results.cohorts import has_start_dates, start_cohorts, turning_point
 from kmdash.results.comparison import compare
-from kmdash.results.significance import adjustable_columns
+from kmdash.results.reasons import ReasonShares, offered_columns
 from kmdash.results.study import Study
 from kmdash.ui import fields, state
 
 
 def comparison_controls(study: Study) -> None:
-    comparison, words = compare(study), study.words
+    comparison = compare(study)
     with st.container(horizontal=True):
         names = {line.label: line.name for line in study.drawn}
         fields.choice(
             "Compare against", "comparing.reference", names, comparison.reference.label, width=240
         )
-        fields.time(
-            f"Horizon, in {words.units}", "comparing.horizon", f"{study.usual_horizon:g}", width=180
-        )
+        _horizon(study)
         if columns := adjustable_columns(study):
-            fields.choice(
+            fields.choices(
                 "Adjust for",
-                "comparing.adjust_for",
+                "comparing.adjust_by",
                 columns,
                 placeholder="Nothing",
-                help="Compares only those who are alike in this column (a stratified test).",
-                width=240,
+                help="How much of the gap goes with these columns? They are held equal (Cox model).",
+                width=440,
             )
+
+
+def reason_controls(study: Study) -> None:
+    with st.container(horizontal=True):
+        if len(columns := offered_columns(study)) > 1:
+            current = ReasonShares(study).column
+            fields.choice("Reasons from", "comparing.reason_column", columns, current, width=240)
+        _horizon(study)
+
+
+def _horizon(study: Study) -> None:
+    label = f"Horizon, in {study.words.units}"
+    fields.time(label, "comparing.horizon", f"{study.usual_horizon:g}", width=180)
 
 
 def turning_point_control(study: Study) -> None:

@@ -20,8 +20,9 @@ CARDS = 24
 def ranking_cards(topic: Topic, study: Study) -> None:
     with show.progress() as report:
         found = ranking(replace(study, progress=ProgressListener(report)))
-    st.html(markup.paragraph(topic.tell(study).verdict, "verdict"))
+    show.finding(replace(topic.tell(study), table=None), topic.key)
     if found.ranked:
+        show.heading("Each column on its own", 2)
         show.notes("Click a column to see by how much.")
 
     def choose(entry: RankedColumn) -> None:
@@ -50,5 +51,5 @@ def ranking_cards(topic: Topic, study: Study) -> None:
         show.heading("Set aside", 2)
         show.notes(*(f"{name}: {reason}" for name, reason in found.set_aside.items()))
         fields.choices(
-            "Rank these anyway", "comparing.put_back", [*put_back, *found.set_aside], width=420
+            "Put these back", "comparing.put_back", [*put_back, *found.set_aside], width=420
         )

@@ -16,6 +16,7 @@ from kmdash.ui.ranking import ranking_cards
 
 _CONTROLS: dict[str, Callable[[Study], None]] = {
     "comparison": compare_controls.comparison_controls,
+    "reasons": compare_controls.reason_controls,
     "trend": compare_controls.turning_point_control,
     "projection": forecast_controls.projection_controls,
     "back-test": forecast_controls.cut_control,

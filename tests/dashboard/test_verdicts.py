@@ -90,7 +90,7 @@ def test_adjusting_explains_a_gap_that_another_column_made():
     ):
         left = people // (10 if region == "n" else 2)
         rows += [f"{plan},{region},3,1,{left}", f"{plan},{region},12,0,{people - left}"]
-    study = study_of("\n".join(rows), splits=(Split("plan"),), comparing__adjust_for="region")
+    study = study_of("\n".join(rows), splits=(Split("plan"),), comparing__adjust_by=("region",))
     assert comparison_frame(study).hazard_ratio[0] == pytest.approx(1)
     assert any(
         "same region, chance could explain" in note for note in told("comparison", study).notes

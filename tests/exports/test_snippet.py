@@ -54,13 +54,13 @@ def test_honours_the_unit_and_whole_periods(run):
     assert all(counts.whole_periods for counts in groups.values())
 
 
-@pytest.mark.parametrize("adjust_for", [None, "region"])
-def test_gives_the_dashboards_tests(adjust_for, run):
+@pytest.mark.parametrize("adjust_by", [(), ("region",)])
+def test_gives_the_dashboards_tests(adjust_by, run):
     study = study_of(
         customers(),
         splits=(Split("plan"),),
         comparing__reference="Plus",
-        comparing__adjust_for=adjust_for,
+        comparing__adjust_by=adjust_by,
     )
     results, tests = run(study), SignificanceTests(study)
     assert results["test"].statistic == pytest.approx(tests.overall.statistic)

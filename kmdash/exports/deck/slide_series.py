@@ -30,6 +30,7 @@ LABEL_SIZE = 11
 _POINTS_PER_PIXEL = 0.85
 # A scatter chart cannot fill an area, so a band is drawn as its two edges, thin but darker.
 _EDGE_WIDTH, _EDGE_DARKENING = 0.75, 3
+_STROKES = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,8 @@ def _series_of(part: Part, panel: Panel, size: int, row_height: float) -> list[N
         case Series():
             x, y = stair_corners(part.x, part.y) if part.steps else (part.x, part.y)
             return [*_intervals(part), _styled(part.role, part.name, x, y, part.colour)]
+        case Band(role=Role.LAYER):
+            return [_hatching(part)]
         case Band():
             return [_edges(part)] if any_known(part.lower) else []
         case Labels():
@@ -126,6 +129,14 @@ def _edges(band: Band) -> NativeSeries:
     x, y = (np.insert(values, len(values) // 2, np.nan) for values in band.outline())
     opacity = _EDGE_DARKENING * LOOKS[band.role].opacity
     return NativeSeries("interval", x, y, band.colour, opacity, _EDGE_WIDTH)
+
+
+def _hatching(band: Band) -> NativeSeries:
+    """Close upright strokes stand in for a filled area."""
+    x = np.linspace(band.x[0], band.x[-1], _STROKES)
+    step = np.searchsorted(band.x, x, side="right") - 1
+    y = np.column_stack([band.lower[step], band.upper[step], x * np.nan]).ravel()
+    return NativeSeries("layer", np.repeat(x, 3), y, band.colour, LOOKS[band.role].opacity, 1.5)
 
 
 def _labels(labels: Labels, size: int) -> NativeSeries:

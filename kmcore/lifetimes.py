@@ -39,6 +39,8 @@ class Lifetimes(Immutable):
     outcome_columns: tuple[str, ...] = ()
     """The columns that the rows were made from, such as the duration, the event or the end."""
     id_column: str | None = None
+    status_column: str | None = None
+    """The column that says whether each row left, where one does."""
     suggested_group: str | None = None
     unit: str | None = None
     """What one unit of time is, in the singular, where the file tells."""

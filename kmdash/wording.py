@@ -19,6 +19,7 @@ class Wording:
     """False for shares of cohorts of unknown size."""
     only_exits: str = ""
     """The kinds of exit that count as leaving, where the data has others too."""
+    other_exits: str = ""
 
     @property
     def counting(self) -> str:

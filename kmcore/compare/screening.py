@@ -9,6 +9,7 @@ from kmcore.arrays import Bools, Floats, Ints
 from kmcore.follow_up import HANDFUL
 from kmcore.grouping import FEW_VALUES
 from kmcore.lifetimes import Column, Lifetimes
+from kmcore.reasons.exits import left_in_any_way
 
 IDENTIFIER = "It identifies people: nearly every row has a value of its own."
 RESTATES_OUTCOME = "It restates who left, so it cannot have been known beforehand."
@@ -36,7 +37,7 @@ class Screen:
 
     def __init__(self, lifetimes: Lifetimes, kept: Bools) -> None:
         self.rows = _sample_people(kept, lifetimes.rows.count)
-        self.event = lifetimes.rows.event[self.rows]
+        self.event = left_in_any_way(lifetimes)[self.rows]
         self.duration = np.asarray(lifetimes.rows.duration[self.rows], float)
         self.duration_rank = _ranks(self.duration)
         self._lifetimes = lifetimes

@@ -2,39 +2,23 @@
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from kmcore.arrays import Bools, Floats, Ints
-from kmcore.counts import sum_by
+from kmcore.arrays import Floats, Ints
 from kmcore.immutable import Immutable
-from kmcore.inputs.detect.statuses import says_left
 from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import NO_VALUE
 from kmcore.lifetimes import Column, Lifetimes
+from kmcore.reasons.exits import has_labels, left_in_any_way, people_by_label
 
 NOT_GIVEN = "No reason given"
 OTHER_REASONS = "All other reasons"
 MOST_REASONS = 7
 
-_MOST_LABELS = 200
 _FEW_CELLS = 1_000_000
 _NAMES_REASON = re.compile(r"reason|cause|why|motiv|motif|grund|raison|reden|причин", re.I)
 _MAY_NAME_REASON = re.compile(r"type|kind|categor|outcome|status|code", re.I)
-_OTHER_EXIT = re.compile(
-    r"dismiss|fired|retire|laid.?off|lay.?off|redundan|volunt|refund|chargeback|default|"
-    r"fraud|banned|withdr|transplant|graduat|discharg|repaid|prepaid|paid.?off|expel",
-    re.I,
-)
-
-
-class Exits(NamedTuple):
-    """The kinds of exit in a status column."""
-
-    counted: tuple[str, ...] = ()
-    others: tuple[str, ...] = ()
-    """Those that the reading does not count as leaving."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,50 +30,29 @@ class Reasons(Immutable):
     """The commonest first."""
 
 
-def exits_in(lifetimes: Lifetimes, status: str | None) -> Exits:
-    column = lifetimes.columns.get(status or "")
-    if column is None or not _has_labels(column):
-        return Exits()
-    left, stayed = _people(lifetimes, column)
-    texts = column.labels.to_pylist()
-    counted = [texts[code] for code in np.flatnonzero(left)]
-    rest = [texts[code] for code in np.flatnonzero((stayed > 0) & (left == 0))]
-    if all(text.isdigit() for text in (*counted, *rest)):  # As in R: 0 is censored, 1, 2... exits.
-        others = [text for text in rest if int(text)] if "0" in rest else []
-    else:
-        others = [text for text in rest if _is_exit(text)]
-    return Exits(tuple(sorted(counted)), tuple(sorted(others))) if counted else Exits()
-
-
-def reason_columns(lifetimes: Lifetimes, status: str | None) -> list[str]:
+def reason_columns(lifetimes: Lifetimes) -> list[str]:
     """The columns that tell leavers apart and say nothing of the others, the likeliest first."""
     is_small = len(lifetimes) * len(lifetimes.columns) <= _FEW_CELLS
-    has_others, found = bool(exits_in(lifetimes, status).others), {}
+    left, found = left_in_any_way(lifetimes), {}
     for name in lifetimes.columns:
-        is_named = bool(_NAMES_REASON.search(name))
+        is_status, is_named = name == lifetimes.status_column, bool(_NAMES_REASON.search(name))
         is_hinted = bool(_MAY_NAME_REASON.search(name)) or vocabulary.LEAVING.within(name)
+        is_taken = name in (lifetimes.id_column, *lifetimes.outcome_columns)
         # Reading every column of a large file would hold up the page.
-        if name == lifetimes.id_column or not (is_small or is_named or is_hinted or name == status):
+        if not is_status and (is_taken or not (is_small or is_named or is_hinted)):
             continue
-        column = lifetimes.columns[name]
-        if not _has_labels(column) or (
-            column.numbers is not None and not is_named and name != status
-        ):
-            continue
-        if name == status and has_others:
-            found[name] = (False, 0)
-        elif (kinds := _kinds_of_leaver(lifetimes, column, name == status, is_named)) > 1:
-            found[name] = (not is_named or kinds > 2 * MOST_REASONS, kinds)
+        column, is_likely = lifetimes.columns[name], is_status or is_named
+        if has_labels(column) and (column.numbers is None or is_likely):
+            kinds = _kinds_of_leaver(column, *people_by_label(lifetimes, column, left), is_likely)
+            if kinds > 1:
+                found[name] = (not is_named or kinds > 2 * MOST_REASONS, kinds)
     return sorted(found, key=found.__getitem__)
 
 
-def reasons_in(lifetimes: Lifetimes, name: str, status: str | None) -> Reasons:
+def reasons_in(lifetimes: Lifetimes, name: str) -> Reasons:
     """Exits that the reading does not count compete with those that it does, so they are in."""
-    column, left = lifetimes.columns[name], lifetimes.rows.event
-    if status and (others := exits_in(lifetimes, status).others):
-        kinds = lifetimes.columns[status]
-        left = left | np.isin(kinds.labels.to_pylist(), others)[kinds.codes]
-    people = sum_by(column.codes, _weights(lifetimes, left), len(column.labels))
+    column, left = lifetimes.columns[name], left_in_any_way(lifetimes)
+    people = people_by_label(lifetimes, column, left)[0]
     texts, name_of, sizes = column.labels.to_pylist(), dict[str, str](), dict[str, float]()
     for code in np.argsort(-people, kind="stable")[: np.count_nonzero(people)]:
         key = _key(texts[code])
@@ -103,44 +66,18 @@ def reasons_in(lifetimes: Lifetimes, name: str, status: str | None) -> Reasons:
     return Reasons(np.where(left, place[column.codes], np.int8(-1)), labels)
 
 
-def _kinds_of_leaver(lifetimes: Lifetimes, column: Column, is_status: bool, is_named: bool) -> int:
+def _kinds_of_leaver(column: Column, left: Floats, stayed: Floats, is_likely: bool) -> int:
     """How many values the leavers have, if those who stayed have none of them."""
-    left, stayed = _people(lifetimes, column)
     keys = np.array([_key(text) for text in column.labels.to_pylist()])
-    if not (is_status or is_named):
-        # A trait would be known of those who stayed too, had there been many.
-        if stayed.sum() < 10:
-            return 0
-        if not 10 * len(set(keys[left > 0])) <= left.sum():
-            return 0
-    # A few who gave notice, or came back, have a reason while they are still there.
     usual = keys[stayed.argmax()] if stayed.any() else ""
-    is_reason: Bools = (keys != usual) & (keys != "") & (left > 0)
-    if not is_status and stayed[is_reason].sum() > stayed.sum() / 20:
+    is_reason = (keys != usual) & (keys != "") & (left > 0)
+    kinds = len({"1" if vocabulary.YES.match(key) else key for key in keys[is_reason]})
+    # A few who gave notice, or came back, have a reason while they are still there.
+    is_of_leavers = stayed[is_reason].sum() <= stayed.sum() / 20
+    if not is_of_leavers or left[is_reason].sum() < left.sum() / (10 if is_likely else 3):
         return 0
-    if is_status:
-        is_reason &= [not vocabulary.YES.match(key) or key.isdigit() for key in keys]
-    return len(set(keys[is_reason])) if left[is_reason].sum() >= left.sum() / 5 else 0
-
-
-def _has_labels(column: Column) -> bool:
-    return column.dates is None and len(column.labels) <= _MOST_LABELS
-
-
-def _is_exit(text: str) -> bool:
-    meaning = says_left(text)
-    return meaning or (meaning is None and bool(_OTHER_EXIT.search(text)))
-
-
-def _people(lifetimes: Lifetimes, column: Column) -> tuple[Floats, Floats]:
-    """How many with each label left, and how many did not."""
-    slots = 2 * column.codes.astype(np.intp) + lifetimes.rows.event
-    stayed, left = sum_by(slots, lifetimes.rows.count, 2 * len(column.labels)).reshape(-1, 2).T
-    return left, stayed
-
-
-def _weights(lifetimes: Lifetimes, rows: Bools) -> Floats:
-    return rows.astype(float) if lifetimes.rows.count is None else rows * lifetimes.rows.count
+    # Without a telling name, it takes enough people to rule out a trait or a free text.
+    return kinds if is_likely or (stayed.sum() >= 20 and left.sum() >= 5 * kinds) else 0
 
 
 def _key(text: str) -> str:

@@ -86,17 +86,17 @@ class Adjustment:
 
     def standardised(self, horizon: float) -> Standardised:
         """The adjusted curves of the groups that have enough people at risk at the horizon."""
-        return self._with_drift(horizon) or Standardised(
-            horizon, (), *self._people, np.zeros_like(self._groups), *self._by_group, True
-        )
+        for most in range(len(self._drifting), 0, -1):
+            if curves := self._stratified(self._drifting[:most], horizon):
+                return curves
+        one_layer = np.zeros_like(self._groups)
+        return Standardised(horizon, (), *self._people, one_layer, *self._by_group, True)
 
-    def _with_drift(self, horizon: float) -> Standardised | None:
+    def _stratified(self, traits: list[Trait], horizon: float) -> Standardised | None:
         """A baseline for each group in each layer or, if those are too thin, for each layer."""
-        if not self._drifting:
-            return None
-        layers, size = self._layers(self._drifting), len(self._labels)
-        known = horizon, self.stratified_by, *self._people, layers
-        design = design_of(self._steady, self._chosen)
+        layers, size = self._layers(traits), len(self._labels)
+        known = horizon, tuple(trait.name for trait in traits), *self._people, layers
+        design = self._design_within(traits)
         wanted = [
             self._labels.index(label)
             for label, counts in self._counts.items()
@@ -145,10 +145,10 @@ class Adjustment:
                 drifting.append(trait)
         return drifting
 
-    @property
-    def _steady(self) -> list[Trait]:
+    def _design_within(self, layered: list[Trait]) -> Design:
         """A number goes on mattering within its thirds."""
-        return [trait for trait in self._traits if trait.is_number or trait not in self._drifting]
+        traits = [trait for trait in self._traits if trait.is_number or trait not in layered]
+        return design_of(traits, self._chosen)
 
     def _layers(self, traits: Sequence[Trait]) -> Ints:
         layers = np.zeros_like(self._groups)
@@ -171,7 +171,7 @@ class Adjustment:
         basis = np.eye(len(self._labels))[codes[1:]]
         kept: Bools = np.isin(self._groups, codes)
         rows, layers = np.flatnonzero(kept), self._layers(self._drifting)
-        terms = [*design_of(self._steady, self._chosen).terms, Term(basis, self._groups)]
+        terms = [*self._design_within(self._drifting).terms, Term(basis, self._groups)]
         design = Design(terms, len(kept)).take(rows)
         found, restrained = restrained_solution(design, self._rows.take(rows), layers[rows])
         features = {self._labels[code]: basis[:, code] for code in codes}

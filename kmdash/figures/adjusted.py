@@ -53,7 +53,7 @@ def adjusted_figure(
     title = share_title(words) + (f" (axis starts at {low:.0%})" if low else "")
     y = share_axis(title, low, 1 + (1 - low) / 12)
     x = time_axis(words, 0, horizon, lead.line.counts.is_in_periods)
-    x, drawn = replace(x, high=horizon * 1.02), []
+    x, drawn = replace(x, high=horizon * 1.02), list[Panel]()
     for heading, shares in panels.items():
         series = [
             _steps(line.name, line.colour, time, own, words)

@@ -29,7 +29,8 @@ _SLIGHT = 0.02
 
 
 def adjusted_finding(comparison: Comparison, tests: SignificanceTests, held: Adjusted) -> Finding:
-    words, lead = tests.study.words, comparison.lead
+    separable = [contrast for contrast in comparison.comparable if held.can_tell_apart(contrast)]
+    words, lead = tests.study.words, comparison.lead_of(separable) or comparison.lead
     ratios, columns = tests.hazard_ratios(comparison.reference), listed(held.models.columns)
     table, notes = _table(comparison, ratios, held), _notes(comparison, held)
     if lead is None:
@@ -47,7 +48,7 @@ def adjusted_finding(comparison: Comparison, tests: SignificanceTests, held: Adj
         key_figure("As observed", in_points(lead.difference()), "points", words),
         key_figure("Adjusted", in_points(gap.adjusted), "points", words, "Standardised difference"),
         key_figure(
-            "Pace of leaving, adjusted", ratios[lead.line.label], "×", words, "Hazard ratio (Cox)"
+            "Pace of leaving, adjusted", ratios[lead.line.label], "", words, "Hazard ratio (Cox)"
         ),
     ]
     chart = adjusted_figure(comparison, lead, held, words)
@@ -57,7 +58,8 @@ def adjusted_finding(comparison: Comparison, tests: SignificanceTests, held: Adj
 def _verdict(comparison: Comparison, lead: Contrast, held: Adjusted, words: Wording) -> str:
     lead = lead if lead.difference().value >= 0 else lead.reversed()
     gap, strict = held.gap(lead), held.gap(lead, comparison.strict_level)
-    assert gap and strict
+    assert gap
+    assert strict
     columns, remains = listed(held.models.columns), is_clear(strict.adjusted)
     before, after = 100 * lead.difference().value, 100 * gap.adjusted.value
     places = 0 if before >= 3 else 1
@@ -126,11 +128,10 @@ def _notes(comparison: Comparison, held: Adjusted) -> list[str]:
             f"(Cox model, {p_text(test.p_value)})."
         )
     if layered := models.stratified_by:
-        note = (
-            f"The effect of {listed(layered)} changes with time, so the model is stratified on it"
-        )
-        if not held.curves(comparison.horizon).stratified_by:
-            note += " for the pace of leaving. The curves have too few people for that"
+        note = f"The model is stratified on {listed(layered)}, whose effect changes with time"
+        in_curves = held.curves(comparison.horizon).stratified_by
+        if rest := [name for name in layered if name not in in_curves]:
+            note += f"; the curves have too few {words.people} for that with {listed(rest)}"
         notes.append(f"{note}.")
     return notes
 

@@ -147,7 +147,7 @@ def _key_figures(
     ]
     if ratios:
         ratio = ratios[lead.line.label]
-        figures.append(key_figure("Pace of leaving", ratio, "×", words, "Hazard ratio (Cox)"))
+        figures.append(key_figure("Pace of leaving", ratio, "", words, "Hazard ratio (Cox)"))
     return figures
 
 

@@ -19,9 +19,9 @@ class KeyFigure:
 def key_figure(
     label: str, estimate: Estimate, units: str, words: Wording, term: str = ""
 ) -> KeyFigure:
-    """A signed difference with its interval or, where the units are "×", a ratio."""
-    value, lower, upper = aligned(estimate, signed=units != "×")
-    text = f"{value}× as fast" if units == "×" else f"{value} {units}"
+    """A signed difference with its interval or, without units, a ratio."""
+    value, lower, upper = aligned(estimate, signed=bool(units))
+    text = f"{value} {units}" if units else f"{value}× as fast"
     detail = f"{words.interval} {lower} to {upper}" if estimate.has_interval else ""
     return KeyFigure(label, text if estimate.known else "no finite ratio", detail, term)
 

@@ -54,8 +54,8 @@ def ratios_finding(study: Study) -> Finding:
     notes = [f"Not in the model: {name}. {why}" for name, why in model.set_aside.items()]
     if model.restrained:
         notes.append(
-            f"Some ratio of {listed(sorted(model.restrained))} would be 0 or infinite, so a penalty "
-            "holds it back: the true one may be more extreme."
+            f"Some ratio of {listed(sorted(model.restrained))} would be 0 or infinite, so a "
+            "penalty holds it back: the true one may be more extreme."
         )
     headings = ["Column and value", "Against", "Hazard ratio", "The column's test, corrected"]
     return Finding(

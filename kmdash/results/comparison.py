@@ -61,13 +61,16 @@ class Comparison:
 
     @cached_property
     def lead(self) -> Contrast | None:
+        return self.lead_of(self.comparable)
+
+    def lead_of(self, contrasts: list[Contrast]) -> Contrast | None:
         """The gap to speak of: the widest of those that are clear, or else the widest."""
 
         def weight(contrast: Contrast) -> tuple[bool, float]:
             gap = contrast.difference(self.strict_level)
             return is_clear(gap), abs(gap.value)
 
-        return max(self.comparable, key=weight, default=None)
+        return max(contrasts, key=weight, default=None)
 
 
 def compare(study: Study) -> Comparison:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kmcore.display import listed
-from kmcore.reasons.columns import Exits
+from kmcore.reasons.exits import Exits
 from kmdash.analysis.settings import Naming
 from kmdash.wording import Wording
 
@@ -12,13 +12,18 @@ def with_exits(words: Wording, exits: Exits, status: str | None) -> Wording:
     """Those who went another way are not "still active". The user's own words stand."""
     if not exits.others:
         return words
-    kinds = listed([f"“{kind}”" for kind in exits.counted], 3, "or")
-    if exits.counted[0].isdigit():
-        kinds = f"“{status} {listed(exits.counted, 3, 'or')}”"
+    kinds = _named(exits.counted, status)
     usual = Naming()
     return replace(
         words,
         stayed=f"not {kinds}" if words.stayed == usual.stayed else words.stayed,
         left=f"left as {kinds}" if words.left == usual.left else words.left,
         only_exits=kinds,
+        other_exits=_named(exits.others, status),
+    )
+
+
+def _named(kinds: tuple[str, ...], status: str | None) -> str:
+    return listed(
+        [f"“{status} {kind}”" if kind.isdecimal() else f"“{kind}”" for kind in kinds], 3, "or"
     )

@@ -37,7 +37,7 @@ class ReasonShares:
 
     @cached_property
     def reasons(self) -> Reasons:
-        return self.study.shared(reasons_in, self.study.as_read, self.column, self.study.status)
+        return self.study.shared(reasons_in, self.study.as_read, self.column)
 
     @property
     def horizon(self) -> float:
@@ -97,7 +97,7 @@ class ReasonShares:
 def offered_columns(study: Study) -> list[str]:
     if not study.words.has_intervals:
         return []
-    return study.shared(reason_columns, study.as_read, study.status)
+    return study.shared(reason_columns, study.as_read)
 
 
 def reasons_frame(study: Study) -> pd.DataFrame:

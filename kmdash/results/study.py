@@ -15,7 +15,7 @@ from kmcore.compare import default_horizon, enough_at_risk, records_outcome, rou
 from kmcore.grouping import Split, natural_split
 from kmcore.inputs import FILE_FIELDS, Choices, Reading, Table, load_table, read
 from kmcore.lifetimes import Lifetimes
-from kmcore.reasons.columns import exits_in
+from kmcore.reasons.exits import exits_in
 from kmcore.units import DAYS_IN
 from kmdash.analysis.settings import Analysis, Data, Display, Layer, Source, View
 from kmdash.palette import NEUTRAL
@@ -171,12 +171,7 @@ class Study:
             lifetimes.upper_bound,
             lifetimes.sizes_known,
         )
-        return with_exits(words, self.shared(exits_in, lifetimes, self.status), self.status)
-
-    @property
-    def status(self) -> str | None:
-        """The column that says who left, if one does."""
-        return self.reading.choices.event or None
+        return with_exits(words, self.shared(exits_in, lifetimes), lifetimes.status_column)
 
     @cached_property
     def groups(self) -> Groups:

@@ -26,7 +26,7 @@ def comparison_controls(study: Study) -> None:
                 "comparing.adjust_by",
                 columns,
                 placeholder="Nothing",
-                help="How much of the gap goes with these columns? They are held equal (Cox model).",
+                help="How much of the gap goes with these columns? They are held equal.",
                 width=440,
             )
 

@@ -86,6 +86,7 @@ def read_dates(context: ReadingContext) -> Lifetimes:
         columns,
         cohort_column=start,
         outcome_columns=tuple(filter(None, outcomes)),
+        status_column=ending.event or status.sure or None,
         id_column=customer or None,
         suggested_group=columns.suggested_group(),
         unit="day",

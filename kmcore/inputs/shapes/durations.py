@@ -78,6 +78,7 @@ def read_durations(context: ReadingContext) -> Lifetimes:
         columns,
         cohort_column=started if started and table[started].holds_dates else None,
         outcome_columns=tuple(filter(None, (duration, event, count, entry))),
+        status_column=event or None,
         id_column=person or None,
         suggested_group=columns.suggested_group(),
         unit=unit,

@@ -24,6 +24,5 @@ def with_exits(words: Wording, exits: Exits, status: str | None) -> Wording:
 
 
 def _named(kinds: tuple[str, ...], status: str | None) -> str:
-    return listed(
-        [f"“{status} {kind}”" if kind.isdecimal() else f"“{kind}”" for kind in kinds], 3, "or"
-    )
+    names = [f"{status} {kind}" if kind.isdecimal() else kind for kind in kinds]
+    return listed([f"“{name}”" for name in names], 3, "or")

@@ -60,9 +60,23 @@ def find_peak(counts: Counts, rates: ChurnRates, level: float) -> Peak | None:
         return None
     surely = (own - np.sqrt(needed[0] * own * (1 - own / own_chances).clip(0))) / own_chances
     best = int(np.where(is_clear, surely, -np.inf).argmax())
-    inside = within(exposed)[best]
-    other_rate = rest[best] / (exposed.sum() - inside)
-    return Peak(int(first[best]), int(last[best]), float(own[best] / inside), float(other_rate))
+    start, end = int(first[best]), int(last[best])
+    height, floor = own[best] / own_chances[best], rest[best] / rest_chances[best]
+
+    def is_as_high(period: int) -> bool:
+        """Not clearly below the peak, and nearer to it than to the rest."""
+        if period not in known:
+            return False
+        rate = left[period] / chances[period]
+        variance = height * (1 - height) * (1 / chances[period] + 1 / own_chances[best])
+        return bool(rate > (height + floor) / 2 and height - rate < 3 * variance**0.5)
+
+    while end - start + 2 < len(known) and (is_as_high(start - 1) or is_as_high(end + 1)):
+        start, end = (start - 1, end) if is_as_high(start - 1) else (start, end + 1)
+    gone, there = left[start : end + 1].sum(), exposed[start : end + 1].sum()
+    return Peak(
+        start, end, float(gone / there), float((left.sum() - gone) / (exposed.sum() - there))
+    )
 
 
 def _left_and_exposed(counts: Counts, rates: ChurnRates) -> tuple[Floats, Floats]:

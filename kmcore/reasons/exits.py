@@ -48,9 +48,7 @@ def left_in_any_way(lifetimes: Lifetimes) -> Bools:
     went = np.isin(status.labels.to_pylist(), others)[status.codes]
     if lifetimes.started is not None and lifetimes.as_of is not None and lifetimes.unit == "day":
         # Whoever went after the as-of date was still there at it.
-        went &= (
-            lifetimes.started + lifetimes.rows.duration < lifetimes.as_of
-        )
+        went &= lifetimes.started + lifetimes.rows.duration < lifetimes.as_of
     return lifetimes.rows.event | went
 
 

@@ -18,11 +18,12 @@ from kmcore.regression.newton import RunawayError, Solution, solve
 from kmcore.regression.traits import Trait, trait_of
 
 TOO_FEW_LEAVERS = "Too few people have left for the model to take this column as well."
-REPEATS_OTHERS = "It says nothing that the other columns do not."
+REPEATS_OTHERS = "It says next to nothing that the other columns do not."
 
 _LEAVERS_PER_FEATURE = 5
 _MAX_FEATURES = 150
 _GRID_TIMES = 10_000
+_FORMULA = 0.99
 _RESTRAINT = 1 / 2.5**2
 """The penalty of a normal prior with a standard deviation of 2.5 on the log of a ratio."""
 
@@ -108,6 +109,9 @@ def fit_traits(
     chosen = rows_with_people(lifetimes, kept)
     rows = rows_to_fit(lifetimes, chosen)
     traits, unusable = usable_traits(lifetimes, columns, chosen)
+    for trait in _formulas(traits, chosen, rows):
+        traits.remove(trait)
+        unusable[trait.name] = REPEATS_OTHERS
     design = design_of(traits, chosen)
     found, restrained = restrained_solution(design, rows)
     places, repeating = {}, np.zeros(design.width, bool)
@@ -128,6 +132,30 @@ def fit_traits(
         {name: float(mean_parts[place].sum()) for name, place in places.items()},
         {name: found.knowable(place, repeating) for name, place in places.items()},
     )
+
+
+def _formulas(traits: list[Trait], chosen: Ints, rows: Rows) -> list[Trait]:
+    """The numbers that the other columns all but give, as services give a price, last first.
+
+    With one of them in the model, neither it nor its parts would seem to matter.
+    """
+    if not any(trait.is_number for trait in traits):
+        return []
+    design, people = design_of(traits, chosen), rows.count
+    people = np.ones(len(chosen)) if people is None else people
+    totals = design.totals(people)
+    scatter = design.squares(people) - np.outer(totals, totals) / people.sum()
+    found, in_model = [], np.ones(design.width, bool)
+    for trait, place in reversed(list(zip(traits, design.places, strict=True))):
+        if trait.is_number:
+            in_model[place] = False
+            shared = scatter[place.start, in_model]
+            weights = np.linalg.lstsq(scatter[np.ix_(in_model, in_model)], shared, rcond=1e-10)[0]
+            if weights @ shared > _FORMULA * scatter[place.start, place.start]:
+                found.append(trait)
+            else:
+                in_model[place] = True
+    return found
 
 
 def ratio_of(contrast: Floats, coefficients: Floats, covariance: Floats, level: float) -> Estimate:

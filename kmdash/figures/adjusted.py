@@ -8,7 +8,6 @@ import numpy as np
 
 from kmcore import Estimate
 from kmcore.arrays import Floats
-from kmcore.display import listed
 from kmdash.figures.axes import named_axis, share_axis, share_title, time_axis
 from kmdash.figures.chart import Chart, Key, Panel
 from kmdash.figures.compare import Measure, forest_axis
@@ -16,7 +15,7 @@ from kmdash.figures.hover import time_row
 from kmdash.figures.labels import at_end
 from kmdash.figures.parts import Hover, Intervals, Labels, Part, PlacedText, Rule, Series, Values
 from kmdash.figures.roles import Role
-from kmdash.figures.text import shortened
+from kmdash.figures.text import LONGEST_LABEL
 from kmdash.figures.thinning import times_to_draw
 from kmdash.palette import GROUP_COLOURS, NEUTRAL
 from kmdash.results.adjusting import Adjusted
@@ -44,14 +43,11 @@ def adjusted_figure(
     time = times_to_draw(held.study.everyone.counts, horizon)
     panels = {
         "As observed": [line.curve.points(time).survival for line in lines],
-        f"Same {listed(held.models.columns, 2)}": [
-            curves.survival(line.label, time) for line in lines
-        ],
+        "Adjusted": [curves.survival(line.label, time) for line in lines],
     }
     least = min(float(shares[-1]) for each in panels.values() for shares in each)
     low = float(np.floor(10 * (least - (1 - least) / 8)) / 10) if least > 0.4 else 0.0
-    title = share_title(words) + (f" (axis starts at {low:.0%})" if low else "")
-    y = share_axis(title, low, 1 + (1 - low) / 12)
+    y = share_axis(share_title(words), low, 1 + (1 - low) / 12)
     x = time_axis(words, 0, horizon, lead.line.counts.is_in_periods)
     x, drawn = replace(x, high=horizon * 1.02), list[Panel]()
     for heading, shares in panels.items():
@@ -61,7 +57,7 @@ def adjusted_figure(
         ]
         ends = np.array([shares[0][-1], shares[lines.index(lead.line)][-1]])
         apart = 100 * float(np.ptp(ends))
-        text = f"{shortened(heading, 44)}: {apart:.{0 if apart >= 3 else 1}f} points apart"
+        text = f"{heading}: {apart:.{0 if apart >= 3 else 1}f} points apart"
         parts: list[Part] = [
             *series,
             Series(Role.GAP, "gap", np.full(2, horizon), ends, NEUTRAL),
@@ -94,11 +90,20 @@ def ratios_figure(rows: Sequence[RatioRow]) -> Chart:
         parts.append(
             Series(Role.ESTIMATE, row.name, value, height, colour, hover=hover, intervals=reach)
         )
-        times = f"{row.ratio.value:.2g}" if row.ratio.value < 10 else f"{row.ratio.value:,.0f}"
+        times = f"{row.ratio.value:#.2g}" if row.ratio.value < 9.95 else f"{row.ratio.value:,.0f}"
         labels.append(PlacedText(x.high, place, f"{times}× vs {row.against}", colour))
-    y = replace(named_axis("", [row.name for row in rows]), downward=True)
+    y = replace(named_axis("", _names(rows)), downward=True)
     panel = Panel(x, y, [*parts, Labels(Role.ROW_LABEL, labels)])
     return Chart([panel], 110 + 26 * max(len(rows), 3), list(keys.values()))
+
+
+def _names(rows: Sequence[RatioRow]) -> list[str]:
+    """Long names lose their ends, unless that is where they differ."""
+    names = [row.name for row in rows]
+    cut = [
+        name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}…" for name in names
+    ]
+    return cut if len(set(cut)) == len(cut) else names
 
 
 def _steps(name: str, colour: str, time: Floats, shares: Floats, words: Wording) -> Series:

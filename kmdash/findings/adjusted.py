@@ -66,10 +66,10 @@ def _verdict(comparison: Comparison, lead: Contrast, held: Adjusted, words: Word
     side = "behind" if round(after, places) < 0 else "ahead"
     sizes = (
         f"At {words.at(lead.horizon)}, “{lead.line.spoken}” are {before:.{places}f} points ahead "
-        f"of “{lead.reference.spoken}”, and {abs(after):.{places}f} {side} after adjusting."
+        f"of “{lead.reference.spoken}”; adjusted, {abs(after):.{places}f} {side}."
     )
     if _part(comparison, lead, gap).known:
-        return f"{_part_sentence(gap.part, remains, columns)} {sizes}"
+        return f"{part_sentence(gap.part, remains, columns)} {sizes}"
     if remains:
         return f"A gap shows only with {columns} held equal. {sizes}"
     return f"With or without {columns} held equal, the gap could be chance. {sizes}"
@@ -80,7 +80,7 @@ def _part(comparison: Comparison, contrast: Contrast, gap: AdjustedGap) -> Estim
     return gap.part if is_clear(contrast.difference(comparison.strict_level)) else UNKNOWN
 
 
-def _part_sentence(part: Estimate, remains: bool, columns: str) -> str:
+def part_sentence(part: Estimate, remains: bool, columns: str) -> str:
     """No more exactly than the part is known. `remains` says that the adjusted gap is clear."""
     if part.upper < -_SLIGHT:
         return f"This gap grows with {columns} held equal."

@@ -30,7 +30,15 @@ answer <- function(name, d) {
   d$id <- seq_len(nrow(d))
   shares <- summary(survfit(Surv(entry, duration, state) ~ 1, d, id = id, conf.type = "log-log"),
                     times = times)
+  d$old <- d$age > 45
+  by_plan <- coxph(Surv(entry, duration, event) ~ old + strata(plan), d, control = strict)
+  standardised <- sapply(c("basic", "plus", "team"), function(plan) {
+    curves <- survfit(by_plan, data.frame(old = c(FALSE, TRUE), plan = plan))
+    sum(summary(curves, times = 7)$surv * c(mean(!d$old), mean(d$old)))
+  })
+  with_plan <- coxph(Surv(entry, duration, event) ~ plan + old, d, control = strict)
   write_json(list(
+    adjusted = list(survival = unname(standardised), ratio = unname(summary(with_plan)$conf.int[1, -2])),
     times = times,
     ratios = unname(cbind(summary(model)$conf.int[, -2], summary(model)$coefficients[, 5])),
     survival = unname(t(summary(survfit(model, newcomers), times = times)$surv)),

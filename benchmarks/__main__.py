@@ -6,10 +6,10 @@ import platform
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks import command_line, dashboard, estimator, features, visitors
+from benchmarks import command_line, cox, dashboard, estimator, features, visitors
 from tests.harness import launch_chromium
 
-PLAIN = {"estimator": estimator.run, "command-line": command_line.run}
+PLAIN = {"estimator": estimator.run, "cox": cox.run, "command-line": command_line.run}
 IN_BROWSER = {"dashboard": dashboard.run, "features": features.run, "visitors": visitors.run}
 
 

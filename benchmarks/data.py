@@ -108,3 +108,14 @@ def _kept(name: str, make: Callable[[], pd.DataFrame]) -> Path:
             table.to_parquet(partial)
         partial.rename(path)
     return path
+
+
+def people_with_traits(rows: int, fractional: bool) -> pd.DataFrame:
+    """Five numbers and five flags, each of which bears on the pace of leaving."""
+    random = np.random.default_rng(0)
+    traits = np.vstack([random.normal(size=(5, rows)), random.random((5, rows)) < 0.3])
+    life = random.exponential(400 * np.exp(np.linspace(-0.4, 0.4, 10) @ traits))
+    time = np.minimum(life, seen := random.uniform(0, 1000, rows))
+    columns = {f"trait {place}": values for place, values in enumerate(traits, 1)}
+    outcome = {"duration": time if fractional else np.ceil(time), "event": life <= seen}
+    return pd.DataFrame(columns | outcome)

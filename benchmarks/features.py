@@ -49,6 +49,7 @@ def _tour(browser: Browser, address: str, path: Path) -> Iterator[tuple[str, Tim
     yield "Flip the curves, with their sentence and ranking", watch.click("Share who left")
     yield "Open Compare", watch.click("Compare")
     yield "Adjust for a column", watch.select("Adjust for", "trait 3")
+    watch.page.keyboard.press("Escape")  # Closes the list.
     yield "Rank the columns", watch.click("What separates them?")
     yield "Churn by period", watch.click("When do they leave?")
     yield "Open Forecast", watch.click("Forecast")

@@ -3,11 +3,11 @@ import inspect
 import pytest
 
 import kmcore
-from kmcore import compare, models
+from kmcore import compare, models, regression
 
 FUNCTIONS = {
     member
-    for package in (kmcore, compare, models)
+    for package in (kmcore, compare, models, regression)
     for name in package.__all__
     if inspect.isfunction(member := getattr(package, name))
 }
@@ -16,6 +16,7 @@ METHODS = {
     for owner, names in {
         kmcore.Counts: ["as_whole_periods"],
         kmcore.Curve: ["to_frame", "points", "at", "quantile", "restricted_mean"],
+        regression.CoxModel: ["to_frame", "survival"],
         models.Fit: ["survival", "band", "median"],
         models.Forecast: ["projection", "fit_of"],
     }.items()

@@ -6,6 +6,7 @@ import pytest
 from kmcore.grouping import Filter, Split
 from kmcore.inputs import Choices, Edits
 from kmdash.exports.snippet import data_file_name, snippet
+from kmdash.results.frames import comparison_frame
 from kmdash.results.significance import SignificanceTests
 from tests.dashboard.studies import study_of
 from tests.exports.examples import EVERY_KIND, HOSTILE, customers, study_named
@@ -65,6 +66,9 @@ def test_gives_the_dashboards_tests(adjust_by, run):
     results, tests = run(study), SignificanceTests(study)
     assert results["test"].statistic == pytest.approx(tests.overall.statistic)
     assert results["ratios"]["Basic"] == pytest.approx(tests.hazard_ratios(study.lines[1])["Basic"])
+    if adjust_by:
+        frame, gap = comparison_frame(study), results["gaps"]["Basic"]
+        assert frame.filter(like="adjusted_difference").iloc[0].tolist() == list(gap.adjusted)
 
 
 @pytest.mark.parametrize("name", [*HOSTILE, "'''\"\"\"\\", "a\nraise SystemExit", "coding: utf-16"])

@@ -90,11 +90,11 @@ class Comparing:
     horizon: Length | None = None
     adjust_by: tuple[str, ...] = ()
     """The columns to hold equal."""
-    reason_column: str | None = None
     put_back: tuple[str, ...] = ()
     """Columns that the ranking would set aside, and the user wants ranked."""
     turning_point: str | None = None
     """The first start date (ISO), or the first cohort, that counts as "after"."""
+    reason_column: str | None = None
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ def traces(chart):
     return {trace.get("name"): trace for trace in to_plotly(chart)._data}
 
 
+STATUSES = "months,status,count\n2,Resigned,20\n4,Dismissed,40\n6,Resigned,10\n12,Active,30\n"
 ODD_FILES = {
     "one person": "duration,event\n4,1\n",
     "nobody left": counted(("a", 3, 0, 40), ("b", 5, 0, 40)),

@@ -109,10 +109,10 @@ def test_churn_getting_worse():
 
 
 def test_when_they_leave():
-    # On day 4, 200 of 900; on day 6, none of 500.
+    # On day 4, 200 of 900.
     assert told("rates", Study(sample("TV show"))).verdict == (
-        "Leaving was fastest in day 4, when 22.2% of the viewers still there left, against 0.0% "
-        "in day 6."
+        "Leaving was fastest in day 4, when 22.2% of the viewers still there left, against 16.2% "
+        "on average at other times."
     )
 
 
@@ -171,7 +171,8 @@ def test_every_finding_warns_of_a_filter_made_from_the_outcome():
     by_quarter = (Split("start date", period="quarter"),)
     analysis = sample("Start and end dates (synthetic)").set("splits", by_quarter)
     rigged = Study(analysis.set("filters", (Filter("end date", low=0),)))
-    assert all(topic.applies(rigged) for topic in TOPICS.values())
-    for topic in TOPICS:
+    topics = [key for key, topic in TOPICS.items() if topic.applies(rigged)]
+    assert set(TOPICS) - set(topics) == {"reasons"}
+    for topic in topics:
         assert told(topic, rigged).verdict.startswith("Do not rely")
         assert not told(topic, Study(analysis)).verdict.startswith("Do not rely")

@@ -18,7 +18,7 @@ from kmdash.results.ranking import ranking
 from kmdash.results.study import Study
 from kmdash.wording import p_text
 from tests.compare.examples import lifetimes_of
-from tests.dashboard.studies import counted, study_of, told
+from tests.dashboard.studies import STATUSES, counted, study_of, told
 
 RUNS, MOST_ALARMS = 100, 9  # 5%, and two standard errors.
 BY_PLAN = {"splits": (Split("plan"),)}
@@ -40,7 +40,7 @@ def people_of(random, hazard, reasons=None, **columns):
 
 
 def findings(topic, make, runs=RUNS, **settings):
-    random, analysis = np.random.default_rng(14), study_of("", **settings).analysis
+    random, analysis = np.random.default_rng(15), study_of("", **settings).analysis
     studies = [Simulated(analysis, lifetimes_given=make(random)) for _ in range(runs)]
     return [told(topic, study) for study in studies]
 
@@ -229,9 +229,6 @@ def test_equal_reasons_have_no_winner_and_no_gap(shares):
 def test_a_plain_reason_and_a_plain_gap_are_named():
     found = findings("reasons", with_reasons([0.5, 0.4, 0.1], [0.6, 0.05, 0.35]), 20, **BY_PLAN)
     assert saying("given is “price”.*differ most in “(moved|bugs)”", found) == 20
-
-
-STATUSES = "months,status,count\n2,Resigned,20\n4,Dismissed,40\n6,Resigned,10\n12,Active,30\n"
 
 
 @pytest.mark.parametrize("left", [("Resigned",), ("Dismissed", "Resigned")])

@@ -14,7 +14,7 @@ from kmdash.exports.picture import picture
 from kmdash.exports.report import report
 from kmdash.exports.workbook import workbook
 from kmdash.findings.topics import TOPICS
-from tests.dashboard.studies import ODD_FILES, counted, study_of
+from tests.dashboard.studies import ODD_FILES, STATUSES, counted, study_of
 from tests.exports.examples import (
     EVERY_KIND,
     HOSTILE,
@@ -79,7 +79,9 @@ BY_QUARTER = (Split("start date", period="quarter"),)
 def test_every_topic_is_exported(export):
     study = study_named("Start and end dates (synthetic)").having("splits", BY_QUARTER)
     text = TEXT_OF[export](study)
-    assert [topic.key for topic in TOPICS.values() if topic.title(study) not in text] == ["next"]
+    absent = {topic.key for topic in TOPICS.values() if topic.title(study) not in text}
+    assert absent == {"next", "reasons"}
+    assert "Why people leave" in TEXT_OF[export](study_of(STATUSES, choices__left=("Resigned",)))
 
 
 def test_a_finding_that_cannot_be_told_is_accounted_for():

@@ -71,7 +71,7 @@ VIEW = View(
         True,
         ((1.0, "Trial ends"),),
     ),
-    comparing=Comparing("Plus", 3.0, "region", ("customer id",), "2024-01-01"),
+    comparing=Comparing("Plus", 3.0, ("region",), ("customer id",), "2024-01-01"),
     forecasting=Forecasting("Plus", "exponential", 12.0, 3.0, 9.5, None, 2.0, 6.0, 0.05, 4),
 )
 VERSION_1 = Analysis(DATA, (VIEW,))

@@ -103,7 +103,9 @@ class Adjustment:
             if enough_at_risk(counts, horizon)
         ]
         cells, used = layers * size + self._groups, np.unique(layers)
-        if self._are_followed(cells, np.add.outer(used * size, wanted).ravel(), horizon):
+        if self._are_followed(
+            cells, np.add.outer(used * size, np.array(wanted, int)).ravel(), horizon
+        ):
             found = restrained_solution(design, self._rows, cells)[0]
             return Standardised(*known, design, found, True)
         if self._are_followed(layers, used, horizon):

@@ -7,6 +7,7 @@ import numpy as np
 
 from kmcore.arrays import Floats, Ints
 from kmcore.counts import sum_by
+from kmcore.display import number
 from kmcore.immutable import Immutable
 from kmcore.labels import MISSING, natural_key
 from kmcore.lifetimes import Column
@@ -106,7 +107,7 @@ def _of_numbers(
     basis = basis - basis[:, [middle]]
 
     def text(code: int) -> str:
-        return str(column.labels[code].as_py())
+        return number(values[code], 4) if column.dates is None else column.labels[code].as_py()
 
     ends = [low, high] if values[low] < values[high] else [order[0], quantiles((0.5,), spread)[0]]
     contrasts = {text(code): basis[:, code] for code in ends if values[code] != values[middle]}

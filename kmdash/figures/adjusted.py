@@ -46,10 +46,10 @@ def adjusted_figure(
         "Adjusted": [curves.survival(line.label, time) for line in lines],
     }
     least = min(float(shares[-1]) for each in panels.values() for shares in each)
-    low = float(np.floor(10 * (least - (1 - least) / 8)) / 10) if least > 0.4 else 0.0
+    low = min(float(np.floor(10 * (least - (1 - least) / 8)) / 10), 0.9) if least > 0.4 else 0.0
     y = share_axis(share_title(words), low, 1 + (1 - low) / 12)
-    x = time_axis(words, 0, horizon, lead.line.counts.is_in_periods)
-    x, drawn = replace(x, high=horizon * 1.02), list[Panel]()
+    x = time_axis(words, 0, horizon or 1, lead.line.counts.is_in_periods)
+    x, drawn = replace(x, high=x.high * 1.02), list[Panel]()
     for heading, shares in panels.items():
         series = [
             _steps(line.name, line.colour, time, own, words)
@@ -91,7 +91,7 @@ def ratios_figure(rows: Sequence[RatioRow]) -> Chart:
             Series(Role.ESTIMATE, row.name, value, height, colour, hover=hover, intervals=reach)
         )
         times = f"{row.ratio.value:#.2g}" if row.ratio.value < 9.95 else f"{row.ratio.value:,.0f}"
-        labels.append(PlacedText(x.high, place, f"{times}× vs {row.against}", colour))
+        labels.append(PlacedText(x.high / 1.001, place, f"{times}× vs {row.against}", colour))
     y = replace(named_axis("", _names(rows)), downward=True)
     panel = Panel(x, y, [*parts, Labels(Role.ROW_LABEL, labels)])
     return Chart([panel], 110 + 26 * max(len(rows), 3), list(keys.values()))

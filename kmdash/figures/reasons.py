@@ -44,9 +44,9 @@ def reasons_figure(
         stacks.append(parts)
         top = max(top, float(below[-1]))
     stacks[-1].append(Labels(Role.END_LABEL, labels))
-    x = time_axis(words, 0, horizon, groups[0][0].counts.is_in_periods)
+    x = time_axis(words, 0, horizon or 1, groups[0][0].counts.is_in_periods)
     if len(groups) > 2:
-        x = replace(x, step=round_step(horizon, 4, words.unit, horizon >= 4))
+        x = replace(x, step=round_step(horizon or 1, 4, words.unit, horizon >= 4))
     if len(groups) > 1:
         for parts, (line, _) in zip(stacks, groups, strict=True):
             name = shortened(line.name, 100 // len(groups))

@@ -30,7 +30,11 @@ def ranking_finding(study: Study) -> Finding:
     if found.set_aside:
         footnote += f" Set aside: {listed(found.set_aside, 12)}."
     table = TextTable(
-        "", ["Column", "On its own", "With the others held equal"], rows, [], footnote
+        "Column by column",
+        ["Column", "On its own", "With the others held equal"],
+        rows,
+        [],
+        footnote,
     )
     forest = _forest_rows(held, words)
     notes = [

@@ -11,6 +11,7 @@ from pptx.enum.chart import (
     XL_LABEL_POSITION,
     XL_LEGEND_POSITION,
     XL_MARKER_STYLE,
+    XL_TICK_LABEL_POSITION,
     XL_TICK_MARK,
 )
 from pptx.enum.dml import MSO_LINE
@@ -38,9 +39,9 @@ _SIDES = {
 
 
 def add_chart(
-    slide: Any, frame: Box, plot: Box, series: list[NativeSeries], x: Axis, y: Axis
+    slide: Any, frame: Box, plot: Box, series: list[NativeSeries], x: Axis, y: Axis, shares_y: bool
 ) -> None:
-    """`plot` is the part of `frame` that lies between the axes."""
+    """`plot` is the part of `frame` that lies between the axes. A shared y axis is not labelled."""
     if not series:  # A chart without any series has no axes either.
         series = [NativeSeries("no data", np.array([np.nan]), np.array([np.nan]))]
     kind = XL_CHART_TYPE.XY_SCATTER_LINES_NO_MARKERS
@@ -51,6 +52,9 @@ def add_chart(
         _style(native, each)
     _set_axis(chart.category_axis, x)
     _set_axis(chart.value_axis, y)
+    if shares_y:
+        chart.value_axis.has_title = False
+        chart.value_axis.tick_label_position = XL_TICK_LABEL_POSITION.NONE
     chart.category_axis.format.line.color.rgb = rgb(RULE)
     chart.value_axis.format.line.fill.background()
     if y.downward:  # Keeps the other axis, and its title, at the foot.

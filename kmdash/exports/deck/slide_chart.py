@@ -42,7 +42,7 @@ def add_figure(slide: Any, box: Box, chart: Chart) -> TextTable | None:
     left = max(58, LABEL_SIZE * widest(first.y.names.values()) + 16)
     right = LABEL_SIZE * chart.names_width + (44 if at_risk else 24)
     width, height = (box.width - left - right) / len(panels), box.height - table_height
-    gap, after = (_BETWEEN_PANELS, 12) if len(panels) > 1 else (0, right)
+    gap = _BETWEEN_PANELS if len(panels) > 1 else 0
     for place, panel in enumerate(panels):
         plot = Box(
             box.left + left + place * width,
@@ -50,13 +50,13 @@ def add_figure(slide: Any, box: Box, chart: Chart) -> TextTable | None:
             width - gap,
             height - LEGEND_HEIGHT - _AXIS,
         )
-        before = 8 if place else left
+        before, after = 8 if place else left, right if panel is panels[-1] else 12
         frame = Box(plot.left - before, box.top, before + plot.width + after, height)
         series = panel_series(panel, plot)
         series += _tick_names(panel, "x")
         if not place:
             series += [*_tick_names(panel, "y"), *map(key_series, chart.keys)]
-        add_chart(slide, frame, plot, series, panel.x, panel.y)
+        add_chart(slide, frame, plot, series, panel.x, panel.y, shares_y=place > 0)
     if at_risk and table_height:
         _add_risk_table(slide, plot._replace(top=box.top + height), right, first.x, at_risk)
     elif at_risk:
@@ -94,7 +94,8 @@ def _tick_names(panel: Panel, along: str) -> list[NativeSeries]:
     if along == "x":
         foot = np.full(len(places), panel.y.high if panel.y.downward else panel.y.low)
         return [NativeSeries("ticks", places, foot, labels=labels, side="bottom")]
-    edge = np.full(len(places), panel.x.low)
+    # On a logarithmic axis, rounding can put a point at the very edge outside the plot.
+    edge = np.full(len(places), panel.x.low * (1.001 if panel.x.kind == "ratio" else 1))
     return [NativeSeries("names", edge, places, labels=labels, side="left")]
 
 

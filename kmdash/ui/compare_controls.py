@@ -4,12 +4,12 @@ from datetime import date
 
 import streamlit as st
 
-from kmdash.results.adjusting import adjustable_columns
+from kmdash.results.adjusting import adjustable_columns, adjusted
 from kmdash.results.cohorts import has_start_dates, start_cohorts, turning_point
 from kmdash.results.comparison import compare
 from kmdash.results.reasons import ReasonShares, offered_columns
 from kmdash.results.study import Study
-from kmdash.ui import fields, state
+from kmdash.ui import fields, show, state
 
 
 def comparison_controls(study: Study) -> None:
@@ -29,6 +29,12 @@ def comparison_controls(study: Study) -> None:
                 help="How much of the gap goes with these columns? They are held equal.",
                 width=440,
             )
+    if len(study.lifetimes) > show.MANY_ROWS and (held := adjusted(study)):
+        with show.progress() as report:
+            for done, contrast in enumerate(comparison.contrasts):
+                report(done / len(comparison.contrasts), f"Adjusting {contrast.line.name}")
+                held.models.ratio(contrast.line.label, contrast.reference.label)
+                held.gap(contrast)
 
 
 def reason_controls(study: Study) -> None:

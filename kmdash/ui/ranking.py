@@ -9,7 +9,7 @@ from kmdash.figures.thumbnail import thumbnail
 from kmdash.findings import markup
 from kmdash.findings.ranking import column_verdict
 from kmdash.findings.topics import Topic
-from kmdash.results.ranking import ranking
+from kmdash.results.ranking import held_equal, ranking
 from kmdash.results.study import ProgressListener, Study
 from kmdash.ui import fields, show, state
 from kmdash.ui.groups_panel import group_by
@@ -20,6 +20,9 @@ CARDS = 24
 def ranking_cards(topic: Topic, study: Study) -> None:
     with show.progress() as report:
         found = ranking(replace(study, progress=ProgressListener(report)))
+        if len(study.lifetimes) > show.MANY_ROWS:
+            report(1, "Holding the other columns equal")
+            held_equal(study)
     show.finding(replace(topic.tell(study), table=None), topic.key)
     if found.ranked:
         show.heading("Each column on its own", 2)

@@ -19,6 +19,9 @@ from kmdash.figures.screen.render import to_plotly
 from kmdash.findings import markup
 from kmdash.findings.finding import Finding, TextTable
 
+MANY_ROWS = 200_000
+"""Beyond this, fitting a model of several columns takes long enough to need a progress bar."""
+
 # Markdown reads these marks in pairs, and only a backslash stops that.
 _PAIRED = re.compile(r"[*`~$]|(?<![^\W_])_|_(?![^\W_])")
 _DIRECTIVE = re.compile(r":(?=\S*[\[{])")  # As in :red[text].

@@ -68,10 +68,10 @@ class Incidence:
         widening = math.exp(min(reach, 700))
         return Estimate(share, share**widening, share ** (1 / widening))
 
-    def lead_over(self, other: "Incidence", time: float) -> Estimate:
+    def lead_over(self, other: "Incidence", time: float, level: float) -> Estimate:
         """This share less that of another reason among the same people."""
         (own, own_moves), (others, other_moves) = self._influence(time), other._influence(time)
-        margin = z_score(self.level) * self._std_err(own_moves - other_moves)
+        margin = z_score(level) * self._std_err(own_moves - other_moves)
         return Estimate(own - others, own - others - margin, own - others + margin)
 
     @cached_property

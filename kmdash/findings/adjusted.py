@@ -70,7 +70,9 @@ def _verdict(comparison: Comparison, lead: Contrast, held: Adjusted, words: Word
     )
     if _part(comparison, lead, gap).known:
         return f"{part_sentence(gap.part, remains, columns)} {sizes}"
-    if remains:
+    # Chance has had one try already, with the observed gap.
+    second_try = held.gap(lead, 1 - (1 - comparison.strict_level) / 10)
+    if second_try and is_clear(second_try.adjusted):
         return f"A gap shows only with {columns} held equal. {sizes}"
     return f"With or without {columns} held equal, the gap could be chance. {sizes}"
 

@@ -60,6 +60,11 @@ class ReasonShares:
     def named(self) -> list[str]:
         return [label for label in self.reasons.labels if label not in (NOT_GIVEN, OTHER_REASONS)]
 
+    @property
+    def _allowance(self) -> float:
+        """For chance. The commonest reason and the widest gap get half each."""
+        return (1 - self.study.words.level) / 2
+
     def leaders(self) -> tuple[list[str], bool]:
         """The two commonest reasons by the horizon, and whether the first is clearly ahead."""
         everyone = self.study.everyone
@@ -69,15 +74,15 @@ class ReasonShares:
         if len(top) < 2:
             return top, True
         has_enough = shares[top[0]].value * everyone.counts.people >= 2 * HANDFUL
-        return top, has_enough and curves[top[0]].lead_over(curves[top[1]], self.horizon).lower > 0
+        lead = curves[top[0]].lead_over(curves[top[1]], self.horizon, 1 - self._allowance)
+        return top, has_enough and lead.lower > 0
 
     def widest_gap(self) -> ReasonGap | None:
         """The largest difference between two groups in one reason that is beyond chance."""
         lines = [line for line in self.study.drawn if self.at_horizon(line)]
         if not (tries := len(self.named) * len(lines) * (len(lines) - 1) // 2):
             return None
-        # Half of the allowance for chance, since the sentence on the commonest reason has some.
-        level = 1 - (1 - self.study.words.level) / 2 / tries
+        level = 1 - self._allowance / tries
         gaps = {}
         for high, low in permutations(lines, 2):
             highs, lows = self.at_horizon(high, level), self.at_horizon(low, level)

@@ -6,12 +6,14 @@ from typing import NamedTuple
 from kmcore.errors import DataError
 from kmcore.inputs.choices import SPECS, Question
 from kmcore.inputs.context import ReadingContext, Unsure
+from kmcore.inputs.detect.period_columns import calendar_of_people
 from kmcore.inputs.detect.shape import ShapeGuess, shape_guess
 from kmcore.inputs.shapes.activity import read_activity
 from kmcore.inputs.shapes.cohorts.reading import read_cohorts
 from kmcore.inputs.shapes.dates import read_dates
 from kmcore.inputs.shapes.durations import read_durations
 from kmcore.inputs.shapes.life_table import read_life_table
+from kmcore.inputs.shapes.period_columns import read_period_columns
 from kmcore.inputs.shapes.snapshots import read_snapshots
 from kmcore.inputs.table import Table
 from kmcore.lifetimes import Lifetimes
@@ -19,11 +21,16 @@ from kmcore.lifetimes import Lifetimes
 Progress = Callable[[float, str], None]
 
 
+def _read_by_period(context: ReadingContext) -> Lifetimes:
+    calendar = None if context.given.period else calendar_of_people(context.table)
+    return read_period_columns(context, calendar) if calendar else read_snapshots(context)
+
+
 _SHAPES = {
     "cohorts": read_cohorts,
     "durations": read_durations,
     "dates": read_dates,
-    "snapshots": read_snapshots,
+    "snapshots": _read_by_period,
     "activity": read_activity,
     "life-table": read_life_table,
 }

@@ -50,6 +50,9 @@ class Choices:
         The column that plays each part, by name or by number from 1. "" says that none does.
     left
         The values of the `event` column that mean that someone left.
+    left_by
+        Columns that each tell of other leavers: end dates, flags, or a life table's counts. They
+        take the place of `end`, `event` or `leavers`.
     as_of, recorded_since
         Dates like "2024-12-31".
 
@@ -99,6 +102,11 @@ class Choices:
     event: str | None = _choice("Whether they left", "The column that says who has left.")
     left: tuple[str, ...] | None = _choice(
         "Values that mean left", "Every other value means still there.", "many", "VALUE"
+    )
+    left_by: tuple[str, ...] | None = _choice(
+        "Ways of leaving",
+        "Columns that each tell of other leavers. Any of them means that the person left.",
+        "many",
     )
     count: str | None = _choice(
         "People per row", "For rows that stand for several people each.", advanced=True
@@ -245,11 +253,12 @@ NO_CHOICES = Choices()
 _PEOPLE = {"customer", "event", "left"}
 _OF_ANY_SHAPE = {"shape", "decimal", "day_first", "header", "table"}
 _OF_SHAPE = {
-    "durations": {*_PEOPLE, "duration", "count", "entry", "longest_row"},
+    "durations": {*_PEOPLE, "duration", "count", "entry", "longest_row", "left_by"},
     "dates": {
         *_PEOPLE,
         "start",
         "end",
+        "left_by",
         "count",
         "as_of",
         "ends",
@@ -259,7 +268,7 @@ _OF_SHAPE = {
     },
     "snapshots": {*_PEOPLE, "period", "start", "duration", "billed", "gaps", "first_period_new"},
     "activity": {*_PEOPLE, "timestamp", "inactive_after", "as_of"},
-    "life-table": {"duration", "leavers", "at_risk"},
+    "life-table": {"duration", "leavers", "at_risk", "left_by"},
 }
 
 

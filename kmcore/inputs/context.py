@@ -1,6 +1,6 @@
 """What every shape needs while it is read: choices, questions, parsed cells and rows set aside."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NoReturn, TypeVar
 
@@ -129,6 +129,11 @@ class ReadingContext:
         chosen: dict[str, str] = {}
         for role, guess in guesses.items():
             name = self.options[role].value
+            if name == "" and not guess.optional and len(guess.candidates) == 1:
+                raise DataError(
+                    f"There is no curve without a column for '{SPECS[role].label}'. Add one, or "
+                    "choose another kind of data."
+                )
             if name is None or (name == "" and not guess.optional):
                 self._ask_column(role, guess.question, guess)
             if guess.rivals and name == guess.sure:
@@ -157,8 +162,8 @@ class ReadingContext:
 
     def _ask_column(self, role: str, text: str, guess: Guess) -> NoReturn:
         answers = [(name, name) for name in guess.candidates]
-        if answers and guess.optional:
-            answers.append((guess.without, ""))
+        if answers and (guess.optional or len(answers) == 1):
+            answers.append((guess.without or "None of the columns", ""))
         if len(answers) > _MOST_BUTTONS:
             self.options[role] = option(role, None, answers)
             answers = []
@@ -301,13 +306,16 @@ class ReadingContext:
             self.caution(f"{faulty:,} of {len(self.table):,} rows are left out, most as: {reason}.")
 
     def file_columns(
-        self, rows: Any, dates: Sequence[str] = (), copies: dict[str, str] | None = None
+        self, rows: Any, dates: Sequence[str] = (), copies: Mapping[str, str | Cells] | None = None
     ) -> FileColumns:
-        """Every column at the positions `rows`, and `copies` of some under new names.
+        """Every column at the positions `rows`, and under new names `copies` of some, or cells.
 
         `dates` are known to hold dates.
         """
         day_first = self.pins.get("day_first", self.given.day_first)
-        added = {new: self.table[old] for new, old in (copies or {}).items()}
+        added = {
+            new: self.table[old] if isinstance(old, str) else old
+            for new, old in (copies or {}).items()
+        }
         table = replace(self.table, columns={**self.table.columns, **added})
         return FileColumns(table, rows, self.given.decimal, day_first, tuple(dates))

@@ -66,7 +66,7 @@ def test_the_right_columns_are_found_among_look_alikes():
     ("text", "field"),
     [
         ("age,spend,churn\n30,5,1\n40,7,0\n", "duration"),
-        ("time,relapse,death\n3,1,0\n4,0,1\n", "event"),
+        ("time,relapse,death\n3,1,0\n4,0,1\n", "left_by"),
         ("duration\n3\n4\n", "event"),
         ("id,duration,event,count\na,3,1,5\nb,4,0,2\n", "count"),
     ],

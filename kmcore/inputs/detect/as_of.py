@@ -18,6 +18,8 @@ _FEWEST_DAYS = 6
 _ROWS_COMPARED = 20_000
 _DOUBTFUL, _PLAIN = 15, 100
 """How many dates were due for each that came, where late ones may be strays, and surely are."""
+_CHANCE = 2.5
+"""In standard deviations."""
 
 
 class LastDay(NamedTuple):
@@ -82,10 +84,20 @@ def last_day_of_stays(begin: Ints, finish: Ints, left: Bools) -> LastDay:
         (can_foresee and len(came) > 1.5 * due) or are_terms((finish - begin).astype(float), 4)
     ):
         return LastDay(found.latest, last_start, is_sure=False)
+    is_foreseeable = last_start - begin.min() >= 2 * (found.ordinary - last_start)
+    if is_foreseeable and _is_unusual(len(came), due, int((left & (finish <= last_start)).sum())):
+        return LastDay(found.latest, last_start, is_sure=False)
     if found.ordinary < found.latest and not found.is_sure:
         due = _leavers_due(begin, finish, left, found.ordinary, found.latest)
         return found._replace(is_sure=due >= 15)
     return found
+
+
+def _is_unusual(came: int, due: float, seen: int) -> bool:
+    """Whether chance cannot explain the difference. `due` is itself estimated, from `seen` ends."""
+    if min(due, seen) < 10 or 0.8 < came / due < 1.25:
+        return False
+    return bool(abs(came - due) > _CHANCE * np.sqrt(due + due**2 / seen))
 
 
 def _leavers_due(begin: Ints, finish: Ints, left: Bools, day: int, until: int) -> float:

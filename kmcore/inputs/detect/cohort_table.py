@@ -32,7 +32,10 @@ def cohort_layout_of(table: Table) -> str | None:
         named = vocabulary.COHORT.within(cohort) or (value.score >= SURE and len(table.names) <= 6)
         is_summary = _once_each(table, cohort, period.sure) and not table[cohort].holds_numbers
         # A count of distinct people may keep the name of their identifier.
-        is_long = named and (not person or (person == value.sure and is_summary))
+        is_long = named and (
+            not person
+            or (person == value.sure and is_summary and _are_counts(table, person, cohort, period))
+        )
     # The row numbers of a long table look like periods down the side.
     if not (is_long and is_summary) and (side := side_periods(table)):
         return "transposed" if _columns_fall(table, side) else None
@@ -57,6 +60,13 @@ def _once_each(table: Table, cohort: str, period: str | None) -> bool:
         return False
     rows = table.frame(0, 2000)
     return bool(rows[cohort].duplicated().any() and not rows.duplicated([cohort, period]).any())
+
+
+def _are_counts(table: Table, name: str, cohort: str, period: roles.Guess) -> bool:
+    """Identifiers never repeat, and people's own dates fill no grid of cohorts and periods."""
+    rows = table.frame(0, 2000)
+    grid = rows[cohort].nunique() * rows[str(period.sure)].nunique()
+    return bool(3 * len(rows) >= grid or rows[name].duplicated().mean() > 0.05)
 
 
 def _numbers(table: Table, names: list[str]) -> np.ndarray:

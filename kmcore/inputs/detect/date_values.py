@@ -77,16 +77,17 @@ class DateValues:
 
     def agreement(self, end: str) -> float:
         """How nearly leavers have this date and others do not. 0 without a status."""
-        if self._statuses is None:
+        if self.statuses is None:
             return 0
-        has_end, (left, stayed) = ~np.isnan(self[end]), self._statuses
+        has_end, (left, stayed) = ~np.isnan(self[end]), self.statuses
         return min(share(has_end[left]), share(~has_end[stayed]))
 
     def disagrees(self, end: str) -> bool:
-        return self._statuses is not None and self.agreement(end) < 0.5
+        return self.statuses is not None and self.agreement(end) < 0.5
 
     @cached_property
-    def _statuses(self) -> tuple[np.ndarray, np.ndarray] | None:
+    def statuses(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """Who has left and who has not, if a column says so."""
         if not (status := event_guess(self._table).sure):
             return None
         left, stayed = evident_statuses(self._sample, status)

@@ -47,6 +47,11 @@ def _is_plain_duration(name: str) -> bool:
     return vocabulary.DURATION.within(name) and not vocabulary.NEUTRAL.removed_from(rest)
 
 
+def _is_length_of_service(name: str) -> bool:
+    rest = _besides_unit(name)
+    return rest != plain(name) and rest in ("service", "employment", "membership", "subscription")
+
+
 def _names_a_time(name: str) -> bool:
     return vocabulary.DURATION.within(name) or vocabulary.unit_in(name) is not None
 
@@ -85,6 +90,7 @@ DURATION_RULES = (
     ),
     Rule("a flag", ABSURD, lambda n, c: _is_flag(c) and not vocabulary.TIME.match(n)),
     Rule("like 'tenure'", PLAIN, lambda n, c: _is_plain_duration(n)),
+    Rule("like 'service (months)'", NAMED, lambda n, c: _is_length_of_service(n)),
     Rule("like 'warranty duration'", QUALIFIED, lambda n, c: vocabulary.DURATION.within(n)),
     Rule("years or dates", FAR_FETCHED, _holds_calendar),
     Rule(

@@ -17,6 +17,7 @@ from kmcore.inputs.detect.roles import (
 )
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
+from kmcore.inputs.text.leaving_words import happens_during_a_stay
 from kmcore.inputs.text.vocabulary import END, START, Vocabulary, plain
 
 _FULL = 0.98
@@ -52,7 +53,8 @@ def end_guess(table: Table, start: str | None) -> Guess:
     if start is None or start not in table.columns:
         return roles.guess_from(ranked, question)
     ranked = _beside_start(table, ranked, start)
-    if not (offered := _possible(values, ranked, start)):
+    offered = _possible(values, ranked, start)
+    if all(happens_during_a_stay(name) and values.agreement(name) < 0.8 for name in offered):
         return Guess(question)
     names = _survivors(table, values, ranked, offered)
     first, top = names[0], ranked[names[0]]
@@ -72,6 +74,8 @@ def end_guess(table: Table, start: str | None) -> Guess:
     is_proven = top < PLAIN and values.agreement(first) >= 0.8
     if not is_proven and not _header_suffices(values, first, top):
         is_only_one = len(offered) == 1 and top == POSSIBLE and values.filled(first) < _FULL
+        if is_only_one and not START.within(start):
+            return Guess(question, first, candidates, RELATED)  # The headers are not understood.
         return Guess(question, None, candidates, RELATED if is_only_one else POSSIBLE)
     has_evidence = not rivals or _merits(values, first, ranked) != _merits(
         values, rivals[0], ranked

@@ -26,6 +26,8 @@ from kmcore.inputs.text.vocabulary import plain
 
 _MOST_STATUSES = 12
 _MOST_RIVALS = 7
+_INTERLUDE = vocabulary.Vocabulary("on_([a-z]+_)?leave leave_of_absence paused")
+"""Neither yes nor no to these means that someone left."""
 
 
 def _is_coded(cells: Cells) -> bool:
@@ -77,6 +79,7 @@ EVENT_RULES = (
         lambda n, c: vocabulary.NOT_EVENT.within(n) and _speaks_of_leaving(c),
     ),
     Rule("like 'churn risk'", FAR_FETCHED, lambda n, c: vocabulary.NOT_EVENT.within(n)),
+    Rule("like 'on leave'", ABSURD, lambda n, c: _INTERLUDE.within(n) and _is_yes_or_no(c)),
     Rule("like 'churned'", PLAIN, lambda n, c: _names_leaving(n) and _reads_as_status(c)),
     Rule(
         "like 'status' or 'active'",

@@ -13,6 +13,8 @@ from kmcore.inputs.sampling import rough_numbers
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import Cells
+from kmcore.inputs.text.intervals import holds_intervals, interval_ends
+from kmcore.inputs.text.leaving_words import is_way_of_leaving
 
 _ROWS_COMPARED = 60
 _MOST_COLUMNS = 14
@@ -30,17 +32,24 @@ def life_table_columns(table: Table) -> LifeTableColumns | None:
         return None
     head = np.arange(min(len(table), _ROWS_COMPARED))
     names = [name for name, cells in table.columns.items() if roles.may_be_numbers(cells)]
-    if len(names) < 3:
+    if len(names) < 2:
+        return None
+    spans = [name for name, cells in table.columns.items() if holds_intervals(cells)]
+    if len(names) + len(spans) < 3:
         return None
     rows = pd.DataFrame({n: rough_numbers(Cells.of(table[n].at(head))) for n in names})
     is_total = (rows > 0) & (2 * rows == rows.sum())
     rows = rows[(is_total.sum(axis=1) < 2) | (len(rows) <= 3)].drop_duplicates()
-    times = [name for name in names if _rises(rows[name]) or _rises(-rows[name])]
-    times.sort(key=lambda name: -_time_rank(name, table[name]))
+    for name in spans:
+        ends = interval_ends(table[name])[rows.index]
+        rows[name] = np.where(np.isinf(ends), np.nan, ends)
+    times = [name for name in (*names, *spans) if _rises(rows[name]) or _rises(-rows[name])]
+    times.sort(key=lambda name: -(roles.SURE if name in spans else _time_rank(name, table[name])))
     found: list[tuple[tuple[bool, bool], LifeTableColumns]] = []
     for leavers, at_risk in permutations(names, 2):
         time = next((name for name in times if name not in (leavers, at_risk)), None)
         says_left = vocabulary.LEAVING.within(leavers) or vocabulary.EVENT.within(leavers)
+        says_left |= is_way_of_leaving(leavers)
         says_risk = vocabulary.AT_RISK.within(at_risk)
         if time is None or not (says_left or _falls(rows[at_risk], rows[time])):
             continue

@@ -17,6 +17,7 @@ from kmcore.inputs.detect.duration_values import (
 from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.life_table import life_table_columns
+from kmcore.inputs.detect.period_columns import calendar_of_people
 from kmcore.inputs.detect.recurrence import (
     PeriodColumn,
     Recurrence,
@@ -60,6 +61,8 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     if life_table_columns(table):
         return ShapeGuess("life-table")
     has_durations = duration.score >= SURE and event.score > SURE
+    if not (has_durations or given.layout or given.scale) and calendar_of_people(table):
+        return ShapeGuess("snapshots")
     layout = None if has_durations and duration.score == PLAIN else cohort_layout_of(table)
     if layout == "wide":
         return ShapeGuess("cohorts")

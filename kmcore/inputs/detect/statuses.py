@@ -76,11 +76,16 @@ def evident_statuses(table: Table, name: str) -> tuple[Bools, Bools]:
 
 
 def who_left(
-    context: ReadingContext, name: str, in_a_study: bool = False, seems_left: Bools | None = None
+    context: ReadingContext,
+    name: str,
+    in_a_study: bool = False,
+    seems_left: Bools | None = None,
+    aside: tuple[str, ...] = (),
 ) -> tuple[Bools, str]:
     """Each row's event, and the rule in words. Rows whose status is not known are set aside.
 
     `seems_left` is what the rest of each row suggests. It settles values that say nothing.
+    `aside` are values that end something other than the stay.
     """
     cells = context.table[name]
     if cells.holds_dates:
@@ -107,6 +112,7 @@ def who_left(
             for v, left in meanings.items()
             if yes_means_left is not None or says_left(v) is not None or vocabulary.ARRIVED.match(v)
         }
+        known |= {value: False for value in values if _key(value) in map(_key, aside)}
         meanings, is_sure = hints | known, True
         evident = tuple(value for value in values if known.get(value))
     suggested = tuple(value for value in values if meanings.get(value))

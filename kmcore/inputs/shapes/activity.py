@@ -42,7 +42,7 @@ def read_activity(context: ReadingContext) -> Lifetimes:
     until = f"as of {np.datetime64(as_of, 'D')}"
     if event := leaving_column(context, customer, timestamp):
         people, first_rows, rule = stays_until_event(context, event, all_users, all_days, as_of)
-        gone = f"left by '{event}' on '{timestamp}'"
+        gone = f"{rule} on '{timestamp}'"
     else:
         people, first_rows, silence = _stays_until_silence(
             context, customer, all_users, all_days, as_of

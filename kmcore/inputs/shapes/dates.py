@@ -1,5 +1,7 @@
 """Start and end dates: one row a subscription, with renewals joined into one stay."""
 
+from functools import reduce
+
 import numpy as np
 
 from kmcore.arrays import Bools, Dates, Floats, Ints
@@ -15,6 +17,7 @@ from kmcore.inputs.detect.optional_columns import count_guess
 from kmcore.inputs.detect.recurrence import person_of_stays
 from kmcore.inputs.detect.start_column import START_RULES, start_guess
 from kmcore.inputs.detect.statuses import evident_statuses, says_no_end
+from kmcore.inputs.detect.ways_of_leaving import chosen_ways, end_ways, names_flags, quoted
 from kmcore.inputs.sampling import rough_days
 from kmcore.inputs.shapes.endings import Endings, endings
 from kmcore.inputs.shapes.renewals import OPEN, Stays, join_renewals, rows_of_regulars
@@ -39,19 +42,27 @@ _ZERO_DATES = np.array(
 
 def read_dates(context: ReadingContext) -> Lifetimes:
     table = context.table
-    start, end, customer, count = _columns(context)
-    status = event_guess(table, (start, end, customer, count))
+    start, ends, customer, count = _columns(context)
+    status = event_guess(table, (start, *ends, customer, count))
     context.screen_rows(start)
-    started, ended = context.dates(table[start], table[end])
+    started, *dates = context.dates(table[start], *(table[name] for name in ends))
     context.require_dates(start, started)
-    ended = _real_ends(context, start, end, context.given.event or status.sure, started, ended)
+    event_column = context.given.event or status.sure
+    ended = reduce(
+        np.fmin,
+        (
+            _real_ends(context, start, name, event_column, started, days)
+            for name, days in zip(ends, dates, strict=True)
+        ),
+    )
+    end = quoted(ends)[1:-1] if len(ends) > 1 else ends[0]  # Messages put it in quotes.
     counts = context.amounts(count, whole=True) if count else None
     context.require_rows()
     begin: Ints = started.view(np.int64).astype(np.int32)
     finish: Ints = np.where(np.isnat(ended), OPEN, ended.view(np.int64)).astype(np.int32)
-    del started, ended
+    del started, ended, dates
     person = "" if count else customer
-    stated = as_last_stated(context, person, start, end, begin, finish)
+    stated = as_last_stated(context, person, start, ends[0], begin, finish)
     ending = endings(context, end, status, begin, stated)
     context.require_rows()
     as_of, cutoff = ending.as_of, ending.cutoff
@@ -79,8 +90,8 @@ def read_dates(context: ReadingContext) -> Lifetimes:
         owners = rows_of_regulars(context, person, first_rows)[1]
         repeats = len(owners) - int(np.count_nonzero(np.bincount(owners)))
     context.summary = f"{people_in(people, person, repeats)}, {span}"
-    columns = context.file_columns(first_rows, dates=(start, end))
-    outcomes = (end, count, ending.event or status.sure, stated.period)
+    columns = context.file_columns(first_rows, dates=(start, *ends))
+    outcomes = (*ends, count, ending.event or status.sure, stated.period)
     return Lifetimes(
         people,
         columns,
@@ -95,17 +106,29 @@ def read_dates(context: ReadingContext) -> Lifetimes:
     )
 
 
-def _columns(context: ReadingContext) -> list[str]:
+def _columns(context: ReadingContext) -> tuple[str, tuple[str, ...], str, str]:
+    """The start, every column of ends, the person and the count."""
     table, given = context.table, context.given
     first = start_guess(table, (context.spelled(given.end),))
     start = context.spelled(given.start) or first.sure or next(iter(first.candidates), None)
     last = end_guess(table, start)
-    end = context.spelled(given.end) or last.sure
+    ends: tuple[str, ...] = ()
+    if not names_flags(context):
+        ends = chosen_ways(context, end_ways(table, start, last), given.end, last.candidates)
+    end = ends[0] if ends else context.spelled(given.end) or last.sure
     person = roles.person(table, (start, end), without="No: each row stands alone")
     if start and end and given.customer is None:
         person = person_of_stays(table, start, end, person)
     count = count_guess(table, (start, end), person.sure)
-    return context.columns(start=first, end=last, customer=person, count=count)
+    if ends:
+        start, customer, people = context.columns(start=first, customer=person, count=count)
+        return start, ends, customer, people
+    start, end, customer, people = context.columns(
+        start=first, end=last, customer=person, count=count
+    )
+    if end == last.sure and last.score < roles.SURE and given.end is None:
+        context.caution(f"'{end}' is taken for the day of leaving, as no other column could be.")
+    return start, (end,), customer, people
 
 
 def _real_ends(

@@ -12,6 +12,7 @@ from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.duration_column import duration_guess, is_only_for_leavers
+from kmcore.inputs.detect.duration_parts import months_beyond
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.optional_columns import count_guess, entry_guess
 from kmcore.inputs.detect.recurrence import person_of_copies
@@ -19,6 +20,7 @@ from kmcore.inputs.detect.roles import Guess
 from kmcore.inputs.detect.start_column import start_guess
 from kmcore.inputs.detect.statuses import who_left
 from kmcore.inputs.detect.totals import COPY, set_aside_sum, set_aside_summing_groups
+from kmcore.inputs.detect.ways_of_leaving import chosen_ways, flag_ways, flagged, quoted
 from kmcore.inputs.sampling import may_repeat, rough_numbers, sample_of
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.table import Table
@@ -31,9 +33,12 @@ _MOST_HOURS = 14 * 24
 
 def read_durations(context: ReadingContext) -> Lifetimes:
     table = context.table
-    duration, event, count, entry, person = _columns(context)
+    flags, (duration, event, count, entry, person) = _columns(context)
     context.screen_rows(duration)
     durations, unit = _times(context, duration)
+    if months := months_beyond(table, duration):
+        durations = durations + _months(context, months) / 12
+    stayed = quoted([duration, months] if months else [duration], "and")
     set_aside_sum(context, durations, duration)
     counts = context.amounts(count, whole=True) if count else None
     entries = None
@@ -53,7 +58,9 @@ def read_durations(context: ReadingContext) -> Lifetimes:
         )
     context.require_rows()
     left, rule = np.ones(len(table), bool), "everyone left"
-    if event:
+    if flags:
+        left, rule = flagged(context, flags)
+    elif event:
         left, rule = who_left(
             context, event, in_a_study=vocabulary.plain(duration).endswith("time")
         )
@@ -67,9 +74,9 @@ def read_durations(context: ReadingContext) -> Lifetimes:
         raise DataError(f"Column '{count}' is 0 in every row. Give at least one person.")
     each = f"as many people as '{count}' says" if count else "one person"
     since = f", observed from '{entry}' on" if entry else ""
-    context.sentence = f"Each row is {each}: stayed for '{duration}'{since}, and {rule}."
-    by = f"left by '{event}'" if event else "all left"
-    context.summary = f"{people_in(rows, person, repeats)}, stayed for '{duration}', {by}"
+    context.sentence = f"Each row is {each}: stayed for {stayed}{since}, and {rule}."
+    by = f"left by {quoted(flags or [event])}" if event else "all left"
+    context.summary = f"{people_in(rows, person, repeats)}, stayed for {stayed}, {by}"
     columns = context.file_columns(slice(None) if everyone else used)
     start = start_guess(table, (duration, event, count, entry))
     started = start.sure if start.score >= roles.SURE else None
@@ -77,15 +84,16 @@ def read_durations(context: ReadingContext) -> Lifetimes:
         rows,
         columns,
         cohort_column=started if started and table[started].holds_dates else None,
-        outcome_columns=tuple(filter(None, (duration, event, count, entry))),
-        status_column=event or None,
+        outcome_columns=tuple(filter(None, (duration, months, *(flags or [event]), count, entry))),
+        status_column=event if event and not flags else None,
         id_column=person or None,
         suggested_group=columns.suggested_group(),
         unit=unit,
     )
 
 
-def _columns(context: ReadingContext) -> list[str]:
+def _columns(context: ReadingContext) -> tuple[tuple[str, ...], list[str]]:
+    """The flags, if several tell who left, and then the column for each part."""
     table, given = context.table, context.given
     event, count, entry = map(context.spelled, (given.event, given.count, given.entry))
     time = _without_copies(table, duration_guess(table, (event, count, entry)))
@@ -97,19 +105,36 @@ def _columns(context: ReadingContext) -> list[str]:
     person = roles.person(table, (*taken, count, entry), without="No: each row stands alone")
     if given.customer is None:
         person = person_of_copies(table, taken, person)
-    return context.columns(
-        duration=time,
-        event=replace(status, sure=status.sure or None),
-        count=count_guess(table, (*taken, entry), person.sure),
-        entry=entry_guess(table, duration or "", (*taken, count)),
-        customer=replace(person, rivals=()),
-    )
+    guesses = {
+        "duration": time,
+        "event": replace(status, sure=status.sure or None),
+        "count": count_guess(table, (*taken, entry), person.sure),
+        "entry": entry_guess(table, duration or "", (*taken, count)),
+        "customer": replace(person, rivals=()),
+    }
+    if flags := chosen_ways(context, flag_ways(table, status), given.event, status.candidates):
+        del guesses["event"]
+    names = context.columns(**guesses)
+    return flags, [names[0], flags[0], *names[1:]] if flags else names
+
+
+def _months(context: ReadingContext, name: str) -> Floats:
+    cells = context.table[name]
+    months = np.where(cells.is_empty, 0, context.numbers(cells))
+    context.reject(~(months >= 0), f"'{name}' is not a time of 0 or more", name)
+    return months
 
 
 def _without_copies(table: Table, guess: Guess) -> Guess:
-    """The same time in another unit is no rival."""
+    """The same time in another unit is no rival, and nor are the months beyond whole years."""
     if not (guess.sure and guess.rivals):
         return guess
+    tied = (guess.sure, *guess.rivals)
+    for years in tied:
+        if (months := months_beyond(table, years)) in tied:
+            return replace(
+                guess, sure=years, rivals=tuple(n for n in tied if n not in (years, months))
+            )
     sample = sample_of(table, _ROWS_COMPARED)
     times = pd.DataFrame(
         {name: rough_numbers(sample[name]) for name in (guess.sure, *guess.rivals)}

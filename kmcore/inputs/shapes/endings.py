@@ -12,7 +12,9 @@ from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.as_of import LastDay, choose_as_of, last_day, last_day_of_stays
 from kmcore.inputs.detect.date_values import are_terms, is_follow_up, is_last_seen, share
+from kmcore.inputs.detect.export_date import with_export_date
 from kmcore.inputs.detect.statuses import evident_statuses, who_left
+from kmcore.inputs.detect.ways_of_leaving import chosen_ways, flag_ways, flagged, names_flags
 from kmcore.inputs.shapes.activity import cut_off
 from kmcore.inputs.shapes.renewals import OPEN
 from kmcore.inputs.shapes.restatements import Restated
@@ -37,11 +39,20 @@ def endings(
 ) -> Endings:
     finish, has_end = rows.finish, rows.finish != OPEN
     all_end = bool(has_end[context.kept].all())
-    event = _deciding_status(context, end, status, begin, rows, all_end or is_last_seen(end))
+    dates_tell = not (all_end or is_last_seen(end))
+    ways, flags = flag_ways(context.table, status), tuple[str, ...]()
+    if names_flags(context) or not (dates_tell or "left_by" in context.options):
+        flags = chosen_ways(context, ways, context.given.event, status.candidates)
+    if ways.names:
+        status = replace(status, sure="", rivals=())  # One of the flags alone would miss leavers.
+    event = (
+        flags[0] if flags else _deciding_status(context, end, status, begin, rows, not dates_tell)
+    )
     if event:
-        dates_tell = not (all_end or is_last_seen(end))
         seems_left = _have_ended(context, event, begin, finish) if dates_tell else None
-        left, rule = who_left(context, event, seems_left=seems_left)
+        left, rule = (
+            flagged(context, flags) if flags else who_left(context, event, seems_left=seems_left)
+        )
         left = left if rows.last_row is None else left[rows.last_row]
         if undated := int((left & ~has_end & context.kept).sum()):
             context.reject(left & ~has_end, f"'{event}' says left, but '{end}' has no date", event)
@@ -76,6 +87,11 @@ def endings(
         cutoff, days = cut_off(context, as_of, suggested=30)
         rule = f"whoever was then not seen for {days} days has left"
         return Endings(has_end, finish, as_of, cutoff, rule)
+    if np.mean(finish[context.kept] < latest) > 0.95:
+        context.caution(
+            "Nearly everyone in the file has left. If it omits those who are still there, "
+            "retention is far too low."
+        )
     if meaning == "left":
         return Endings(has_end, finish, as_of, as_of, "whoever has an end by then has left")
     rule = f"whoever ends on {np.datetime64(latest, 'D')} or later is still there"
@@ -190,6 +206,8 @@ def _as_of(
         found = _with_ends_of_stayers(
             end, last_day_of_stays(begin, finish, left), begin, finish, left
         )
+    if rows.recorded is None and ((finish == OPEN) | ~left).any():
+        found = with_export_date(context.table, found, begin)
     as_of = choose_as_of(context, found, begin, finish)
     return found.ordinary if as_of <= found.ordinary else found.latest, as_of
 

@@ -1,5 +1,6 @@
 """Life tables: at each time, how many were at risk and how many of them left."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from kmcore.construct import Rows
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
+from kmcore.inputs.detect.leaver_counts import count_ways
 from kmcore.inputs.detect.life_table import counts_those_remaining, life_table_columns
 from kmcore.inputs.detect.totals import (
     TOTAL,
@@ -16,8 +18,11 @@ from kmcore.inputs.detect.totals import (
     set_aside_sum,
     set_aside_summing_groups,
 )
+from kmcore.inputs.detect.ways_of_leaving import Ways, chosen_ways, quoted
+from kmcore.inputs.shapes.cohorts.side_columns import rough_numbers
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.text import vocabulary
+from kmcore.inputs.text.intervals import holds_intervals, interval_ends
 from kmcore.lifetimes import Lifetimes
 
 _QUESTIONS = {
@@ -35,26 +40,39 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
         role: roles.Guess(question, name, numeric)
         for (role, question), name in zip(_QUESTIONS.items(), found, strict=True)
     }
-    time, leavers, at_risk = context.columns(**guesses)
+    if given := chosen_ways(context, Ways(), None, numeric):
+        del guesses["leavers"]
+    columns_of = dict(zip(guesses, context.columns(**guesses), strict=True))
+    time, at_risk = columns_of["duration"], columns_of["at_risk"]
+    leavers = given[0] if given else columns_of["leavers"]
     context.screen_rows(time)
-    times = context.amounts(time)
+    times = _times(context, time)
     there = context.amounts(at_risk, whole=True)
-    left = np.where(table[leavers].is_empty, 0, context.numbers(table[leavers], whole=True))
-    context.reject(
-        ~(left >= 0) | (left != np.floor(left)), f"'{leavers}' is not a whole number", leavers
-    )
+    left = _leavers(context, given or (leavers,))
     set_aside_sum(context, there, at_risk)
     set_aside_copies(context)
     set_aside_summing_groups(context, [times], there, (time, leavers, at_risk))
     context.require_rows()
+
+    def tabulated(left: Floats) -> _Tabulated:
+        """The groups are those within which the numbers add up."""
+        tables = [_tabulated(context, by, times, there, left) for by in _groupings(context, time)]
+        return min(tables, key=lambda one: int(one.faults.sum()))
+
+    ways = given
+    if not given:
+        others = [name for name in numeric if name not in (time, at_risk, leavers)]
+        split = _split_leavers(context, [leavers, *others], tabulated)
+        if ways := chosen_ways(context, split, context.given.leavers, [leavers, *others]):
+            del context.options["leavers"], context.pins["leavers"]
+            left = _leavers(context, ways)
+    counted_in = quoted(ways or (leavers,), "and")
     _refuse_holes(context, time)
-    tables = [_tabulated(context, names, times, there, left) for names in _groupings(context, time)]
-    # The groups are those within which the numbers add up.
-    groups, rows, censored, faults = min(tables, key=lambda one: int(one.faults.sum()))
+    groups, rows, censored, faults, _ = tabulated(left)
     if faults.any():
         raise DataError(
             f"Row {table.row_numbers[rows[faults.argmax()]]} does not add up. Each '{time}' needs "
-            f"one row, and '{at_risk}' must fall by at least '{leavers}'. If people join late, "
+            f"one row, and '{at_risk}' must fall by at least {counted_in}. If people join late, "
             "give a row for each person with their time of entry."
         )
     times, left = times[rows], left[rows]
@@ -64,11 +82,11 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
     if not people.has_anyone:
         raise DataError(f"Column '{at_risk}' is 0 in every row. Give at least one person.")
     context.sentence = (
-        f"A life table: at each '{time}', '{leavers}' of '{at_risk}' left. Whoever else is missing "
-        "at the next time was followed up to this one."
+        f"A life table: at each '{time}', {counted_in} of '{at_risk}' left. Whoever else is "
+        "missing at the next time was followed up to this one."
     )
     context.summary = (
-        f"{people_in(people)}, from a life table of '{leavers}' out of '{at_risk}' by '{time}'"
+        f"{people_in(people)}, from a life table of {counted_in} out of '{at_risk}' by '{time}'"
     )
     columns = context.file_columns(np.tile(rows, 2)[used])
     steps = np.unique(np.append(times, 0))
@@ -83,6 +101,49 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
         whole_periods=is_whole,
         periods=tuple(steps.tolist()) if is_whole and (np.diff(steps) > 1).any() else (),
     )
+
+
+def _times(context: ReadingContext, name: str) -> Floats:
+    """Whoever left within an interval is gone by its end."""
+    if not holds_intervals(context.table[name]):
+        return context.amounts(name)
+    ends = interval_ends(context.table[name])
+    context.reject(np.isnan(ends), f"'{name}' is not an interval", name)
+    context.set_aside(np.isinf(ends), "The interval has no end, so nobody knows when they left")
+    return ends
+
+
+def _leavers(context: ReadingContext, names: tuple[str, ...]) -> Floats:
+    total = np.zeros(len(context.table))
+    for name in names:
+        cells = context.table[name]
+        left = np.where(cells.is_empty, 0, context.numbers(cells, whole=True))
+        context.reject(
+            ~(left >= 0) | (left != np.floor(left)), f"'{name}' is not a whole number", name
+        )
+        total += left
+    return total
+
+
+def _split_leavers(
+    context: ReadingContext, names: list[str], tabulated: Callable[[Floats], "_Tabulated"]
+) -> Ways:
+    """`names` are the column of leavers, and then the other columns of numbers."""
+    table, counts = context.table, {}
+    for name in names:
+        values = np.where(
+            context.kept,
+            np.nan_to_num(rough_numbers(table, [name], np.arange(len(table)))[:, 0]),
+            0,
+        )
+        if name == names[0] or not ((values % 1).any() or vocabulary.SHARE.within(name)):
+            counts[name] = values
+
+    def unexplained(left: Floats) -> Floats:
+        found = tabulated(left)
+        return found.censored[found.goes_on | (found.censored < 0)]
+
+    return count_ways(counts, unexplained) if len(counts) > 1 else Ways()
 
 
 def _refuse_holes(context: ReadingContext, time: str) -> None:
@@ -112,6 +173,8 @@ class _Tabulated(NamedTuple):
     """In order of group and time."""
     censored: Floats
     faults: Bools
+    goes_on: Bools
+    """Whether the row's group has a later row."""
 
 
 def _tabulated(
@@ -128,4 +191,4 @@ def _tabulated(
         there = there + left
     censored = there - left - np.append(np.where(goes_on, there[1:], 0), 0)
     is_repeat = np.append(False, goes_on & (np.diff(times[rows]) == 0))
-    return _Tabulated(groups, rows, censored, is_repeat | (censored < 0))
+    return _Tabulated(groups, rows, censored, is_repeat | (censored < 0), np.append(goes_on, False))

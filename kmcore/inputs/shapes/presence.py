@@ -40,7 +40,7 @@ def presence(
     amounts: Floats | None,
 ) -> Presence:
     """`rows` are in order of person and period. The other arrays cover the whole table."""
-    has_status = bool((is_gone & context.kept).any())
+    has_status = bool(is_gone[rows].any())
     presence_in = ~is_gone[rows] if has_status or amounts is None else amounts[rows]
     if not (is_head := changes(owner[rows]) | changes(period[rows])).all():
         # Someone with several rows in a period is there if they add up to something.

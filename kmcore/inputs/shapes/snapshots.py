@@ -73,7 +73,8 @@ def read_snapshots(context: ReadingContext) -> Lifetimes:
     context.sentence = (
         f"A row for each '{customer}' and '{period}'{until}: people stay {since} until {rule}."
     )
-    by = f", left by '{event or billed}'" if event or billed else ""
+    deciding = event if is_gone.any() else billed
+    by = f", left by '{deciding}'" if deciding else ", gone when their rows stop"
     context.summary = f"{people_in(lifetimes.rows, customer)}, a row for each '{period}'{by}{until}"
     *_, first_period = unique_names([*table.names, "First period"])
     columns = context.file_columns(found.first_row[used], (start,), {first_period: period})
@@ -202,7 +203,7 @@ def _in_periods(
         counts_from_one = not (stated == 0).any() and (stated[joined > 0] == 1).any()
         age = np.where(used, stated - counts_from_one, 0)
         used &= (found.end > found.first) | (age == 0)
-    elif not _all_start_in_the_file(context, event, found._replace(first=joined)):
+    elif not all_start_in_the_file(context, event, found._replace(first=joined)):
         used = joined > 0
     duration = (age + found.end - found.first) * length
     rows = Rows(duration, found.left, age * length if age.any() else None, None)
@@ -214,7 +215,7 @@ def _in_periods(
     ), used
 
 
-def _all_start_in_the_file(context: ReadingContext, event: str, found: Presence) -> bool:
+def all_start_in_the_file(context: ReadingContext, event: str, found: Presence) -> bool:
     """Far more people in the first period than join in a later one were there before it."""
     starters = np.bincount(found.first, minlength=2)
     base, usual = int(starters[0]), starters[1:4].mean()

@@ -25,7 +25,7 @@ def find(table: Table, periods: dict[str, NumberedPeriod]) -> dict[str, Start]:
     """The columns from first to last with the time of each, or none if they are not such."""
     columns = {n: Start(p.unit or "number", p.number, False) for n, p in periods.items()}
     if all(period.number for period in periods.values()):
-        columns = _timed(table.names, columns)
+        columns = timed(table.names, columns)
     rows, names = spread(len(table), _ROWS_EXAMINED), list(columns)
     if len(names) < 2 or (rough_numbers(table, names[:1], rows) > 0).all():
         return {}
@@ -39,9 +39,9 @@ def down_the_side(table: Table) -> dict[int, Start]:
     if not (1 < len(table) <= _MOST_PERIODS and table.has_header and table.names[2:]):
         return {}
     texts, names = table[table.names[0]].at(np.arange(len(table))), table.names[1:]
-    if 2 * len(_timed(names, {})) < len(names) or len(set(texts)) < len(texts):
+    if 2 * len(timed(names, {})) < len(names) or len(set(texts)) < len(texts):
         return {}
-    rows = {texts.index(text): start for text, start in _timed(tuple(texts), {}).items()}
+    rows = {texts.index(text): start for text, start in timed(tuple(texts), {}).items()}
     values = rough_numbers(table, names, np.arange(len(table)))[list(rows)].T
     return rows if rows and _start_later(values, 2) else {}
 
@@ -54,13 +54,13 @@ def _start_later(values: Floats, fewest: int) -> bool:
     return len(set(leads)) >= fewest and is_filled[:, last].sum() > (leads == leads.min()).sum()
 
 
-def _timed(names: tuple[str, ...], numbered: dict[str, Start]) -> dict[str, Start]:
+def timed(names: tuple[str, ...], numbered: dict[str, Start]) -> dict[str, Start]:
     """Headers that are dates, in order; or that are months, as they follow each other."""
     ways = []
     for starts in start_times.readings_of(names):
         is_main = start_times.of_main_kind(starts)
-        timed = {n: s for n, s, main in zip(names, starts, is_main, strict=True) if s and main}
-        if len(timed) >= max(2, len(numbered)) and (in_order := _in_order(timed)):
+        found = {n: s for n, s, main in zip(names, starts, is_main, strict=True) if s and main}
+        if len(found) >= max(2, len(numbered)) and (in_order := _in_order(found)):
             ways.append(in_order)
     return min(ways, key=_unevenness, default=numbered)
 

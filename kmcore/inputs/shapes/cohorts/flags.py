@@ -7,6 +7,8 @@ from kmcore.arrays import Floats
 from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.detect import roles
+from kmcore.inputs.detect.period_columns import person_of_amounts
 from kmcore.inputs.detect.roles import Guess
 from kmcore.inputs.shapes.cohorts.layout import NO_NUMBERS, Layout, labels_at, refuse_overflow
 from kmcore.inputs.shapes.cohorts.order import length_before
@@ -21,10 +23,17 @@ _MOST_GROUPS = 50
 
 def has_flags(table: Table) -> bool:
     names = list(period_headers(table.names))
-    if not names or len(table) < 2 or not all(_are_flags(table[name]) for name in names):
+    if not names or len(table) < 2:
         return False
+    if not all(_are_flags(table[name]) for name in names):
+        return _has_amounts(table, names)
     has_sizes = any(map(vocabulary.SIZE.match, table.names))
     return any(table[name].kinds for name in names) and not has_sizes
+
+
+def _has_amounts(table: Table, names: list[str]) -> bool:
+    """A person's fee above 0 is a yes."""
+    return bool(roles.person(table).sure and person_of_amounts(table, names))
 
 
 def _are_flags(cells: Cells) -> bool:
@@ -108,10 +117,15 @@ def _is_group(name: str, cells: Cells) -> bool:
 def _active(context: ReadingContext, names: list[str]) -> Floats:
     """1 where a person was active, 0 where not, and NaN where the cell is blank."""
     table, columns = context.table, []
+    are_amounts = not all(_are_flags(table[name]) for name in names)
     for name in names:
-        codes, texts = table[name].encoded
-        flags = np.array([_flag(text) if text else np.nan for text in texts.to_pylist()], float)
-        columns.append(np.where(table[name].is_empty, np.nan, flags[codes]))
+        if are_amounts:
+            amounts = context.numbers(table[name])
+            flags = np.where(np.isnan(amounts), -1.0, amounts > 0)
+        else:
+            codes, texts = table[name].encoded
+            flags = np.array([_flag(t) if t else np.nan for t in texts.to_pylist()], float)[codes]
+        columns.append(np.where(table[name].is_empty, np.nan, flags))
         if len(bad := np.flatnonzero(columns[-1] < 0)[:1]):
             place = context.fault(bad[0], name, "This is neither yes nor no.")
             raise DataError(

@@ -197,6 +197,12 @@ def test_fees_across_the_months_are_people(label):
     assert lifetimes_of(reading).unit == "month"
 
 
+def test_months_are_a_header_beside_a_column_of_traits():
+    header, *rows = fees("Customer", ["Jan-24", "Feb-24", "Mar-24", "Apr-24"]).splitlines()
+    text = "\n".join([f"{header},Plan", *(f"{row},Basic" for row in rows)])
+    assert left(reading_of(text)) == 10
+
+
 def test_fees_since_the_start_are_people():
     months = [f"Month {n}" for n in range(4)]
     reading = reading_of(fees("Customer", months, lambda n: [49 + n] * (1 + n % 4) + [0] * 3))

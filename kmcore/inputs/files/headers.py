@@ -71,7 +71,13 @@ def is_header(row: Row, below: list[Row], is_first: bool) -> bool:
 
 def _names_cohorts(row: Row, below: list[Row]) -> bool:
     """A header like 'Month, 2024-01, 2024-02': dates or years above plain numbers."""
-    if not below or is_value(row[0]) or not all(map(looks_numeric, filter(None, below[0][1:]))):
+    if not below or is_value(row[0]):
+        return False
+    dates = [place for place, cell in enumerate(row) if looks_like_date(cell)]
+    beneath = [other[place] for other in below for place in dates if other[place]]
+    if len(dates) > 2 and beneath and all(map(looks_numeric, beneath)):
+        return True  # Other columns may hold traits.
+    if not all(map(looks_numeric, filter(None, below[0][1:]))):
         return False
     values = [cell for cell in row[1:] if is_value(cell)]  # A 'Size' or 'All' may stand among them.
     dated = all(looks_like_date(cell) or cell[:2] in ("19", "20") for cell in values)

@@ -216,3 +216,8 @@ def test_a_stray_code_is_pointed_out():
     reading = reading_of("months,churned\n1,1\n2,0\n3,11\n4,1\n5,0\n")
     assert "'11' is only in row 4, column 'churned'" in reading.question.text
     assert [fault[:2] for fault in reading.report.faults] == [(4, "churned")]
+
+
+def test_every_way_out_of_a_job_is_suggested():
+    text = "years,status\n1,Active\n2,Dismissed\n3,Resigned\n4,Retired\n5,Active\n"
+    assert reading_of(text).question.suggested == ("Dismissed", "Resigned", "Retired")

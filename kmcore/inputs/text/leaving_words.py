@@ -7,7 +7,7 @@ _MANNER = Vocabulary("(in|non_)?voluntar(y|ily) (non_)?regrett(ed|able) other")
 _WAYS = (
     vocabulary.LEAVING
     | _MANNER
-    | Vocabulary("dismiss* retire* fired laid_off lay_?offs? redundan* separations? departures?")
+    | Vocabulary("dismiss* retire* lay_?offs? redundan* separations? departures?")
 )
 _ANY_WAY = Vocabulary(
     "churn* left leav* attrit* exit* terminat* termd term end* separat* depart* turnover gone",

@@ -123,6 +123,7 @@ NEW = Vocabulary("new start* sign* join* hired?")
 LEAVING = Vocabulary(
     "churn* left (?<!on\\s)leave(?!\\sof) leavers?",
     "attrit* exit* cancel* terminat* termd dead deaths? died deceased lost",
+    "dismissed fired laid_off retired",
     "quit resign* unsubscribed lapsed ended expired closed inactive deactivated failed failure",
     "relapse* recur recurrence arrest* drop_?out dropped turnover departed gone separated former",
     "stopped abandon* baja inactiv[oa] inativ[oa] gekundigt kundigung abgewandert inaktiv tot",

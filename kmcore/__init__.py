@@ -1,5 +1,6 @@
 """Kaplan-Meier curves, comparisons and parametric fits, all computed from counts."""
 
+from kmcore.cohorts.calendar import by_calendar
 from kmcore.compare import hazard_ratios, log_rank
 from kmcore.construct import by_group, from_cohorts, from_durations
 from kmcore.counts import Counts, pool
@@ -15,6 +16,7 @@ __all__ = [
     "Curve",
     "DataError",
     "Estimate",
+    "by_calendar",
     "by_group",
     "cox",
     "cumulative_incidence",

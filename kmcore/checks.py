@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kmcore.arrays import Bools, Floats, Times
+from kmcore.arrays import Bools, Dates, Floats, Times
 from kmcore.errors import DataError
 
 LARGEST_NUMBER = 1e15
@@ -73,7 +73,23 @@ def as_floats(name: str, values: ArrayLike, remedy: str = "Give plain numbers.")
     return numbers
 
 
-def _flat(name: str, values: ArrayLike) -> np.ndarray[Any, Any]:
+def as_days(name: str, values: ArrayLike | list[object]) -> Dates:
+    """NaT where one is missing. A time with a zone keeps its local day."""
+    cells = pd.Series(values if isinstance(values, (pd.Series, pd.Index)) else _flat(name, values))
+    if cells.dtype.kind != "M":
+        cells = cells.astype("string").str.strip().replace("", None)
+        dates = pd.to_datetime(cells.str[:10], format="%Y-%m-%d", errors="coerce")
+        refuse(
+            (dates.isna() & cells.notna()).to_numpy(),
+            lambda row: (
+                f"{name} in row {row + 1} is '{cells.iloc[row]}'. Give a date like 2024-06-30."
+            ),
+        )
+        cells = dates
+    return np.asarray(cells.dt.tz_localize(None).to_numpy(), "M8[D]")
+
+
+def _flat(name: str, values: ArrayLike | list[object]) -> np.ndarray[Any, Any]:
     try:
         if (array := np.asarray(values)).ndim == 1:
             return array

@@ -19,7 +19,7 @@ from kmcore.checks import (
     require_length,
     shown,
 )
-from kmcore.counting import count_rows, rows_by_code
+from kmcore.counting import count_rows, place_amounts, rows_by_code
 from kmcore.counts import TIE_TOLERANCE, Counts
 from kmcore.errors import DataError
 from kmcore.immutable import Immutable
@@ -34,6 +34,7 @@ class Rows(Immutable):
     event: Bools
     entry: Floats | None
     count: Floats | None
+    weight: Floats | None = None
 
     def take(self, rows: Ints) -> "Rows":
         return Rows(
@@ -41,10 +42,15 @@ class Rows(Immutable):
             self.event[rows],
             None if self.entry is None else self.entry[rows],
             None if self.count is None else self.count[rows],
+            None if self.weight is None else self.weight[rows],
         )
 
     def counts(self) -> Counts:
-        return count_rows(self.duration, self.event, self.entry, self.count)
+        columns = (self.duration, self.event, self.entry, self.count)
+        counts = count_rows(*columns)
+        if self.weight is None:
+            return counts
+        return replace(counts, amounts=place_amounts(counts.time, *columns, self.weight))
 
     def counts_by_code(self, codes: Ints, kinds: int) -> dict[int, Counts]:
         """Counts for each code that has someone in it. Rows with a negative code are left out."""
@@ -62,6 +68,7 @@ def from_durations(
     event: ArrayLike,
     entry: ArrayLike | None = None,
     count: ArrayLike | None = None,
+    weight: ArrayLike | None = None,
 ) -> Counts:
     """Count people by how long each was followed, and whether they left then.
 
@@ -75,6 +82,9 @@ def from_durations(
         The time after which each person was first seen. By default, everyone is seen from 0.
     count
         How many people each row stands for. By default, one.
+    weight
+        Each person's amount, such as their monthly fee. The curve is then the share of the amount.
+        Numbers at risk, tests and fits stay on people.
 
     Returns
     -------
@@ -86,7 +96,7 @@ def from_durations(
     >>> counts.time.tolist(), counts.at_risk.tolist(), counts.events.tolist()
     ([3.0, 5.0, 8.0], [4.0, 3.0, 1.0], [1.0, 1.0, 0.0])
     """
-    return checked_rows(duration, event, entry, count).counts()
+    return checked_rows(duration, event, entry, count, weight).counts()
 
 
 def by_group(
@@ -95,6 +105,7 @@ def by_group(
     event: ArrayLike,
     entry: ArrayLike | None = None,
     count: ArrayLike | None = None,
+    weight: ArrayLike | None = None,
 ) -> dict[Any, Counts]:
     """Count the people of each group apart.
 
@@ -110,6 +121,9 @@ def by_group(
         The time after which each person was first seen. By default, everyone is seen from 0.
     count
         How many people each row stands for. By default, one.
+    weight
+        Each person's amount, such as their monthly fee. The curve is then the share of the amount.
+        Numbers at risk, tests and fits stay on people.
 
     Returns
     -------
@@ -121,7 +135,7 @@ def by_group(
     >>> {label: counts.people for label, counts in groups.items()}
     {'basic': 1.0, 'plus': 2.0}
     """
-    rows = checked_rows(duration, event, entry, count)
+    rows = checked_rows(duration, event, entry, count, weight)
     try:
         codes, distinct = pd.Series(group, copy=False).factorize()
     except (TypeError, ValueError):
@@ -192,7 +206,11 @@ def enters_too_late(entry: Floats, duration: Times) -> Bools:
 
 
 def checked_rows(
-    duration: ArrayLike, event: ArrayLike, entry: ArrayLike | None, count: ArrayLike | None
+    duration: ArrayLike,
+    event: ArrayLike,
+    entry: ArrayLike | None,
+    count: ArrayLike | None,
+    weight: ArrayLike | None = None,
 ) -> Rows:
     durations = as_durations(duration)
     rows = Rows(
@@ -200,6 +218,7 @@ def checked_rows(
         as_events(event),
         None if entry is None else as_amounts("entry", entry),
         None if count is None else as_amounts("count", count),
+        None if weight is None else as_amounts("weight", weight),
     )
     for name, values in vars(rows).items():
         if values is not None:

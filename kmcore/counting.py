@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from kmcore.amounts import Amounts
 from kmcore.arrays import Bools, Floats, Ints, Times, pieces
-from kmcore.counts import Counts, pool, starts_new_time
+from kmcore.counts import TIE_TOLERANCE, Counts, pool, starts_new_time
 from kmcore.immutable import read_only
 
 
@@ -21,6 +22,33 @@ def count_rows(duration: Times, event: Bools, entry: Floats | None, count: Float
         _tally(entry[late], np.ones(late.sum(), bool), None if count is None else count[late])
     )
     return pool([counts, Counts(time, entered, nobody, nobody)])
+
+
+def place_amounts(
+    time: Floats,
+    duration: Times,
+    event: Bools,
+    entry: Floats | None,
+    count: Floats | None,
+    weight: Floats,
+) -> Amounts:
+    """Valid rows with their weights, on the steps of the counts that were made of them."""
+    count = np.ones(len(weight)) if count is None else count
+    held = weight * count > 0
+    rows = np.s_[:] if held.all() else np.flatnonzero(held)
+
+    def steps_up_to(times: Times) -> Ints:
+        # Searching in order stays within the cache, which repays the sort on a long curve.
+        order = np.argsort(times) if len(time) > 50_000 else np.s_[:]
+        steps = np.empty(len(times), np.intp)
+        steps[order] = np.searchsorted(time, times[order] * (1 + TIE_TOLERANCE), side="right")
+        return steps
+
+    last = steps_up_to(duration[rows]) - 1
+    first = np.zeros_like(last)
+    if entry is not None:
+        first = np.where(entry[rows] > 0, np.minimum(steps_up_to(entry[rows]), last), 0)
+    return Amounts(len(time), first, last, event[rows], weight[rows], count[rows])
 
 
 def _tally(time: Times, flag: Bools, weight: Floats | None) -> tuple[Floats, Floats, Floats]:

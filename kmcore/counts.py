@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from propcache.api import cached_property
 
+from kmcore.amounts import Amounts
 from kmcore.arrays import Bools, Floats, Ints
 from kmcore.errors import DataError
 from kmcore.immutable import read_only
@@ -35,6 +36,8 @@ class Counts:
     """Where a table skips periods (0, 1, 7, 30), those it has: leaving at 7 means in (1, 7]."""
     period_length: float = 1.0
     """Of one whole period on this clock: 1 / 12 where whole months are given in years."""
+    amounts: Amounts | None = None
+    """Where people are weighted. Only the curve reads them: tests and fits stay on people."""
 
     def __post_init__(self) -> None:
         # An array that can be written to is still its owner's. Pass a read-only one to share it.
@@ -105,12 +108,18 @@ class Counts:
         step = np.searchsorted(self.time, np.asarray(times, float) * (1 - TIE_TOLERANCE))
         return np.where(step < len(self.time), self.at_risk.take(step, mode="clip"), 0.0)
 
+    def of_people(self) -> "Counts":
+        """The same counts without their amounts."""
+        return self if self.amounts is None else replace(self, amounts=None)
+
     def with_steps(
         self, time: Floats, entered: Floats, events: Floats, censored: Floats
     ) -> "Counts":
         """Counts of the same kind that take over these arrays, without copying them."""
         time, entered, events, censored = map(read_only, (time, entered, events, censored))
-        return replace(self, time=time, entered=entered, events=events, censored=censored)
+        return replace(
+            self, time=time, entered=entered, events=events, censored=censored, amounts=None
+        )
 
     def in_units_of(self, length: float) -> "Counts":
         """The same counts on a clock whose one unit is `length` of the present ones."""
@@ -185,6 +194,9 @@ def pool(groups: Iterable[Counts]) -> Counts:
         return parts[0]
     time, steps = shared_times([part.time for part in parts])
     step = np.concatenate(steps)
+    amounts = [part.amounts for part in parts if part.amounts]
+    if 0 < len(amounts) < len(parts):
+        raise DataError("Some groups have weights and some do not. Give them to all or to none.")
 
     def total(columns: list[Floats]) -> Floats:
         return read_only(sum_by(step, np.concatenate(columns), len(time)))
@@ -199,6 +211,7 @@ def pool(groups: Iterable[Counts]) -> Counts:
         upper_bound=any(part.upper_bound for part in parts),
         periods=parts[0].periods,
         period_length=parts[0].period_length,
+        amounts=Amounts.pooled(amounts, steps, len(time)) if amounts else None,
     )
 
 

@@ -49,7 +49,10 @@ class Curve:
     @property
     def known_until(self) -> float:
         """The last observation; or for ever, once everyone has left."""
-        return math.inf if self.survival[-1] == 0 else self.counts.last_time
+        if self.survival[-1] == 0:
+            return math.inf
+        amounts = self.counts.amounts
+        return float(self.time[amounts.exit.max()]) if amounts else self.counts.last_time
 
     def to_frame(self) -> pd.DataFrame:
         """The life table, with a row for each time at which someone left or was censored.
@@ -57,7 +60,7 @@ class Curve:
         Returns
         -------
         A new frame with the columns time, at_risk, events, censored, survival, std_err, lower and
-        upper.
+        upper. With weights, amount_at_risk and amount_lost follow.
 
         Examples
         --------
@@ -75,13 +78,18 @@ class Curve:
         at_risk, survival = counts.if_sized(counts.at_risk[rows]), self.survival[rows]
         table = np.empty((8, len(survival)))  # One large block is mapped faster than eight.
         table[0], table[4] = counts.time[rows], survival
-        self._uncertainty(survival, self.greenwood[rows], at_risk, out=table[5:])
+        self._uncertainty(
+            survival, self.greenwood[rows], self._effective(table[0], at_risk), out=table[5:]
+        )
         if counts.sizes_known:
             people = table[1:4].view(np.int64)
             people[0], people[1], people[2] = at_risk, counts.events[rows], counts.censored[rows]
         else:
             people = np.full_like(table[1:4], np.nan)
         columns = dict(zip(_COLUMNS, [table[0], *people, *table[4:]], strict=True))
+        if amounts := counts.amounts:
+            columns["amount_at_risk"] = amounts.at_risk[rows].copy()
+            columns["amount_lost"] = amounts.lost[rows].copy()
         return pd.DataFrame(columns, copy=False)
 
     def points(self, times: ArrayLike) -> Points:
@@ -110,7 +118,9 @@ class Curve:
         survival[~(time * (1 - TIE_TOLERANCE) <= self.known_until)] = np.nan
         greenwood = self.counts.if_sized(np.where(step < 0, 0.0, self.greenwood[step]))
         at_risk = self.counts.if_sized(self.counts.at_risk_at(time))
-        uncertainty = read_only(self._uncertainty(survival, greenwood, at_risk))
+        uncertainty = read_only(
+            self._uncertainty(survival, greenwood, self._effective(time, at_risk))
+        )
         return Points(read_only(time), read_only(at_risk), read_only(survival), *uncertainty)
 
     def at(self, time: float) -> Estimate:
@@ -191,6 +201,8 @@ class Curve:
         steps = int(np.searchsorted(self.time, horizon))
         strips = self.survival[:steps] * np.diff(self.time[:steps], append=horizon)
         area, std_err = self.total(strips, self.greenwood[:steps])
+        if amounts := self.counts.amounts:
+            std_err = math.sqrt(amounts.variance_of_sum(strips))
         return float(min(self.time[0], horizon) + area), std_err
 
     def total(self, terms: Floats, greenwood: Floats) -> tuple[float, float]:
@@ -204,6 +216,13 @@ class Curve:
         variance = self.counts.if_sized(from_here_on**2 @ added_variance)
         return float(from_here_on[:1].sum()), math.sqrt(variance)
 
+    def _effective(self, time: Floats, at_risk: Floats) -> Floats:
+        """People at risk. Those of unequal amounts tell less than their number."""
+        if (amounts := self.counts.amounts) is None:
+            return at_risk
+        step = np.searchsorted(self.time, time * (1 - TIE_TOLERANCE))
+        return np.minimum(at_risk, amounts.effective_people.take(step, mode="clip"))
+
     def _lines(self, steps: Ints) -> Floats:
         """The curve and its interval's two edges, a row each, at steps where someone left."""
         survival = self.survival[steps]
@@ -214,7 +233,8 @@ class Curve:
         """Steps where someone left: on a long curve, only near where a line passes `height`."""
         length = len(self.time)
         if (stride := length // _COARSE_STEPS) < 2:
-            return np.flatnonzero(self.counts.events)
+            amounts = self.counts.amounts
+            return np.flatnonzero(amounts.lost if amounts else self.counts.events)
         coarse = np.append(np.arange(0, length - 1, stride), length - 1)
         limits = height + FLAT_TOLERANCE * np.array([-1, 1])
         passes = np.diff(self._lines(coarse) <= limits[:, None, None]).any(axis=(0, 1))
@@ -246,7 +266,8 @@ class Curve:
 def kaplan_meier(counts: Counts, level: float = 0.95) -> Curve:
     """Estimate the share still there over time.
 
-    At each time, the share who stayed among those at risk is multiplied into the curve.
+    At each time, the share who stayed among those at risk is multiplied into the curve. With
+    weights it is the share of their amount, and the intervals use the robust variance.
 
     Parameters
     ----------
@@ -267,4 +288,6 @@ def kaplan_meier(counts: Counts, level: float = 0.95) -> Curve:
     """
     z_score(level)
     survival, greenwood, note = counts.product_limit
+    if amounts := counts.amounts:
+        survival, greenwood = amounts.survival, amounts.variance
     return Curve(counts, survival, counts.if_sized(greenwood), level, note)

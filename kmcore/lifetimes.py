@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,10 @@ from kmcore.counts import Counts
 from kmcore.errors import DataError
 from kmcore.immutable import Immutable
 from kmcore.units import DAYS_IN, MONTHS_IN, months_after
+
+if TYPE_CHECKING:
+    from kmcore.cohorts.activity import Visits
+    from kmcore.cohorts.revenue import Ledger
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +58,12 @@ class Lifetimes(Immutable):
     upper_bound: bool = False
     periods: tuple[float, ...] = ()
     period_length: float = 1.0
+    visits: "Visits | None" = None
+    """For a log, every day on which each person was active."""
+    ledger: "Ledger | None" = None
+    """Where the file has one, the amount of each person in each period."""
+    ends_in_return: bool = False
+    """The event is coming back a second time, so that it is good news."""
 
     def __len__(self) -> int:
         return len(self.rows.duration)
@@ -60,6 +71,10 @@ class Lifetimes(Immutable):
     @property
     def from_dates(self) -> bool:
         return self.started is not None
+
+    def weighted(self, weight: Floats) -> "Lifetimes":
+        """The same people with an amount each, so that their curves are shares of it."""
+        return replace(self, rows=replace(self.rows, weight=weight))
 
     def in_unit(self, unit: str) -> "Lifetimes":
         """The same people, with their times in another unit.

@@ -20,6 +20,30 @@ class Wording:
     only_exits: str = ""
     """The kinds of exit that count as leaving, where the data has others too."""
     other_exits: str = ""
+    amount: str = ""
+    """The column that curves are shares of, while they are in money."""
+    currency: str = ""
+
+    @property
+    def measure(self) -> str:
+        """What a share is of: "customers", or "MRR"."""
+        return self.amount or self.people
+
+    def money(self, amount: float, short: bool = False) -> str:
+        """'$1,250' or '1,250 CHF'. A short one is '$1.25k'."""
+        size, scale = abs(amount), ""
+        for least, letter in ((999.5e6, "bn"), (999.5e3, "M"), (999.5, "k")) if short else ():
+            if size >= least:
+                size, scale = size / (least / 0.9995), letter
+                break
+        text = number(size, 3 if scale else 2) + scale
+        is_word = self.currency[-1:].isalpha()
+        text = f"{text} {self.currency}" if is_word else self.currency + text
+        return f"−{text}" if amount < 0 else text
+
+    def quantity(self, value: float, short: bool = False) -> str:
+        """A number of people, or an amount of money."""
+        return self.money(value, short) if self.amount else number(round(value, 0), 1)
 
     @property
     def counting(self) -> str:

@@ -51,6 +51,10 @@ class FileColumns(Mapping[str, Column]):
         """Where each person stands in the file, as a spreadsheet shows it."""
         return self._table.row_numbers[self._rows]
 
+    def cells(self, name: str) -> Cells:
+        """A column as the file has it, for a look that is quicker than encoding it."""
+        return self._table[name]
+
     def suggested_group(self) -> str | None:
         for kind in (vocabulary.GROUP, vocabulary.COHORT):
             for name in filter(kind.match, self):

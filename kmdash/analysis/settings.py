@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from annotated_types import Interval, Len, Predicate
 
-from kmcore.grouping import Filter, Split
+from kmcore.grouping import CalendarPeriod, Filter, Split
 from kmcore.inputs import Choices, Edits
 from kmcore.models import MODELS
 from kmdash.palette import is_colour
@@ -49,6 +49,8 @@ class Naming:
     groups: dict[str, str] = field(default_factory=dict)
     colours: dict[str, Annotated[str, Predicate(is_colour)]] = field(default_factory=dict)
     order: tuple[str, ...] = ()
+    currency: str | None = None
+    """The sign of amounts. None takes the file's own, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -93,8 +95,20 @@ class Comparing:
     put_back: tuple[str, ...] = ()
     """Columns that the ranking would set aside, and the user wants ranked."""
     turning_point: str | None = None
-    """The first start date (ISO), or the first cohort, that counts as "after"."""
+    """A date (ISO) or a cohort, which the Cohorts page marks and compares starters around."""
     reason_column: str | None = None
+
+
+@dataclass(frozen=True)
+class Cohorts:
+    period: CalendarPeriod | None = None
+    """Of cohorts and of the calendar. None takes one that suits the span of the dates."""
+    counts: bool = False
+    """The triangle has counts in place of shares."""
+    group: str | None = None
+    """Whose calendar is shown. None is everyone's."""
+    marked_as: str = ""
+    """What happened at `Comparing.turning_point`."""
 
 
 @dataclass(frozen=True)
@@ -148,6 +162,10 @@ class View:
     display: Display = field(default_factory=Display)
     comparing: Comparing = field(default_factory=Comparing)
     forecasting: Forecasting = field(default_factory=Forecasting)
+    cohorts: Cohorts = field(default_factory=Cohorts)
+    in_money: bool = False
+    amount_column: str | None = None
+    """What weights people while `in_money`. None takes the likeliest column."""
 
     def with_times_scaled(self, factor: float) -> "View":
         scaled = self

@@ -9,6 +9,7 @@ from kmdash.findings.curves import curves_title
 from kmdash.findings.finding import Finding
 from kmdash.findings.provenance import caveats, provenance, reading_line
 from kmdash.findings.topics import TOPICS, applying
+from kmdash.findings.written_table import table_without_curve, written_table_finding
 from kmdash.results.memo import attempt
 from kmdash.results.study import Study
 
@@ -24,6 +25,8 @@ class Contents:
 
 
 def contents(study: Study) -> Contents:
+    if table_without_curve(study):
+        return Contents([written_table_finding(study)], {"Data": f"{source_text(study)}."})
     findings, missing = [TOPICS["curves"].tell(study)], dict[str, list[str]]()
     for topic in sorted(applying(study)[1:], key=lambda topic: topic.is_detail):
         if isinstance(finding := attempt(topic.tell, study), DataError):

@@ -1,26 +1,126 @@
-"""Figures of start cohorts: retention at milestones, and the heat map."""
+"""Figures of start cohorts: the triangle, each against the earlier ones, and at milestones."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from kmcore import Estimate
-from kmcore.arrays import Floats
+from kmcore.arrays import Bools, Floats
+from kmcore.cohorts.triangle import Triangle
 from kmcore.display import number
-from kmdash.figures.axes import named_axis, share_axis, share_title
-from kmdash.figures.chart import Chart, Panel
+from kmdash.figures.axes import Axis, named_axis, share_axis, share_title
+from kmdash.figures.chart import Chart, Key, Panel
 from kmdash.figures.hover import range_row
 from kmdash.figures.labels import at_end
-from kmdash.figures.parts import Cells, Hover, Intervals, Labels, Series, Values
+from kmdash.figures.parts import Caption, Cells, Hover, Intervals, Labels, Part, Rule, Series, Values
 from kmdash.figures.roles import Role
-from kmdash.palette import MILESTONE_COLOURS
+from kmdash.palette import GROUP_COLOURS, MILESTONE_COLOURS, NEUTRAL
 from kmdash.wording import Wording, capitalised
 
-_MOST_NUMBERED_PERIODS = 30
+MOST_COHORTS = 60
+BETTER, WORSE = GROUP_COLOURS[:2]
+_MOST_COLUMNS = 26
+_LEAST_REACH = 0.1
+"""The colours span at least ten points either way, so that small gaps look small."""
 
 
-def trend_figure(cohorts: list[str], shares: dict[float, list[Estimate]], words: Wording) -> Chart:
+def triangle_figure(
+    triangle: Triangle,
+    totals: Mapping[str, Floats],
+    meaning: str,
+    words: Wording,
+    counts: bool = False,
+    lower_is_better: bool = False,
+) -> Chart:
+    """Colour is how far a cell lies from the first of `totals`, the rows that stand underneath."""
+    columns = np.s_[:: math.ceil(len(triangle.times) / _MOST_COLUMNS)]
+    names, sizes = triangle.cohorts[-MOST_COHORTS:], triangle.sizes[-MOST_COHORTS:]
+    times, shares = triangle.times[columns], triangle.shares[-MOST_COHORTS:, columns]
+    summed = np.array(list(totals.values()))[:, columns]
+    gaps = np.nan_to_num(shares - summed[0])
+    shades = gaps / (2 * reach_of_colours(triangle, next(iter(totals.values()))))
+    shades = (0.5 + (-shades if lower_is_better else shades)).clip(0, 1)
+    shades = np.vstack([shades, np.full((1 + len(summed), len(times)), 0.5)])
+    values = np.vstack([shares, np.full(len(times), np.nan), summed])
+    shades[np.isnan(values)] = np.nan
+    texts = [["" if np.isnan(share) else f"{share:.0%}" for share in row] for row in values]
+    if counts:
+        plain = replace(words, currency="")
+        for row, amounts in zip(texts, shares * sizes[:, None], strict=False):
+            row[:] = ["" if np.isnan(amount) else _short(amount, plain) for amount in amounts]
+    rows = [*names, "", *totals]
+    hovers = [
+        [
+            "" if np.isnan(share) else f"{name}, {words.moment(time)}: {share:.1%} {meaning}"
+            for time, share in zip(times, row, strict=True)
+        ]
+        for name, row in zip(rows, values, strict=True)
+    ]
+    if triangle.has_sizes:
+        rows[: len(names)] = [
+            f"{name} ({words.quantity(size, short=True)})"
+            for name, size in zip(names, sizes, strict=True)
+        ]
+    title = capitalised(f"{meaning}, by {words.axis.lower()}")
+    if len(names) < len(triangle.cohorts):
+        title += f" (the latest {len(names)} of {len(triangle.cohorts):,} cohorts)"
+    x = replace(named_axis(title, [number(time) for time in times], 31), on_top=True)
+    y = replace(named_axis("", rows), downward=True)
+    height = 70 + (28 if len(rows) <= 12 else 20) * len(rows)
+    return Chart([Panel(x, y, [Cells(Role.HEAT, shades, texts, hovers)])], height)
+
+
+def reach_of_colours(triangle: Triangle, overall: Floats) -> float:
+    """The gap that gets the fullest colour. A few stray cells do not set it."""
+    gaps = np.abs(triangle.shares - overall)
+    gaps = gaps[np.isfinite(gaps)]
+    return max(_LEAST_REACH, round(float(np.quantile(gaps, 0.97)), 2) if len(gaps) else 0)
+
+
+def trend_figure(
+    table: pd.DataFrame, named: Bools, mark: tuple[float, str] | None, words: Wording
+) -> Chart:
+    """Each cohort's rate of leaving against earlier ones'. Those `named` in the sentence stand out."""
+    cohorts, place = table["cohort"].tolist(), np.arange(len(table), dtype=float)
+    ratio, lower, upper = (
+        table[name].to_numpy() for name in ("ratio", "ratio_lower", "ratio_upper")
+    )
+    if not words.has_intervals:
+        lower = upper = np.full(len(ratio), np.nan)
+    parts: list[Part] = [Rule(Role.REFERENCE, "y", 1)]
+    keys = []
+    for name, colour, rows in (
+        ("Cohort", NEUTRAL, ~named),
+        ("Leaving faster", WORSE, named & (ratio > 1)),
+        ("Leaving more slowly", BETTER, named & (ratio <= 1)),
+    ):
+        if (rows := rows & np.isfinite(ratio)).any():
+            y, ends = ratio[rows], (lower[rows], upper[rows])
+            told = [
+                [Values(y, "ratio"), " times as fast"],
+                [f"{words.interval} ", Values(ends[0], "ratio"), " to ", Values(ends[1], "ratio")],
+            ]
+            hover = Hover(name, told, [cohorts[row] for row in np.flatnonzero(rows)])  # type: ignore[arg-type]
+            intervals = Intervals(*ends, "y")
+            parts.append(
+                Series(
+                    Role.ESTIMATE, name, place[rows], y, colour, hover=hover, intervals=intervals
+                )
+            )
+            keys.append(Key(Role.ESTIMATE, name, colour))
+    highest = float(np.nanmax(np.append(ratio, 1)))
+    top = max(1.5, 1.06 * min(float(np.nanmax(np.append(upper, highest))), 1.5 * highest))
+    y_axis = Axis("Rate of leaving (earlier cohorts = 1)", 0, top)
+    parts += marked(mark)
+    return Chart([Panel(named_axis("Start cohort", cohorts, 12), y_axis, parts)], 380, keys)
+
+
+def milestones_figure(
+    cohorts: list[str], shares: dict[float, list[Estimate]], words: Wording
+) -> Chart:
     """A line for each milestone, across the cohorts from old to new."""
     lines = []
     place = np.arange(len(cohorts), dtype=float)
@@ -37,14 +137,11 @@ def trend_figure(cohorts: list[str], shares: dict[float, list[Estimate]], words:
     return Chart([Panel(x, share_axis(share_title(words)), [*lines, labels])], 400)
 
 
-def heat_map_figure(
-    cohorts: Sequence[str], times: Floats, shares: Floats, words: Wording, cohorts_in_all: int
-) -> Chart:
-    """`shares` has a row for each cohort and a column for each time. NaN stays blank."""
-    title = f"{share_title(words)}, by {words.axis.lower()}"
-    if len(cohorts) < cohorts_in_all:
-        title += f" (the latest {len(cohorts)} of {cohorts_in_all:,} cohorts)"
-    x = replace(named_axis(capitalised(title), [number(time) for time in times], 31), on_top=True)
-    y = replace(named_axis("", cohorts), downward=True)
-    cells = Cells(Role.HEAT, shares, words.stayed, len(times) <= _MOST_NUMBERED_PERIODS)
-    return Chart([Panel(x, y, [cells])], 90 + 24 * len(cohorts))
+def marked(mark: tuple[float, str] | None) -> list[Part]:
+    """The user's moment: its place among the named periods, and its text."""
+    return [Rule(Role.MOMENT, "x", mark[0]), Caption(*mark)] if mark else []
+
+
+def _short(amount: float, words: Wording) -> str:
+    """At most five characters, to fit a cell."""
+    return f"{amount:.0f}" if amount < 9999.5 else words.money(amount, short=True)

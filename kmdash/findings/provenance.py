@@ -70,7 +70,7 @@ def caveats(study: Study) -> list[str]:
     return [
         *(f"Only: {text}" for text in filter_texts(study)),
         *([f"{counted(set_aside, 'row')} set aside"] if set_aside else []),
-        *([UPPER_BOUND] if study.lifetimes.upper_bound else []),
+        *([UPPER_BOUND] if study.reading.lifetimes and study.lifetimes.upper_bound else []),
         *([f"Retention is as if nobody had left as {others}"] if others else []),
         *study.reading.cautions,
     ]

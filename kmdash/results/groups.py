@@ -39,12 +39,17 @@ class Group:
     @property
     def problem(self) -> str | None:
         """Why there is no curve, if there is none."""
-        outcome = attempt(self.curve) if self.counts.has_late_entry else None
+        outcome = attempt(self.curve) if self.counts.has_late_entry or self.counts.amounts else None
         return str(outcome) if isinstance(outcome, DataError) else None
 
     @cached_property
     def firm_until(self) -> float:
         return firm_until(self.counts)
+
+    @cached_property
+    def of_people(self) -> "Group":
+        """Without amounts, as fits take it."""
+        return Group(self.label, self.counts.of_people())
 
     def median(self, level: float) -> Estimate:
         return self.memo(Curve.quantile, self.curve(level), 0.5, slot=level)
@@ -53,7 +58,8 @@ class Group:
         return attempt(lambda: self.memo(kmcore.fit, self.counts, model, slot=model))
 
     def fits_badly(self, fit: Fit) -> bool:
-        return self.memo(fits_badly, fit, self.curve(), slot=fit.name)
+        curve = self.of_people.curve() if self.counts.amounts else self.curve()
+        return self.memo(fits_badly, fit, curve, slot=fit.name)
 
     def half_life(self, fit: Fit) -> float:
         return self.memo(Fit.median, fit, slot=fit.name)

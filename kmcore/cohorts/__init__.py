@@ -1,0 +1,1 @@
+"""People by when they started, and leaving by when it happened."""

@@ -1,0 +1,60 @@
+"""Is revenue kept? Gross and net revenue retention."""
+
+import numpy as np
+
+from kmcore import Estimate
+from kmcore.display import counted, percent
+from kmcore.follow_up import needed_at_risk
+from kmcore.units import DAYS_IN
+from kmdash.figures.parts import Band
+from kmdash.figures.roles import Role
+from kmdash.figures.shares import share_line, shares_figure
+from kmdash.findings.finding import Finding, KeyFigure
+from kmdash.findings.triangle import pooled_finding
+from kmdash.palette import GROUP_COLOURS
+from kmdash.results.revenue import ledger_of, revenue_table, revenue_triangle, revenue_words
+from kmdash.results.study import Study
+
+
+def revenue_finding(study: Study) -> Finding:
+    words, table = revenue_words(study), revenue_table(study)
+    needed = min(needed_at_risk(study.everyone.counts), table["people"].iloc[0])
+    table = table[table["people"] >= needed]
+    time = table["time"].to_numpy(float)
+    a_year = round(DAYS_IN["year"] / DAYS_IN[words.unit]) if words.unit in DAYS_IN else np.inf
+    row = table[time <= a_year].iloc[-1]
+    lines, bands, figures = [], [], []
+    for name, colour in zip(("net", "gross"), GROUP_COLOURS, strict=False):
+        columns = [name, f"{name}_lower", f"{name}_upper"]
+        share, lower, upper = table[columns].to_numpy().T
+        lines.append(share_line(name.capitalize(), time, share, colour, words))
+        bands.append(Band(Role.BAND, time, lower, upper, colour))
+        label = f"{name.capitalize()} revenue retention at {words.at(row['time'])}"
+        figures.append(
+            KeyFigure(label, percent(row[name], 1), words.share_range(Estimate(*row[columns]), 1))
+        )
+    verdict = (
+        f"At {words.at(row['time'])}, {words.people} pay {percent(row['net'])} of the "
+        f"{words.amount} that they started with (net), or {percent(row['gross'])} without "
+        "increases (gross)."
+    )
+    notes = [
+        f"Each point is of those who have reached that age. Gross counts nobody for more than "
+        f"their first {words.amount}. Shaded: the {words.interval}."
+    ]
+    if earlier := int((~ledger_of(study).is_new).sum()):
+        notes.append(
+            f"Left out: {counted(earlier, 'person', 'people')} who started before the file does, "
+            "and whose starting amount is unknown."
+        )
+    chart = shares_figure(lines, f"Share of starting {words.amount}", words, bands)
+    return Finding(verdict, chart, figures, notes)
+
+
+def revenue_triangle_finding(study: Study) -> Finding:
+    words = revenue_words(study)
+    note = "What each cohort pays, as a share of what it started with."
+    share_of = f"of starting {words.amount} is kept, net"
+    return pooled_finding(
+        revenue_triangle(study), f"{words.amount} kept, net", share_of, words, note
+    )

@@ -1,0 +1,113 @@
+"""How does each cohort do? The triangle, with the row for everyone under it."""
+
+import numpy as np
+
+from kmcore import DataError
+from kmcore.arrays import Floats
+from kmcore.cohorts.triangle import Triangle, WrittenTable
+from kmcore.display import percent
+from kmdash.figures.cohorts import reach_of_colours, triangle_figure
+from kmdash.findings.finding import Finding
+from kmdash.findings.periods import spoken, spoken_periods
+from kmdash.findings.trend import change_sentence, odd_sentence
+from kmdash.results.calendar import calendar_period, trend_of
+from kmdash.results.cohorts import cohort_groups, has_trend
+from kmdash.results.memo import attempt
+from kmdash.results.study import Study
+from kmdash.results.triangle import overall_row, shows_counts, triangle, written_table
+from kmdash.wording import Wording, capitalised
+
+_VISIBLE_GAP = 0.01
+
+
+def triangle_finding(study: Study) -> Finding:
+    words, counts = study.words, shows_counts(study)
+    if written := written_table(study):
+        return written_finding(written, words, counts)
+    found = triangle(study)
+    overall = overall_row(study, found.times)
+    totals, notes = {"All (Kaplan-Meier)": overall}, [_legend(found, overall, words)]
+    if (np.abs(found.average - overall) >= _VISIBLE_GAP).any():
+        totals["Average of cohorts"] = found.average
+        notes.append(
+            "The usual average gives small cohorts the same say as large ones, and at each age "
+            "knows only the cohorts old enough to reach it. Kaplan-Meier counts everyone for as "
+            "long as they have been there."
+        )
+    notes += [f"{g.label} is not shown. {g.problem}" for g in cohort_groups(study) if g.problem][:3]
+    meaning = f"{words.amount} kept" if words.amount else words.stayed
+    chart = triangle_figure(found, totals, meaning, words, counts, study.as_read.ends_in_return)
+    share_of = f"of {words.amount} is kept" if words.amount else f"are {words.stayed}"
+    return Finding(_news(study) or _spread(found, overall, share_of, words), chart, notes=notes)
+
+
+def written_finding(written: WrittenTable, words: Wording, counts: bool = False) -> Finding:
+    """A table whose rows may rise, as it is."""
+    if written.holds == "revenue":
+        note = (
+            "This is net revenue retention: what each cohort pays, as a share of what it started "
+            "with. It may pass 100%, and it does not tell how many people stayed."
+        )
+        return pooled_finding(
+            written.triangle,
+            "revenue kept, net",
+            "of starting revenue is kept, net",
+            words,
+            note,
+            counts,
+        )
+    note = (
+        f"The table counts who was active in each {words.unit or 'period'}, so a row can rise when "
+        f"{words.people} come back. It is shown as it is, without capping."
+    )
+    return pooled_finding(written.triangle, "active", "are active", words, note, counts)
+
+
+def pooled_finding(
+    found: Triangle, meaning: str, share_of: str, words: Wording, note: str, counts: bool = False
+) -> Finding:
+    """A triangle of shares that are no survival curve, over the row of all its cohorts."""
+    name = "All cohorts" if found.has_sizes else "Average of cohorts"
+    chart = triangle_figure(found, {name: found.pooled}, meaning, words, counts)
+    notes = [note, _legend(found, found.pooled, words)]
+    return Finding(_spread(found, found.pooled, share_of, words), chart, notes=notes)
+
+
+def _news(study: Study) -> str:
+    """What the trend finds, if it finds anything."""
+    if study.amount or not has_trend(study) or not study.words.has_intervals:
+        return ""
+    if isinstance(trend := attempt(trend_of, study), DataError):
+        return ""
+    if sentence := change_sentence(study, trend):
+        return sentence
+    if trend.incidents:
+        when = capitalised(spoken_periods(trend.incidents, calendar_period(study)))
+        verb = "stand" if len(trend.incidents) > 1 else "stands"
+        return f"{when} {verb} out, not any one cohort: each met that time at its own age."
+    return odd_sentence(trend)
+
+
+def _spread(found: Triangle, overall: Floats, share_of: str, words: Wording) -> str:
+    """At the latest age that half of the cohorts have reached."""
+    reached = np.isfinite(found.shares).sum(axis=0)
+    columns = np.flatnonzero((2 * reached >= len(found.cohorts)) & np.isfinite(overall))
+    if not len(columns):
+        return "The cohorts are too new to tell how they do."
+    column = int(columns[-1])
+    shares, time = found.shares[:, column], found.times[column]
+    sentence = f"At {words.at(time)}, {percent(overall[column])} {share_of}"
+    low, high = int(np.nanargmin(shares)), int(np.nanargmax(shares))
+    if percent(shares[low]) == percent(shares[high]):
+        return f"{sentence}."
+    ends = (f"{percent(shares[row])} ({spoken(found.cohorts[row])})" for row in (low, high))
+    return f"{sentence}; cohorts range from {' to '.join(ends)}."
+
+
+def _legend(found: Triangle, overall: Floats, words: Wording) -> str:
+    reach = round(100 * reach_of_colours(found, overall))
+    sizes = f" In brackets: each cohort's starting {'amount' if words.amount else 'size'}."
+    return (
+        f"Blue cells do better than all cohorts together at that age and orange ones worse, most "
+        f"strongly from {reach} points.{sizes if found.has_sizes else ''}"
+    )

@@ -12,11 +12,12 @@ from kmdash.ui.session_cleanup import cleaning_up
 
 PAGES = {
     "curves": "stairs_2",
-    "data": "table",
+    "cohorts": "calendar_month",
     "compare": "compare_arrows",
     "forecast": "trending_down",
-    "learn": "school",
+    "data": "table",
     "share": "ios_share",
+    "learn": "school",
 }
 
 

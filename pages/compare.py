@@ -1,4 +1,4 @@
-"""Compare: who stays longer, what separates them, whether it is getting worse, and when."""
+"""Compare: who stays longer, what separates them, and when they leave."""
 
 from kmdash.ui.topic_page import topic_page
 

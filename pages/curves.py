@@ -14,7 +14,7 @@ CURVES = TOPICS["curves"]
 
 @st.fragment  # A display setting redraws this much and no more.
 def results() -> None:
-    study = state.study()
+    study = state.study().measured
     with show.refusals():
         finding = CURVES.tell(study)
         st.html(markup.lead(finding))

@@ -5,9 +5,7 @@ import streamlit as st
 from kmcore.warehouse import COUNTING_QUERY
 from kmdash.findings import markup
 from kmdash.findings.provenance import caveats, source_text
-from kmdash.findings.topics import questions
 from kmdash.ui import editor, question, reading, show, state
-from kmdash.ui.topic_page import section
 
 study = state.study()
 readable = study.reading.lifetimes is not None
@@ -34,8 +32,6 @@ reading.choices_section(study)
 if readable:
     show.heading("Every row accounted for")
     reading.rows_section(study)
-    for topic in questions(study, "data"):
-        section(topic, study)
 
 with show.fold("Too big to upload? Count it where it lives", ":material/database:") as fold:
     if fold.open:

@@ -48,7 +48,9 @@ class Triangle(Immutable):
 
     def to_frame(self, counts: bool = False) -> pd.DataFrame:
         frame = pd.DataFrame(self.counts if counts else self.shares, copy=True)
-        frame.columns = pd.Index([f"{time:.10g}" for time in self.times])
+        frame.columns = pd.Index(
+            [f"{'count' if counts else 'share'}_at_{time:.10g}" for time in self.times]
+        )
         frame.insert(0, "size", self.sizes)
         frame.insert(0, "cohort", list(self.cohorts))
         return frame

@@ -24,7 +24,9 @@ _FONT = "Arial, Helvetica, sans-serif"
 def picture(study: Study) -> str:
     """A plotly figure as JSON, for the browser to turn into PNG or SVG."""
     finding = TOPICS["curves"].tell(study)
-    figure = to_plotly(replace(curves_chart(study, 400), least_width=WIDTH - _LEFT)).to_dict()
+    figure = to_plotly(
+        replace(curves_chart(study.measured, 400), least_width=WIDTH - _LEFT)
+    ).to_dict()
     layout, about = figure["layout"], provenance(study)
     del about["Reading in full"]
     footnote = [*finding.notes, *(f"{name}: {text.rstrip('.')}." for name, text in about.items())]

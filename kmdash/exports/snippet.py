@@ -13,7 +13,15 @@ from kmdash.results.study import Study
 
 def snippet(study: Study) -> str:
     body = "\n".join(
-        [*_reading(study), *_timing(study), *_grouping(study), "", *_tests(study), *_curves(study)]
+        [
+            *_reading(study),
+            *_timing(study),
+            *_weighting(study),
+            *_grouping(study),
+            "",
+            *_tests(study),
+            *_curves(study),
+        ]
     )
     analysis = study.analysis
     grouping = {"Filter": analysis.view.filters, "Split": study.splits, "group_rows": True}
@@ -52,6 +60,15 @@ def _reading(study: Study) -> list[str]:
             else []
         ),
         "lifetimes = read(table, choices).lifetimes",
+    ]
+
+
+def _weighting(study: Study) -> list[str]:
+    if (amount := study.measured.amount) is None:
+        return []
+    return [
+        f"amount = kmcore.inputs.amount_of(lifetimes, {amount.column!r})",
+        "lifetimes = lifetimes.weighted(amount.weights)  # Tests and fits stay on people.",
     ]
 
 

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from kmdash.exports.lettering import ACCENT, SOFT_INK, wrapped
 from kmdash.exports.sheets import write_cell
 from kmdash.figures.text import text_width
 from kmdash.findings.provenance import drawn_note
+from kmdash.findings.topics import Topic, applying
 from kmdash.results.frames import comparison_frame, fits_frame, log_rank_frame, summary_frame
 from kmdash.results.life_tables import condensed, life_table
 from kmdash.results.memo import attempt
@@ -41,6 +42,9 @@ def workbook(study: Study) -> bytes:
         "Tests": _tests,
         "Fits": _fits,
     }
+    for topic in applying(study):
+        for name, frame_of in topic.downloads.items() if topic.page == "cohorts" else ():
+            sheets[name] = partial(_of_topic, topic, frame_of)
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
         style = cache(lambda **settings: book.add_format(settings))
@@ -58,11 +62,11 @@ def workbook(study: Study) -> bytes:
 
 def _summary(study: Study) -> _Sheet:
     note = "A blank is unknown: a median that was not reached, or a time past the last observation."
-    return summary_frame(study), note
+    return summary_frame(study.measured), _in_money(study) + note
 
 
 def _life_tables(study: Study) -> _Sheet:
-    lines = study.and_everyone(study.lines)
+    lines = study.measured.and_everyone(study.measured.lines)
     steps = sum(int(np.count_nonzero(line.counts.events + line.counts.censored)) for line in lines)
     note, rows = "The running product of the shares who stayed is the Kaplan-Meier curve.", steps
     if steps > MOST_STEPS:
@@ -74,7 +78,16 @@ def _life_tables(study: Study) -> _Sheet:
         )
     tables = [condensed(life_table(line), rows).assign(group=line.name) for line in lines]
     frame = pd.concat(tables, ignore_index=True)
-    return frame[["group", *frame.columns.drop("group")]], note
+    return frame[["group", *frame.columns.drop("group")]], _in_money(study) + note
+
+
+def _in_money(study: Study) -> str:
+    amount = study.measured.words.amount
+    return f"Shares and medians are of {amount}; counts and fits are of people. " if amount else ""
+
+
+def _of_topic(topic: Topic, frame_of: Callable[[Study], pd.DataFrame], study: Study) -> _Sheet:
+    return frame_of(topic.view_of(study)), topic.tell(study).verdict
 
 
 def _comparisons(study: Study) -> _Sheet:
@@ -144,6 +157,8 @@ def _column(name: str, words: Wording) -> tuple[str, str]:
         heading, pattern = _column(stem, words) if stem else ("", _SHARE)
         end = f"{words.interval} {'from' if edge == 'lower' else 'to'}"
         return ", ".join(filter(None, [heading, end])), pattern
+    if stem in ("share_at", "count_at"):
+        return capitalised(words.moment(float(edge))), _SHARE if stem == "share_at" else _COUNT
     if stem == "retention_at":
         return f"{capitalised(words.stayed)} at {words.at(float(edge))}", _SHARE
     known = {
@@ -172,6 +187,14 @@ def _column(name: str, words: Wording) -> tuple[str, str]:
         "log_likelihood": ("Log-likelihood", _DECIMAL),
         "aic": ("AIC", _DECIMAL),
         "largest_gap": ("Largest gap to the curve", _SHARE),
+        "churn_rate": ("Churn rate", _SHARE),
+        "annual_rate": ("Churn rate over a year", _SHARE),
+        "expected": ("Expected to leave", "#,##0.0"),
+        "ratio": ("Rate against earlier cohorts", _DECIMAL),
+        "gross": ("Gross revenue retention", _SHARE),
+        "net": ("Net revenue retention", _SHARE),
+        "share": ("Share", _SHARE),
+        "kaplan_meier": ("Kaplan-Meier", _SHARE),
         "back_test_miss": ("Mean back-test miss", _SHARE),
     }
     return known.get(name, (capitalised(name.replace("_", " ")), _PLAIN))

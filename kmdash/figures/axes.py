@@ -101,6 +101,8 @@ def named_axis(title: str, names: Sequence[str], most_ticks: int | None = None) 
 
 def share_title(words: Wording, flipped: bool = False) -> str:
     title = f"Share who {words.left}" if flipped else capitalised(words.stayed)
+    if words.amount:
+        title = f"Share of {words.amount} {'lost' if flipped else 'kept'}"
     if not words.upper_bound:
         return title
     return f"{title} ({'lower' if flipped else 'upper'} bound)"

@@ -15,7 +15,17 @@ from kmdash.figures.axes import Axis, named_axis, share_axis, share_title
 from kmdash.figures.chart import Chart, Key, Panel
 from kmdash.figures.hover import range_row
 from kmdash.figures.labels import at_end
-from kmdash.figures.parts import Caption, Cells, Hover, Intervals, Labels, Part, Rule, Series, Values
+from kmdash.figures.parts import (
+    Caption,
+    Cells,
+    Hover,
+    Intervals,
+    Labels,
+    Part,
+    Rule,
+    Series,
+    Values,
+)
 from kmdash.figures.roles import Role
 from kmdash.palette import GROUP_COLOURS, MILESTONE_COLOURS, NEUTRAL
 from kmdash.wording import Wording, capitalised

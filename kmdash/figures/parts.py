@@ -18,7 +18,7 @@ class Values(NamedTuple):
     """A number for each point of a line, within a hover text."""
 
     numbers: Floats
-    style: Literal["time", "share", "points", "people"]
+    style: Literal["time", "share", "points", "people", "ratio"]
 
 
 HoverRow = Sequence[str | Values]
@@ -129,19 +129,29 @@ class Caption:
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Shares as colours: a row for each name of the y axis, a column for each of the x axis."""
+    """Coloured figures: a row for each name of the y axis, a column for each of the x axis."""
 
     role: Role
-    shares: Floats
-    meaning: str
-    """Follows a share, as in "55% still active"."""
-    numbered: bool = True
-
-    def texts(self) -> list[list[str]]:
-        return [["" if np.isnan(share) else f"{share:.0%}" for share in row] for row in self.shares]
+    shades: Floats
+    """From 0 to 1 along the role's scale."""
+    texts: Sequence[Sequence[str]]
+    hovers: Sequence[Sequence[str]]
 
 
-Part = Series | Band | Labels | Rule | Stretch | Caption | Cells
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Upright from 0, at places that lie 1 apart."""
+
+    role: Role
+    name: str
+    x: Floats
+    y: Floats
+    colour: str
+    hovers: Sequence[str]
+
+
+Part = Series | Band | Labels | Rule | Stretch | Caption | Cells | Bars
+BAR_WIDTH = 0.72
 
 
 def stair_corners(x: Floats, y: Floats) -> tuple[Floats, Floats]:

@@ -42,6 +42,8 @@ class Role(Enum):
     LAYER = auto()
     LAYER_EDGE = auto()
     ROW_LABEL = auto()
+    BAR = auto()
+    EXPECTED = auto()
 
 
 NAME_ROLES = (Role.END_LABEL, Role.QUIET_LABEL)
@@ -65,7 +67,7 @@ class Look(NamedTuple):
     side: Literal["right", "top"] = "right"
     """Where a text stands, seen from its point."""
     scale: tuple[str, ...] = ()
-    """Evenly spaced colours for the shares from 0 to 1."""
+    """Evenly spaced colours for the shades from 0 to 1. All are light enough for dark type."""
 
 
 LOOKS = {
@@ -98,5 +100,7 @@ LOOKS = {
     Role.LAYER: Look(opacity=0.6),
     Role.LAYER_EDGE: Look(width=1),
     Role.ROW_LABEL: Look(),
-    Role.HEAT: Look(scale=("#EAF2FB", "#7FB0E6", "#174E8F")),
+    Role.HEAT: Look(scale=("#F0924A", "#F9CFAE", "#F3F4F6", "#B5D2F1", "#62A0E3")),
+    Role.BAR: Look(opacity=0.85, swatch_opacity=0.85),
+    Role.EXPECTED: Look(width=2, marker="dot", marker_size=5),
 }

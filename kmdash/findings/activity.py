@@ -19,12 +19,16 @@ from kmdash.wording import capitalised
 _ROUND_PERIODS = {"day": (7, 30, 90, 365), "week": (4, 12, 26, 52), "month": (3, 6, 12)}
 
 
+def has_log(study: Study) -> bool:
+    return study.as_read.visits is not None
+
+
 def has_activity(study: Study) -> bool:
-    return study.as_read.visits is not None or study.reading.written is not None
+    return has_log(study) or study.reading.written is not None
 
 
 def has_silences(study: Study) -> bool:
-    return study.as_read.visits is not None and not study.as_read.ends_in_return
+    return has_log(study) and not study.as_read.ends_in_return
 
 
 def activity_finding(study: Study) -> Finding:
@@ -47,7 +51,7 @@ def activity_finding(study: Study) -> Finding:
         as_steps(share_line(name, time, curve, GROUP_COLOURS[0], words)),
     ]
     note = f"The steps are the Kaplan-Meier curve, read at the start of each {unit}."
-    if study.as_read.visits is not None:
+    if has_log(study):
         note += (
             f" {capitalised(unit)} 0 begins on a person's own first day, and a {unit}'s share is "
             "of those who have been through all of it."

@@ -20,6 +20,11 @@ def provenance(study: Study) -> dict[str, str]:
         method += f" with {study.words.interval}s (Greenwood, log-log)."
     else:
         method += ", with cohorts of unknown size weighted alike, so without intervals."
+    if amount := study.measured.amount:
+        method += (
+            f" The curves, the cohort triangle and the calendar are weighted by {amount.column}, "
+            "with robust intervals. Tests, fits and forecasts count people."
+        )
     return {
         "Data": f"{source_text(study)}. {study.data.source.credit}".strip(),
         "Reading": " ".join([f"{study.reading.summary.rstrip('.')}.", *study.reading.cautions]),

@@ -16,6 +16,10 @@ from kmdash.results.revenue import ledger_of, revenue_table, revenue_triangle, r
 from kmdash.results.study import Study
 
 
+def has_revenue(study: Study) -> bool:
+    return study.as_read.ledger is not None
+
+
 def revenue_finding(study: Study) -> Finding:
     words, table = revenue_words(study), revenue_table(study)
     needed = min(needed_at_risk(study.everyone.counts), table["people"].iloc[0])

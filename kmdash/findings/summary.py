@@ -42,6 +42,11 @@ def summary_table(study: Study, drawn: list[ShownGroup] | None = None) -> TextTa
         f"{words.in_brackets}The median is when half had {words.left}. "
         "Rate and half-life are those of the exponential fit, which assumes a constant rate."
     )
+    if words.amount:
+        footnote = (
+            f"Shares and the median are of {words.amount}. {words.in_brackets}The counts, and the "
+            f"rate and half-life of the exponential fit, are of {words.people}."
+        )
     return TextTable("Summary by group", headings, rows, [line.colour for line in lines], footnote)
 
 

@@ -6,25 +6,31 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from kmdash.findings import (
+    activity,
     back_test,
+    calendar,
     compare,
     curves,
     forecast,
     league,
     losses,
     models,
+    money,
     next_to_leave,
     pairs,
     ranking,
     rates,
     reasons,
+    revenue,
     trend,
+    triangle,
     value,
 )
 from kmdash.findings.finding import Finding
 from kmdash.findings.provenance import drawn_note, outcome_warning
-from kmdash.results import frames
-from kmdash.results.cohorts import has_trend
+from kmdash.results import cohort_frames, frames
+from kmdash.results.calendar import has_calendar
+from kmdash.results.cohorts import has_cohorts, has_trend
 from kmdash.results.league import league_frame
 from kmdash.results.life_tables import life_tables
 from kmdash.results.losses import has_active_people
@@ -56,20 +62,29 @@ class Topic:
     names_individuals: bool = False
     """It stays on its page: no report, deck, workbook, picture or presentation holds it."""
     downloads: dict[str, Callable[[Study], pd.DataFrame]] = field(default_factory=dict)
+    takes_money: bool = False
+    """It follows the switch from people to money."""
+    is_of_money: bool = False
+    """It is about money, wherever the switch stands."""
+
+    def view_of(self, study: Study) -> Study:
+        return study.measured if self.takes_money else study
 
     def title(self, study: Study) -> str:
-        title = self.titled(study) if self.titled else self.name
+        title = self.titled(self.view_of(study)) if self.titled else self.name
         is_of_curves = self.follows is None and self.key not in ("curves", "reasons")
         return title + study.words.counting if is_of_curves else title
 
     def tell(self, study: Study) -> Finding:
         """The finding with every caveat that it needs. Nothing shows one in any other way."""
-        finding = self.word(study)
+        finding = self.word(self.view_of(study))
         warning, notes = outcome_warning(study, self.is_by_group), finding.notes
         if self.follows is None and self.is_by_group and not finding.shows_every_group:
             notes = [*drawn_note(study), *notes]
         if self.follows is None and not study.words.has_intervals:
             notes = [*notes, NO_SIZES]
+        if self.follows is None and not self.is_of_money:
+            notes = [*money.money_notes(study, self.takes_money), *notes]
         return replace(
             finding,
             title=self.title(study),
@@ -92,8 +107,9 @@ _TOPICS = [
         "curves",
         "curves",
         "How long do they stay?",
-        curves.curves_finding,
+        money.curves_finding,
         titled=curves.curves_title,
+        takes_money=True,
         downloads={"Summary": frames.summary_frame, "Life tables": life_tables},
     ),
     Topic(
@@ -104,6 +120,95 @@ _TOPICS = [
         league.has_league,
         follows="curves",
         downloads={"Ranked groups": league_frame},
+        takes_money=True,
+    ),
+    Topic(
+        "triangle",
+        "cohorts",
+        "How does each cohort do?",
+        triangle.triangle_finding,
+        has_cohorts,
+        is_by_group=False,
+        downloads={"Cohort triangle": cohort_frames.triangle_frame},
+        takes_money=True,
+    ),
+    Topic(
+        "calendar",
+        "cohorts",
+        "What happened when?",
+        calendar.calendar_finding,
+        has_calendar,
+        is_by_group=False,
+        downloads={"Calendar": cohort_frames.calendar_frame},
+        takes_money=True,
+    ),
+    Topic(
+        "trend",
+        "cohorts",
+        "Is churn getting worse?",
+        trend.trend_finding,
+        has_trend,
+        is_by_group=False,
+        downloads={"Cohort trend": cohort_frames.trend_frame},
+    ),
+    Topic(
+        "milestones",
+        "cohorts",
+        "Each cohort at the same ages",
+        trend.milestones_finding,
+        has_trend,
+        is_by_group=False,
+        downloads={"Cohort milestones": cohort_frames.milestones_frame},
+        follows="trend",
+    ),
+    Topic(
+        "revenue",
+        "cohorts",
+        "Is revenue kept?",
+        revenue.revenue_finding,
+        revenue.has_revenue,
+        is_by_group=False,
+        downloads={"Revenue retention": cohort_frames.revenue_frame},
+        is_of_money=True,
+    ),
+    Topic(
+        "revenue by cohort",
+        "cohorts",
+        "Net revenue retention by cohort",
+        revenue.revenue_triangle_finding,
+        revenue.has_revenue,
+        is_by_group=False,
+        downloads={"Net revenue by cohort": cohort_frames.revenue_triangle_frame},
+        follows="revenue",
+    ),
+    Topic(
+        "activity",
+        "cohorts",
+        "How many are active?",
+        activity.activity_finding,
+        activity.has_activity,
+        is_by_group=False,
+        downloads={"Share active": cohort_frames.activity_frame},
+    ),
+    Topic(
+        "silences",
+        "cohorts",
+        "What other lengths of silence would give",
+        activity.silences_finding,
+        activity.has_silences,
+        is_by_group=False,
+        downloads={"Other silences": cohort_frames.silences_frame},
+        follows="activity",
+    ),
+    Topic(
+        "activity by cohort",
+        "cohorts",
+        "Share active by cohort",
+        activity.activity_triangle_finding,
+        activity.has_log,
+        is_by_group=False,
+        downloads={"Active by cohort": cohort_frames.activity_triangle_frame},
+        follows="activity",
     ),
     Topic(
         "comparison",
@@ -158,22 +263,6 @@ _TOPICS = [
         lambda study: bool(offered_columns(study)),
         reasons.reasons_title,
         downloads={"Reasons": reasons_frame},
-    ),
-    Topic(
-        "trend",
-        "compare",
-        "Is churn getting worse?",
-        trend.trend_finding,
-        has_trend,
-        is_by_group=False,
-    ),
-    Topic(
-        "heat map",
-        "data",
-        "Cohort heat map",
-        trend.heat_map_finding,
-        lambda study: study.lifetimes.cohort_column is not None,
-        is_by_group=False,
     ),
     Topic(
         "rates",

@@ -112,6 +112,12 @@ def _summary_record(line: ShownGroup, study: Study) -> dict[str, object]:
     record: dict[str, object] = {"group": line.name}
     if study.words.has_intervals:
         record |= {"people": counts.people, "left": counts.left}
+    if counts.amounts:
+        record |= {
+            "shares_of": study.words.amount,
+            "amount": counts.amounts.total,
+            "amount_lost": counts.amounts.lost.sum(),
+        }
     estimates = {"median": line.group.median(line.level)}
     estimates |= {f"retention_at_{time:g}": line.curve.at(time) for time in study.milestones}
     for name, estimate in estimates.items():

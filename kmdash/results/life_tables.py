@@ -11,7 +11,10 @@ def life_table(line: ShownGroup) -> pd.DataFrame:
     counts, frame = line.counts, line.curve.to_frame()
     steps = np.flatnonzero(counts.events + counts.censored)
     frame = frame.rename(columns={"events": "left", "survival": "running_product"})
-    frame.insert(4, "share_who_stayed", 1 - counts.events[steps] / counts.at_risk[steps])
+    stayed = 1 - counts.events[steps] / counts.at_risk[steps]
+    frame.insert(
+        4, "share_who_stayed", counts.amounts.share_kept[steps] if counts.amounts else stayed
+    )
     if counts.upper_bound:
         frame["note"] = "upper bound"
     return frame
@@ -35,4 +38,7 @@ def condensed(table: pd.DataFrame, rows: int) -> pd.DataFrame:
     merged["at_risk"] = table["at_risk"].to_numpy()[firsts]
     for name, merge in (("left", np.add), ("censored", np.add), ("share_who_stayed", np.multiply)):
         merged[name] = merge.reduceat(table[name].to_numpy(), firsts)
+    if "amount_lost" in table:
+        merged["amount_at_risk"] = table["amount_at_risk"].to_numpy()[firsts]
+        merged["amount_lost"] = np.add.reduceat(table["amount_lost"].to_numpy(), firsts)
     return merged

@@ -14,6 +14,7 @@ from kmcore import Counts, Curve, DataError
 from kmcore.compare import default_horizon, enough_at_risk, records_outcome, round_times
 from kmcore.grouping import Split, natural_split
 from kmcore.inputs import FILE_FIELDS, Choices, Reading, Table, load_table, read
+from kmcore.inputs.amounts import Amount, amount_columns, amount_of
 from kmcore.lifetimes import Lifetimes
 from kmcore.reasons.exits import exits_in
 from kmcore.units import DAYS_IN
@@ -22,7 +23,7 @@ from kmdash.palette import NEUTRAL
 from kmdash.results.colours import MOST_ORDERED, group_colours, in_order
 from kmdash.results.exits import with_exits
 from kmdash.results.groups import Group, Groups
-from kmdash.results.memo import Memo
+from kmdash.results.memo import Memo, attempt
 from kmdash.results.timing import Timing, timed, timing_of
 from kmdash.wording import Wording
 
@@ -78,6 +79,8 @@ class Study:
     progress: ProgressListener = field(default_factory=ProgressListener)
     purpose: str = ""
     """Set for work on the side, whose results must not push out those on the page."""
+    amount: Amount | None = None
+    """What weights people. Only the `measured` study has one, so all else stays on people."""
 
     @property
     def data(self) -> Data:
@@ -90,7 +93,7 @@ class Study:
     @cached_property
     def memo(self) -> Memo:
         """What is worked out for the open view."""
-        return self.shared.part((self.analysis.current, self.purpose))
+        return self.shared.part((self.analysis.current, self.purpose, self.amount is None))
 
     def showing(self, view: int) -> "Study":
         """The study of another of the analysis's views."""
@@ -142,7 +145,26 @@ class Study:
     @cached_property
     def lifetimes(self) -> Lifetimes:
         """In the unit in view."""
-        return self.shared(timed, self.as_read, self.timing, slot=self.purpose)
+        people = self.shared(timed, self.as_read, self.timing, slot=self.purpose)
+        return self.memo(_weighted, people, self.amount) if self.amount else people
+
+    @cached_property
+    def amount_columns(self) -> list[str]:
+        return self.shared(amount_columns, self.as_read)
+
+    @cached_property
+    def chosen_amount(self) -> Amount | DataError | None:
+        """While the switch is on money: the amount, or why it cannot weight a curve."""
+        if not self.view.in_money or not (names := self.amount_columns):
+            return None
+        name = self.view.amount_column if self.view.amount_column in names else names[0]
+        return attempt(lambda: self.shared(amount_of, self.as_read, name, slot=name))
+
+    @cached_property
+    def measured(self) -> "Study":
+        """The study in money, if the user has switched to it and the data allows it."""
+        amount = self.chosen_amount
+        return replace(self, amount=amount) if isinstance(amount, Amount) else self
 
     def in_unit(self, unit: str | None) -> "Study":
         """Where the times are converted, every chosen time stays the same moment."""
@@ -161,15 +183,20 @@ class Study:
 
     @cached_property
     def words(self) -> Wording:
-        naming, lifetimes = self.data.naming, self.as_read
+        naming, lifetimes, amount = self.data.naming, self.as_read, self.amount
+        stayed, left = naming.stayed or "still active", naming.left or "left"
+        if lifetimes.ends_in_return and (stayed, left) == ("still active", "left"):
+            stayed, left = "yet to return", "returned"
         words = Wording(
             naming.people or "people",
-            naming.stayed or "still active",
-            naming.left or "left",
+            stayed,
+            left,
             self.timing.unit,
             self.view.display.level,
             lifetimes.upper_bound,
             lifetimes.sizes_known,
+            amount.column if amount else "",
+            (naming.currency or amount.currency) if amount else "",
         )
         return with_exits(words, self.shared(exits_in, lifetimes), lifetimes.status_column)
 
@@ -217,13 +244,17 @@ class Study:
     def display(self) -> Display:
         """The display settings, with the layers worked out."""
         display = self.view.display
-        if display.layers is not None:
-            return display
+        layers = self._usual_layers() if display.layers is None else display.layers
+        if self.amount:  # Fits are of people, and would lie beside the curves.
+            layers = tuple(layer for layer in layers if layer != "fits")
+        return replace(display, layers=layers)
+
+    def _usual_layers(self) -> tuple[Layer, ...]:
         if len(self.drawn) > MOST_TOLD_APART:
-            return replace(display, layers=("pooled",))
+            return ("pooled",)
         ticks = max(line.group.memo(_censoring_times, line.counts) for line in self.drawn)
         smeared = {"marks"} if ticks > MOST_CENSORED else set()
-        return replace(display, layers=tuple(x for x in get_args(Layer) if x not in smeared))
+        return tuple(layer for layer in get_args(Layer) if layer not in smeared)
 
     @cached_property
     def window(self) -> tuple[float, float]:
@@ -321,6 +352,10 @@ _PROBLEM_IN_EVERY_GROUP = (
 
 def _censoring_times(counts: Counts) -> int:
     return int(np.count_nonzero(counts.censored))
+
+
+def _weighted(lifetimes: Lifetimes, amount: Amount) -> Lifetimes:
+    return lifetimes.weighted(amount.weights)
 
 
 def _load(source: Source, choices: Choices, progress: ProgressListener) -> Table:

@@ -1,15 +1,12 @@
 """The controls of the Compare page."""
 
-from datetime import date
-
 import streamlit as st
 
 from kmdash.results.adjusting import adjustable_columns, adjusted
-from kmdash.results.cohorts import has_start_dates, start_cohorts, turning_point
 from kmdash.results.comparison import compare
 from kmdash.results.reasons import ReasonShares, offered_columns
 from kmdash.results.study import Study
-from kmdash.ui import fields, show, state
+from kmdash.ui import fields, show
 
 
 def comparison_controls(study: Study) -> None:
@@ -48,17 +45,3 @@ def reason_controls(study: Study) -> None:
 def _horizon(study: Study) -> None:
     label = f"Horizon, in {study.words.units}"
     fields.time(label, "comparing.horizon", f"{study.usual_horizon:g}", width=180)
-
-
-def turning_point_control(study: Study) -> None:
-    path, point = "comparing.turning_point", turning_point(study)
-    if has_start_dates(study):
-        bound = state.control(
-            "turning day",
-            date.fromisoformat(point),
-            lambda day: state.change(path, day and day.isoformat()),
-        )
-        fields.day("Split starters at", width=200, **bound)
-    else:
-        labels = {group.label: group.label for group in start_cohorts(study)[1:]}
-        fields.choice("Split cohorts at", path, labels, point, width=280)

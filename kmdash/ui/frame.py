@@ -11,6 +11,7 @@ from kmdash.findings.topics import Topic
 from kmdash.paths import DATA_PAGE
 from kmdash.results.study import Study
 from kmdash.ui import fields, question, reading, show, state
+from kmdash.ui.money_switch import money_switch
 
 
 class PageEnds(Exception):
@@ -45,6 +46,7 @@ def open_page(title: str, topic: Topic | None = None) -> None:
                 if not session.presenting:
                     reading.change_button(study)
         if not session.presenting:
+            money_switch(study, topic)
             _unit_select(study)
         if topic:
             st.toggle("Present", **state.control("present", session.presenting, _present))

@@ -20,10 +20,10 @@ def life_table_section(study: Study) -> None:
 
 def _life_table(study: Study) -> None:
     words, lines = study.words, study.and_everyone(study.lines)
-    show.text(
-        f"At each step, the share who stayed is 1 − {words.left} ÷ at risk. Multiplying those "
-        "shares, down the table, gives the curve."
-    )
+    step = f"the share who stayed is 1 − {words.left} ÷ at risk"
+    if words.amount:
+        step = f"the share of {words.amount} kept is 1 − amount lost ÷ amount at risk"
+    show.text(f"At each step, {step}. Multiplying those shares, down the table, gives the curve.")
     screen, key = state.session().screen, "life table"
     line = next((line for line in lines if study.key_of(line.label) == screen.get(key)), lines[-1])
     names = {study.key_of(other.label): other.name for other in lines}
@@ -47,7 +47,11 @@ def _life_table(study: Study) -> None:
                 format="localized",
                 help="Censored: still there, and not followed further.",
             ),
-            "share_who_stayed": column("Share who stayed", format="percent"),
+            "share_who_stayed": column(
+                "Share kept" if words.amount else "Share who stayed", format="percent"
+            ),
+            "amount_at_risk": column("Amount at risk", format="localized"),
+            "amount_lost": column("Amount lost", format="localized"),
             "running_product": column("Running product", format="percent"),
             "lower": column(f"{words.interval}, from", format="percent"),
             "upper": column("to", format="percent"),

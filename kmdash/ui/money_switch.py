@@ -12,9 +12,8 @@ def money_switch(study: Study, topic: Topic | None) -> None:
     if topic is None or not topic.takes_money or not (names := study.amount_columns):
         return
     chosen = study.view.amount_column if study.view.amount_column in names else names[0]
-    if topic.key != "revenue":
-        hint = show.plain(f"Weights each person by their {chosen}.")
-        st.toggle("In money", help=hint, **state.bind("in_money"))
+    hint = show.plain(f"Weights each person by their {chosen}.")
+    st.toggle("In money", help=hint, **state.bind("in_money"))
     if study.view.in_money:
         with st.popover("Amount", key="amount", on_change="rerun") as box:
             if box.open:

@@ -102,7 +102,9 @@ def code_section(study: Study) -> None:
             show.download(
                 "The data file that it reads", lambda: source.data, data_file_name(source)
             )
-            show.download_csv("Life tables, every step", lambda: life_tables(study), "life tables")
+            show.download_csv(
+                "Life tables, every step", lambda: life_tables(study.measured), "life tables"
+            )
 
 
 @contextmanager

@@ -41,7 +41,7 @@ def run(page: st.Page, pages: dict[str, st.Page]) -> None:
     session = state.session()
     session_cleanup.watch(session)
     editor.collect_edits()
-    session.presenting &= page.title in ("Curves", "Compare", "Forecast")
+    session.presenting &= page.title in ("Curves", "Cohorts", "Compare", "Forecast")
     st.html(f"<style>{_STYLE}{_PRESENTING if session.presenting else ''}</style>")
     st.logo(str(ICON))
     with st.container(key="invisible"):

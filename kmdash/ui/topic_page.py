@@ -8,7 +8,7 @@ import streamlit as st
 from kmdash.findings import markup
 from kmdash.findings.topics import Topic, following, questions
 from kmdash.results.study import Study
-from kmdash.ui import compare_controls, forecast_controls, show, state
+from kmdash.ui import cohort_controls, compare_controls, forecast_controls, show, state
 from kmdash.ui.frame import open_page, ready_study
 from kmdash.ui.league import league_table
 from kmdash.ui.next_to_leave import people_list
@@ -17,7 +17,7 @@ from kmdash.ui.ranking import ranking_cards
 _CONTROLS: dict[str, Callable[[Study], None]] = {
     "comparison": compare_controls.comparison_controls,
     "reasons": compare_controls.reason_controls,
-    "trend": compare_controls.turning_point_control,
+    **cohort_controls.CONTROLS,
     "projection": forecast_controls.projection_controls,
     "back-test": forecast_controls.cut_control,
     "value": forecast_controls.value_controls,
@@ -70,7 +70,7 @@ def downloads(topic: Topic, study: Study) -> None:
     if topic.downloads:
         with st.container(horizontal=True):
             for label, frame in topic.downloads.items():
-                show.download_csv(label, partial(frame, study), label.lower())
+                show.download_csv(label, partial(frame, topic.view_of(study)), label.lower())
 
 
 def _answer(topic: Topic, study: Study) -> None:

@@ -19,7 +19,6 @@ from kmdash.palette import on_scale
 _TITLE, _HEADINGS, _TALLEST_ROW, _WIDEST_COLUMN = 18, 16, 30, 90
 _ROW_PER_SIZE = 1.3
 _SMALLEST_TYPE = 6
-_DARK_FROM = 0.72
 
 
 def add_heat_table(slide: Any, box: Box, panel: Panel, cells: Cells) -> None:
@@ -32,17 +31,14 @@ def add_heat_table(slide: Any, box: Box, panel: Panel, cells: Cells) -> None:
     name_size = _size_within(LABEL_SIZE, height)
     names_width = name_size * widest(names) + 10
     width = min(_WIDEST_COLUMN, (box.width - names_width) / len(times))
-    size = _size_within(width / text_width("100%"), height)
-    numbered = cells.numbered and size >= _SMALLEST_TYPE
+    longest = max(text_width(text) for texts in cells.texts for text in texts)
+    size = _size_within(width / max(longest, text_width("100%")), height)
 
     time_size = _size_within(0.75 * width / max(map(text_width, times)), _HEADINGS)
     rows = [[[Text(time, time_size, SOFT_INK)] for time in ["", *times]]]
-    for name, texts, shares in zip(names, cells.texts(), cells.shares, strict=True):
-        row = [[Text(shortened(name), name_size, SOFT_INK)]]
-        for text, share in zip(texts, shares, strict=True):
-            ink = "#FFFFFF" if share > _DARK_FROM else INK
-            row.append([Text(text if numbered else "", size, ink)])
-        rows.append(row)
+    for name, texts in zip(names, cells.texts, strict=True):
+        figures = [[Text(text if size >= _SMALLEST_TYPE else "", size, INK)] for text in texts]
+        rows.append([[Text(shortened(name), name_size, SOFT_INK)], *figures])
     table = slides.add_table(
         slide,
         (box.left, box.top + _TITLE),
@@ -62,7 +58,7 @@ def _size_within(largest: float, height: float) -> float:
 
 def _colour(table: Any, cells: Cells) -> None:
     scale = LOOKS[cells.role].scale
-    for row, shares in zip(list(table.rows)[1:], cells.shares, strict=True):
+    for row, shares in zip(list(table.rows)[1:], cells.shades, strict=True):
         for cell, share in zip(list(row.cells)[1:], shares, strict=True):
             if not math.isnan(share):
                 cell.fill.solid()

@@ -95,6 +95,7 @@ def _style(native: Any, series: NativeSeries) -> None:
     if series.width:
         line.color.rgb, line.width = rgb(series.colour), Pt(series.width)
         line.dash_style = _DASHES.get(series.dash or "")
+        native._element.xpath("c:spPr/a:ln")[0].set("cap", "flat")  # A bar ends at its value.
         alpha = f'<a:alpha {nsdecls("a")} val="{round(min(1, series.opacity) * 100_000)}"/>'
         native._element.xpath("c:spPr/a:ln//a:srgbClr")[0].append(parse_xml(alpha))
     else:

@@ -10,7 +10,9 @@ from kmdash.exports.deck.slides import Box, Text
 from kmdash.exports.lettering import printable
 from kmdash.figures.chart import Key, Panel
 from kmdash.figures.parts import (
+    BAR_WIDTH,
     Band,
+    Bars,
     Caption,
     Cells,
     Labels,
@@ -31,6 +33,7 @@ _POINTS_PER_PIXEL = 0.85
 # A scatter chart cannot fill an area, so a band is drawn as its two edges, thin but darker.
 _EDGE_WIDTH, _EDGE_DARKENING = 0.75, 3
 _STROKES = 120
+_PLOT_WIDTH, _BROADEST_BAR = 760, 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +75,8 @@ def _series_of(part: Part, panel: Panel, size: int, row_height: float) -> list[N
             return [_edges(part)] if any_known(part.lower) else []
         case Labels():
             return [_labels(part, size)] if part.texts else []
+        case Bars():
+            return [_bars(part, panel)]
         case Rule():
             return [_rule(part, panel)]
         case Stretch():  # It cannot be shaded, so a rule shows where it begins.
@@ -89,9 +94,8 @@ def key_series(key: Key) -> NativeSeries:
     nowhere = np.array([np.nan])
     if opacity := _EDGE_DARKENING * LOOKS[key.role].swatch_opacity:
         name = printable(key.text)
-        return NativeSeries(
-            name, nowhere, nowhere, key.colour, opacity, _EDGE_WIDTH, in_legend=True
-        )
+        width = 6 if key.role is Role.BAR else _EDGE_WIDTH
+        return NativeSeries(name, nowhere, nowhere, key.colour, opacity, width, in_legend=True)
     return _styled(key.role, key.text, nowhere, nowhere, key.colour, in_legend=True)
 
 
@@ -137,6 +141,14 @@ def _hatching(band: Band) -> NativeSeries:
     step = np.searchsorted(band.x, x, side="right") - 1
     y = np.column_stack([band.lower[step], band.upper[step], x * np.nan]).ravel()
     return NativeSeries("layer", np.repeat(x, 3), y, band.colour, LOOKS[band.role].opacity, 1.5)
+
+
+def _bars(bars: Bars, panel: Panel) -> NativeSeries:
+    """A scatter chart has no bars, so each is a broad upright line."""
+    y = np.column_stack([0 * bars.y, bars.y, np.nan * bars.y]).ravel()
+    width = min(_BROADEST_BAR, BAR_WIDTH * _PLOT_WIDTH / (panel.x.high - panel.x.low))
+    name, opacity = printable(bars.name), LOOKS[bars.role].opacity
+    return NativeSeries(name, np.repeat(bars.x, 3), y, bars.colour, opacity, width)
 
 
 def _labels(labels: Labels, size: int) -> NativeSeries:

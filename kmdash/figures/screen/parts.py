@@ -7,7 +7,9 @@ import numpy as np
 from kmcore.arrays import Floats
 from kmdash.figures.chart import Key
 from kmdash.figures.parts import (
+    BAR_WIDTH,
     Band,
+    Bars,
     Caption,
     Cells,
     Hover,
@@ -26,7 +28,7 @@ from kmdash.figures.screen.layout import Settings
 from kmdash.figures.screen.traces import Trace, literal
 from kmdash.palette import NEUTRAL, faded
 
-_FORMATS = {"time": ",.6~r", "share": ".1%", "points": "+.1f", "people": ",.0f"}
+_FORMATS = {"time": ",.6~r", "share": ".1%", "points": "+.1f", "people": ",.0f", "ratio": ".2f"}
 _POSITIONS = {"right": "middle right", "top": "top center"}
 _FORWARD = {
     Role.CURVE: "forward",
@@ -35,6 +37,7 @@ _FORWARD = {
     Role.QUIET_TAIL: "forward tail",
 }
 """The look in pointing.js that a line takes when it is brought forward. Others keep their own."""
+_CELL_INK = "#1B2430"
 
 
 def series_trace(series: Series) -> Trace:
@@ -93,9 +96,9 @@ def naming_groups(names: Sequence[PlacedText]) -> Trace:
 
 def cells_trace(cells: Cells) -> Trace:
     scale = LOOKS[cells.role].scale
-    trace = {
+    return {
         "type": "heatmap",
-        "z": cells.shares,
+        "z": cells.shades,
         "zmin": 0,
         "zmax": 1,
         "colorscale": [[turn / (len(scale) - 1), colour] for turn, colour in enumerate(scale)],
@@ -103,11 +106,26 @@ def cells_trace(cells: Cells) -> Trace:
         "xgap": 2,
         "ygap": 2,
         "hoverongaps": False,
-        "hovertemplate": f"%{{z:.1%}} {literal(cells.meaning)}<extra></extra>",
+        "customdata": [[literal(text) for text in row] for row in cells.hovers],
+        "hovertemplate": "%{customdata}<extra></extra>",
+        "text": [[literal(text) for text in row] for row in cells.texts],
+        "texttemplate": "%{text}",
+        "textfont": {"size": 12, "color": _CELL_INK},
     }
-    if cells.numbered:
-        trace |= {"text": cells.texts(), "texttemplate": "%{text}", "textfont": {"size": 11}}
-    return trace
+
+
+def bars_trace(bars: Bars) -> Trace:
+    return {
+        "type": "bar",
+        "x": bars.x,
+        "y": bars.y,
+        "name": literal(bars.name),
+        "width": BAR_WIDTH,
+        "offset": -BAR_WIDTH / 2,
+        "marker": {"color": faded(bars.colour, LOOKS[bars.role].opacity), "line": {"width": 0}},
+        "customdata": [literal(text) for text in bars.hovers],
+        "hovertemplate": "%{customdata}<extra></extra>",
+    }
 
 
 def key_trace(key: Key) -> Trace:

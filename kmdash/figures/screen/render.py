@@ -9,6 +9,7 @@ from kmdash.figures.axes import Axis
 from kmdash.figures.chart import AT_RISK_TITLE, AtRisk, Chart
 from kmdash.figures.parts import (
     Band,
+    Bars,
     Caption,
     Cells,
     Labels,
@@ -82,6 +83,8 @@ def _draw(part: Part, layout: Settings, x: str, y: str) -> list[Trace]:
             return [parts.labels_trace(part)] if part.texts else []
         case Cells():
             return [parts.cells_trace(part)]
+        case Bars():
+            return [parts.bars_trace(part)]
         case Rule():
             layout["shapes"].append(parts.rule_shape(part, x, y))
         case Stretch():

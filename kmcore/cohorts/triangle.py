@@ -12,6 +12,8 @@ from kmcore.counts import TIE_TOLERANCE
 from kmcore.curve import Curve
 from kmcore.immutable import Immutable
 
+Holds = Literal["active people", "net revenue", "gross revenue"]
+
 
 @dataclass(frozen=True, eq=False)
 class Triangle(Immutable):
@@ -66,11 +68,15 @@ class WrittenTable:
     """A cohort table whose rows may rise, so that it is no survival curve, as the file has it."""
 
     triangle: Triangle
-    holds: Literal["active people", "revenue"]
+    holds: Holds
     unit: str | None
     currency: str = ""
     cohort_of_row: Ints = field(default_factory=lambda: np.zeros(0, int))
     """Where the table was capped to give lifetimes, each of their rows' cohort."""
+
+    @property
+    def is_money(self) -> bool:
+        return self.holds != "active people"
 
     def part(self, kept: Bools, period_length: float, unit: str | None) -> "WrittenTable":
         """Some of the cohorts, on a clock on which a period has this length."""

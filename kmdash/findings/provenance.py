@@ -43,7 +43,7 @@ def source_text(study: Study) -> str:
 
 def reading_line(study: Study) -> str:
     """The data's name and how it was read, in the line that stands beside every chart."""
-    return f"{source_text(study)}: {study.reading.summary.rstrip('.')}"
+    return f"{source_text(study)}: {study.reading.summary.rstrip('.')}".removesuffix(": ")
 
 
 def outcome_warning(study: Study, is_by_group: bool) -> str:

@@ -43,15 +43,16 @@ def triangle_finding(study: Study) -> Finding:
 
 def written_finding(written: WrittenTable, words: Wording, counts: bool = False) -> Finding:
     """A table whose rows may rise, as it is."""
-    if written.holds == "revenue":
+    if written.is_money:
+        basis = written.holds.split()[0]
         note = (
-            "This is net revenue retention: what each cohort pays, as a share of what it started "
-            "with. It may pass 100%, and it does not tell how many people stayed."
+            f"This is {basis} revenue retention: what each cohort pays, as a share of what it started "
+            "with. It does not tell how many people stayed."
         )
         return pooled_finding(
             written.triangle,
-            "revenue kept, net",
-            "of starting revenue is kept, net",
+            f"revenue kept, {basis}",
+            f"of starting revenue is kept, {basis}",
             words,
             note,
             counts,

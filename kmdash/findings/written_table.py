@@ -17,7 +17,7 @@ def table_without_curve(study: Study) -> WrittenTable | None:
 def written_table_finding(study: Study) -> Finding:
     if (written := table_without_curve(study)) is None:
         raise DataError("This needs a cohort table of revenue, or of who was active.")
-    naming, is_revenue = study.data.naming, written.holds == "revenue"
+    naming, is_revenue = study.data.naming, written.is_money
     words = Wording(
         naming.people or "people",
         "active",
@@ -30,5 +30,5 @@ def written_table_finding(study: Study) -> Finding:
     finding = written_finding(
         written, words, study.view.cohorts.counts and written.triangle.has_sizes
     )
-    title = "Net revenue retention by cohort" if is_revenue else "Share active by cohort"
+    title = f"{written.holds.capitalize()} retention by cohort" if is_revenue else "Share active by cohort"
     return replace(finding, title=naming.title or title)

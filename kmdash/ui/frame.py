@@ -8,7 +8,7 @@ from kmcore.units import DAYS_IN
 from kmdash.findings import markup
 from kmdash.findings.provenance import caveats, reading_line
 from kmdash.findings.topics import Topic
-from kmdash.paths import DATA_PAGE
+from kmdash.paths import COHORTS_PAGE, DATA_PAGE
 from kmdash.results.study import Study
 from kmdash.ui import fields, question, reading, show, state
 from kmdash.ui.money_switch import money_switch
@@ -24,6 +24,8 @@ def ready_study() -> Study:
     if study.reading.lifetimes is None:
         state.session().presenting = False
         show.heading(study.data.source.name, 1)
+        if study.reading.written:
+            st.page_link(COHORTS_PAGE, label="See this table as it is, on the Cohorts page", icon=":material/calendar_month:")
         question.obstacle(study)
         st.page_link(
             DATA_PAGE,

@@ -19,7 +19,7 @@ def written_table_page(study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.title(finding.title) + markup.chips(source_text(study), []))
         if written.triangle.has_sizes:
-            label = "Amounts" if written.holds == "revenue" else "Counts"
+            label = "Amounts" if written.is_money else "Counts"
             st.toggle(label, **state.bind("cohorts.counts"))
     show.finding(finding, "triangle")
     with st.container(horizontal=True):

@@ -1,0 +1,40 @@
+"""From a row for each person and period: each person's amount in each period."""
+
+import numpy as np
+
+from kmcore.arrays import Bools, Floats, Ints
+from kmcore.cohorts.revenue import Ledger
+from kmcore.inputs.shapes.presence import Presence, changes
+
+_LEAST_COVERED = 0.9
+
+
+def ledger_of(
+    column: str,
+    clock: tuple[str | None, float],
+    rows: Ints,
+    owner: Ints,
+    period: Ints,
+    amounts: Floats,
+    people: Presence,
+    is_new: Bools,
+) -> Ledger | None:
+    """None where people go without a row while they stay, as with annual billing.
+
+    `rows` are the live ones, in order of person and period, and `people` are the lifetimes'.
+    """
+    place = np.full(int(owner.max()) + 1, -1, np.int32)
+    place[owner[people.first_row]] = np.arange(len(people.first))
+    rows = rows[place[owner[rows]] >= 0]
+    if not len(rows):
+        return None
+    row, when, amount = place[owner[rows]], period[rows], amounts[rows]
+    if not (is_head := changes(row) | changes(when)).all():
+        amount = np.add.reduceat(amount, np.flatnonzero(is_head))
+        row, when = row[is_head], when[is_head]
+    age, stayed = when - people.first[row], people.end - people.first
+    if ((age >= 0) & (age < stayed[row])).sum() < _LEAST_COVERED * stayed.sum():
+        return None
+    paid = (amount > 0) & (age >= 0)
+    reach = max(int(people.end.max()), int(when.max())) - people.first
+    return Ledger(column, *clock, row[paid], age[paid], amount[paid], reach, is_new)

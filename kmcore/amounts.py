@@ -73,7 +73,7 @@ class Amounts(Immutable):
                 "The whole amount at risk was lost before late entrants came, so the curve would "
                 "stay at 0 whatever they did. Pool these people with more."
             )
-        return read_only(survival)
+        return read_only(np.asarray(survival, float))
 
     @cached_property
     def variance(self) -> Floats:

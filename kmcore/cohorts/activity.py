@@ -113,7 +113,7 @@ class Visits(Immutable):
             times < reached[used, None].clip(1), active[used] / sizes[used, None], np.nan
         )
         names = [period_label(day, cohorts) for day in edges[:-1][used]]
-        return Triangle(names, sizes[used], times, shares)
+        return Triangle(names, sizes[used], times, shares, sizes[used])
 
     def _active_periods(self, unit: str) -> tuple[Ints, Ints, Ints]:
         """Each pair of person and period once, and how many periods each person has finished."""

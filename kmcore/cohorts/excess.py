@@ -101,9 +101,9 @@ def unusual_rows(exposure: Exposure, judged: Bools, false_alarms: float) -> Bool
             unusual = judged & ~ordinary
     # A row that was set aside only because an incident weighed on its rivals is ordinary.
     found = excess(exposure, the_rest(exposure, judged & ~unusual))
-    variation = _variation(found, judged & ~unusual)
+    variation, freedom = _variation(found, judged & ~unusual)
     for row in np.flatnonzero(unusual).tolist():
-        unusual[row] = found.chance(row, *variation) < false_alarms / tried
+        unusual[row] = found.chance(row, variation, freedom) < false_alarms / tried
     return unusual
 
 

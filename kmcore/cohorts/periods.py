@@ -17,13 +17,13 @@ def period_edges(first: int, last: int, period: CalendarPeriod) -> Ints:
         raise DataError(f"The period is '{period}'. Give one of: {', '.join(PERIODS)}.")
     starts = period_starts(np.arange(first, last + 367).astype("M8[D]"), period).astype(np.int64)
     edges = starts[np.append(True, np.diff(starts) > 0)]
-    return edges[: np.searchsorted(edges, last, side="right") + 1]
+    return np.asarray(edges[: np.searchsorted(edges, last, side="right") + 1])
 
 
 def period_of(days: Ints, edges: Ints) -> Ints:
     """Each day's period, from 0. Days before the first period give -1."""
     by_day = np.append(-1, np.repeat(np.arange(len(edges) - 1), np.diff(edges)))
-    return by_day.take(days - (edges[0] - 1), mode="clip")
+    return np.asarray(by_day.take(days - (edges[0] - 1), mode="clip"))
 
 
 def period_label(first_day: int, period: CalendarPeriod) -> str:

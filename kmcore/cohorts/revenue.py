@@ -78,9 +78,9 @@ class Ledger(Immutable):
         shares = np.where(age <= reached[used, None], paid[used] / paid[used, :1], np.nan)
         shown = np.isfinite(shares).any(axis=0)
         kept = [name for name, is_used in zip(names, used, strict=True) if is_used]
-        return Triangle(
-            kept, paid[used, 0], age[shown] * float(self.period_length), shares[:, shown]
-        )
+        times = np.asarray(age[shown] * self.period_length, float)
+        heads = sum_by(cohort[people], None, len(names))[used]
+        return Triangle(kept, paid[used, 0], times, shares[:, shown], heads)
 
     def _paying(self, people: Bools) -> Bools:
         people = people & self.is_new & (self.first_amount > 0)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from kmcore.arrays import Bools, Floats, Ints
 from kmcore.immutable import Immutable
@@ -83,8 +84,8 @@ def _from_periods(lifetimes: Lifetimes, count: Floats) -> Stays | None:
     if count[~rows.event & (end > end.max() - length)].sum() < 0.8 * count[~rows.event].sum():
         return None
 
-    def days(times: Floats) -> Ints:
-        return times.astype(np.int64).astype(clock).astype("M8[D]").astype(np.int64)
+    def days(times: ArrayLike) -> Ints:
+        return np.asarray(times).astype(np.int64).astype(clock).astype("M8[D]").astype(np.int64)
 
     as_of = int(days(end.max(keepdims=True) + length)[0]) - 1
     seen_from = np.minimum(days(start + entry * length) + (entry > 0), days(end))

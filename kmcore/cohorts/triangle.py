@@ -23,6 +23,8 @@ class Triangle(Immutable):
     times: Floats
     shares: Floats
     """A row for each cohort. NaN where it has not reached that time."""
+    people: Floats | None = None
+    """How many are in each cohort, where the file tells."""
 
     @property
     def has_sizes(self) -> bool:
@@ -98,4 +100,5 @@ def triangle_of(
         counts.amounts.total if counts.amounts else counts.people if counts.sizes_known else np.nan
         for counts in (curve.counts for curve in curves)
     ]
-    return Triangle(list(names), np.array(sizes, float), times, shares)
+    people = np.array([curve.counts.people for curve in curves])
+    return Triangle(list(names), np.array(sizes, float), times, shares, people)

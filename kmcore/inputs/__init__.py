@@ -1,5 +1,6 @@
 """Bytes -> table -> lifetimes, with a report of every row not used."""
 
+from kmcore.inputs.amounts import amount_of
 from kmcore.inputs.choices import FILE_FIELDS, Choices, Option, Outcome, Question
 from kmcore.inputs.load import load_table
 from kmcore.inputs.reading import Reading, read
@@ -19,6 +20,7 @@ __all__ = [
     "Reading",
     "RowReport",
     "Table",
+    "amount_of",
     "load_table",
     "next_period_name",
     "read",

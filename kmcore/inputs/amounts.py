@@ -14,14 +14,15 @@ from kmcore.inputs.text.vocabulary import BILLED, Vocabulary
 from kmcore.lifetimes import Lifetimes
 
 _RECURRING = Vocabulary(
-    "mrr arr acv arpu arpa price fees? charges? salary wages? income compensation premium rent dues",
-    "preis gehalt beitrag prix salaire precio salario preco mensalidade prezzo",
+    "mrr arr acv arpu arpa price fees? charges? salary wages? income compensation",
+    "premium rent dues preis gehalt beitrag prix salaire precio salario preco mensalidade prezzo",
 )
 _MONEY = BILLED | _RECURRING | Vocabulary("pay cost donation gift usd eur gbp receita ingresos")
 _AT_START = Vocabulary("start* initial first original signup opening")
 _SUMMED = Vocabulary("total* lifetime ltv clv cumulative cum to_date")
 _SIGN = re.compile(r"(?:\b[A-Z]{1,2})?\$|[€£¥₹₩₽₺₪₫₱₦฿]|\b(?:USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN)\b")
 _SIGN_OF_CODE = {"USD": "$", "EUR": "€", "GBP": "£"}
+_INITIALS = {"mrr", "arr", "acv", "arpu", "arpa"}
 _SAMPLE = 20_000
 
 
@@ -36,6 +37,15 @@ class Amount(Immutable):
     """Whether it is known to be what each person started with."""
     unknown: int
     """How many rows have a blank, negative or unreadable one."""
+
+    @property
+    def name(self) -> str:
+        """The column within a sentence: 'starting MRR' for starting_mrr."""
+        words = self.column.replace("_", " ").split()
+        return (
+            " ".join(word.upper() if word.lower() in _INITIALS else word for word in words)
+            or "money"
+        )
 
 
 def amount_columns(lifetimes: Lifetimes) -> list[str]:
@@ -100,7 +110,8 @@ def amount_of(lifetimes: Lifetimes, name: str) -> Amount:
         raise DataError(f"Nobody has '{name}' above 0.")
     _refuse_cleared(name, weights, lifetimes)
     _refuse_running_total(name, weights, lifetimes)
-    return Amount(name, weights, currency, _AT_START.within(name), int((~is_known).sum()))
+    is_at_start = _AT_START.within(name) or bool(ledger and ledger.is_new.all())
+    return Amount(name, weights, currency, is_at_start, int((~is_known).sum()))
 
 
 def currency_in(texts: list[str]) -> str:

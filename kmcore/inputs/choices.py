@@ -150,6 +150,11 @@ class Choices:
         "date",
         advanced=True,
     )
+    log_event: str | None = _choice(
+        "The curve follows people until they",
+        "For a log: going silent for some days, or being active on a second day.",
+        values={"Go silent": "silence", "Come back a second time": "return"},
+    )
     inactive_after: int | None = _choice(
         "Inactive after (days)",
         "Someone has left once this many days pass without activity.",
@@ -267,7 +272,7 @@ _OF_SHAPE = {
         "recorded_since",
     },
     "snapshots": {*_PEOPLE, "period", "start", "duration", "billed", "gaps", "first_period_new"},
-    "activity": {*_PEOPLE, "timestamp", "inactive_after", "as_of"},
+    "activity": {*_PEOPLE, "timestamp", "log_event", "inactive_after", "as_of"},
     "life-table": {"duration", "leavers", "at_risk", "left_by"},
 }
 

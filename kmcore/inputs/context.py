@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kmcore.arrays import Bools, Dates, Floats, Ints
+from kmcore.cohorts.triangle import WrittenTable
 from kmcore.construct import LARGEST_NUMBER
 from kmcore.display import counted, listed
 from kmcore.errors import DataError
@@ -59,6 +60,7 @@ class ReadingContext:
         self.notes = [*table.notes, *table.cautions]
         self.cautions = list(table.cautions)
         self.cohorts: pd.DataFrame | None = None
+        self.written: WrittenTable | None = None
         self.kept: Bools = np.ones(len(table), bool)
         self.aside: list[SetAside] = []
         self.faults: list[CellFault] = []

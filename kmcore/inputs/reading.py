@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from kmcore.cohorts.triangle import WrittenTable
 from kmcore.inputs.attempt import Progress
 from kmcore.inputs.choices import NO_CHOICES, SPECS, Choices, Option, Question
 from kmcore.inputs.report import RowReport
@@ -35,6 +36,8 @@ class Reading:
     report: RowReport
     cohorts: pd.DataFrame | None
     """A cohort table as understood: people by cohort and time, NaN where not reached."""
+    written: WrittenTable | None
+    """A cohort table of revenue, or one whose rows rise, as it is. It needs no lifetimes."""
     _pinned: Choices
 
     def pinned(self) -> Choices:
@@ -88,5 +91,6 @@ def read(table: Table, choices: Choices = NO_CHOICES, progress: Progress | None 
             table, tuple(context.aside), () if lifetimes is not None else tuple(context.faults)
         ),
         context.cohorts,
+        context.written,
         replace(choices, **pins),
     )

@@ -7,7 +7,7 @@ from kmcore import DataError
 from kmcore.display import listed
 from kmdash.findings.curves import curves_title
 from kmdash.findings.finding import Finding
-from kmdash.findings.provenance import caveats, provenance, reading_line
+from kmdash.findings.provenance import caveats, provenance, reading_line, source_text
 from kmdash.findings.topics import TOPICS, applying
 from kmdash.findings.written_table import table_without_curve, written_table_finding
 from kmdash.results.memo import attempt

@@ -93,7 +93,7 @@ def reach_of_colours(triangle: Triangle, overall: Floats) -> float:
 def trend_figure(
     table: pd.DataFrame, named: Bools, mark: tuple[float, str] | None, words: Wording
 ) -> Chart:
-    """Each cohort's rate of leaving against earlier ones'. Those `named` in the sentence stand out."""
+    """Each cohort's rate of leaving against earlier ones'. Those `named` are in colour."""
     cohorts, place = table["cohort"].tolist(), np.arange(len(table), dtype=float)
     ratio, lower, upper = (
         table[name].to_numpy() for name in ("ratio", "ratio_lower", "ratio_upper")

@@ -16,6 +16,7 @@ from kmdash.results.activity import activity_table, activity_triangle, silences_
 from kmdash.results.study import Study
 from kmdash.wording import capitalised
 
+_MOST_STEPS = 600
 _ROUND_PERIODS = {"day": (7, 30, 90, 365), "week": (4, 12, 26, 52), "month": (3, 6, 12)}
 
 
@@ -48,9 +49,9 @@ def activity_finding(study: Study) -> Finding:
         name = "Never away, at most" if words.upper_bound else "Not yet gone silent"
     lines = [
         share_line(f"Active in the {unit}", time, active, GROUP_COLOURS[1], words),
-        as_steps(share_line(name, time, curve, GROUP_COLOURS[0], words)),
+        as_steps(share_line(name, *_steps(study, float(time[-1])), GROUP_COLOURS[0], words)),
     ]
-    note = f"The steps are the Kaplan-Meier curve, read at the start of each {unit}."
+    note = f"The steps are the Kaplan-Meier curve."
     if has_log(study):
         note += (
             f" {capitalised(unit)} 0 begins on a person's own first day, and a {unit}'s share is "
@@ -90,6 +91,15 @@ def activity_triangle_finding(study: Study) -> Finding:
     return pooled_finding(activity_triangle(study), "active", "are active", study.words, note)
 
 
+def _steps(study: Study, end: float) -> tuple[Floats, Floats]:
+    curve = study.everyone.curve
+    end = min(end, curve.known_until)
+    time = curve.time[curve.time < end]
+    time = np.unique([0, *time[:: 1 + len(time) // _MOST_STEPS], end])
+    share = curve.points(time).survival
+    return time, 1 - share if study.as_read.ends_in_return else share
+
+
 def _row_to_tell(time: Floats, is_known: Bools, unit: str | None) -> int:
     """The latest round period at which both are known, or else the latest."""
     is_round = is_known & np.isin(time, _ROUND_PERIODS.get(unit or "", ()))
@@ -106,8 +116,8 @@ def _verdict(study: Study, time: float, active: float, curve: float) -> str:
         )
     days = study.reading.choices.inactive_after
     never = f"never gone {counted(days, 'day')} without activity" if days else "never been away"
-    if percent(active) == percent(curve):
-        return f"{opening}, about as many as had {never}."
+    if abs(active - curve) < 0.02:
+        return f"{opening}, close to the {percent(curve)} who had {never}."
     if active > curve:
         return (
             f"{opening}, but {words.at_most or 'only '}{percent(curve)} had {never}: the curve "

@@ -37,6 +37,8 @@ def calendar_finding(study: Study) -> Finding:
         verdict = f"{outcome_warning(study, True)} In “{line.spoken}”: {verdict}".strip()
     elif change := change_sentence(study, trend_of(study)):
         notes.insert(0, change)
+        if table["unusual"].any() and not trend_of(study).incidents:
+            verdict += " It goes with who joined, and did not strike everyone."
     if words.amount:
         notes.append(
             f"Each person counts at one amount throughout, so changes of price are not in these "
@@ -83,10 +85,9 @@ def _ordinary_sentence(calendar: Calendar, table: pd.DataFrame, words: Wording) 
         return sentence
     last = finished.iloc[-1]
     when = spoken_periods([last["period"]], period)
-    return (
-        f"{sentence} In {when}, churn was {percent(last['churn_rate'], 1)} of the "
-        f"{words.quantity(last['opening'])} {'of ' if words.amount else ''}{words.measure} at its start."
-    )
+    opening = f"{words.quantity(last['opening'])} {'in ' if words.amount else ''}{words.measure}"
+    churn = percent(last["churn_rate"], 1)
+    return f"{sentence} In {when}, churn was {churn} of the {opening} at its start."
 
 
 def _mark(study: Study, calendar: Calendar) -> tuple[float, str] | None:

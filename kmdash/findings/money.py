@@ -29,8 +29,8 @@ def money_notes(study: Study, takes_money: bool) -> list[str]:
     if isinstance(amount, DataError):
         return [f"This counts {people}, not money. {amount}"] if takes_money else []
     if not takes_money:
-        return [f"This counts {people}, not {amount.column}."]
-    note = f"Each person is weighted by {amount.column}"
+        return [f"This counts {people}, not {amount.name}."]
+    note = f"Each person is weighted by {amount.name}"
     if amount.is_at_start:
         note += " at their start."
     else:

@@ -42,6 +42,10 @@ def revenue_finding(study: Study) -> Finding:
         f"{words.amount} that they started with (net), or {percent(row['gross'])} without "
         "increases (gross)."
     )
+    if (table["net"] == table["gross"]).all():
+        verdict = (
+            f"{verdict.rpartition(' (net)')[0]}. Nobody pays more, so net and gross are the same."
+        )
     notes = [
         f"Each point is of those who have reached that age. Gross counts nobody for more than "
         f"their first {words.amount}. Shaded: the {words.interval}."

@@ -9,14 +9,14 @@ import pandas as pd
 from kmcore import DataError
 from kmcore.cohorts.changes import Change
 from kmcore.cohorts.trend import Trend
-from kmcore.display import listed, number
+from kmcore.display import listed
 from kmdash.figures.cohorts import milestones_figure, trend_figure
 from kmdash.findings.finding import Finding
 from kmdash.findings.periods import spoken, spoken_periods
 from kmdash.results.calendar import calendar_period, has_calendar, marked_cohort, trend_of
 from kmdash.results.cohorts import milestone_shares, start_cohorts
 from kmdash.results.study import Study
-from kmdash.wording import Wording, capitalised
+from kmdash.wording import Wording, aligned, capitalised
 
 
 def trend_finding(study: Study) -> Finding:
@@ -104,7 +104,8 @@ def _verdict(study: Study, trend: Trend, table: pd.DataFrame) -> str:
         more = "more" if min(trend.incidents.values()) > 0 else "less"
         if min(trend.incidents.values()) * max(trend.incidents.values()) < 0:
             more = "at unusual rates"
-        incident = f"{words.people} of every cohort {words.left} {more} in {_periods(study, trend.incidents)}"
+        when = _periods(study, trend.incidents)
+        incident = f"{words.people} across the cohorts {words.left} {more} in {when}"
     if change := trend.change:
         sentence = change_sentence(study, trend)
         answer = "Yes." if change.z > 0 else "No, it is getting better."
@@ -119,7 +120,8 @@ def _verdict(study: Study, trend: Trend, table: pd.DataFrame) -> str:
             f"Too few {words.people} have {words.left} to compare newer cohorts with earlier ones."
         )
     pace = _pace(halves, words, "the earlier half")
-    return f"No clear change, allowing for chance: the newer half of the cohorts leave {pace}. {odd}".strip()
+    sentence = f"No clear change, allowing for chance: the newer half of the cohorts leave {pace}."
+    return f"{sentence} {odd}".strip()
 
 
 def _without_sizes(table: pd.DataFrame) -> str:
@@ -128,7 +130,7 @@ def _without_sizes(table: pd.DataFrame) -> str:
         return "No cohort has had enough time to be compared with the earlier ones."
     name, ratio = known.iloc[-1][["cohort", "ratio"]]
     return (
-        f"The cohort of {spoken(name)} leaves {_times(ratio)} times as fast as earlier ones did at "
+        f"The cohort of {spoken(name)} leaves {ratio:.2f} times as fast as earlier ones did at "
         "the same age. The data cannot say how sure that is."
     )
 
@@ -146,14 +148,11 @@ def _pace(change: Change, words: Wording, others: str) -> str:
     if math.isinf(change.ratio):
         return f"far faster than {others}"
     ratio = change.estimate(words.level)
-    text = f"{_times(ratio.value)} times as fast as {others}"
+    value, lower, upper = aligned(ratio, places=2 if ratio.value < 2 else 1)
+    text = f"{value} times as fast as {others}"
     if ratio.has_interval and words.has_intervals:
-        text += f" ({words.interval} {_times(ratio.lower)} to {_times(ratio.upper)})"
+        text += f" ({words.interval} {lower} to {upper})"
     return text
-
-
-def _times(ratio: float) -> str:
-    return f"{ratio:.2f}" if ratio < 2 else number(ratio, 2)
 
 
 def _periods(study: Study, labels: Iterable[str]) -> str:

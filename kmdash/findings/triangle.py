@@ -1,5 +1,7 @@
 """How does each cohort do? The triangle, with the row for everyone under it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kmcore import DataError
@@ -10,14 +12,15 @@ from kmdash.figures.cohorts import reach_of_colours, triangle_figure
 from kmdash.findings.finding import Finding
 from kmdash.findings.periods import spoken, spoken_periods
 from kmdash.findings.trend import change_sentence, odd_sentence
-from kmdash.results.calendar import calendar_period, trend_of
-from kmdash.results.cohorts import cohort_groups, has_trend
+from kmdash.results.calendar import calendar_period, has_calendar, trend_of
+from kmdash.results.cohorts import cohort_groups, cohort_split, has_trend
 from kmdash.results.memo import attempt
 from kmdash.results.study import Study
 from kmdash.results.triangle import overall_row, shows_counts, triangle, written_table
 from kmdash.wording import Wording, capitalised
 
 _VISIBLE_GAP = 0.01
+_FEWEST_TO_NAME = 20
 
 
 def triangle_finding(study: Study) -> Finding:
@@ -46,8 +49,8 @@ def written_finding(written: WrittenTable, words: Wording, counts: bool = False)
     if written.is_money:
         basis = written.holds.split()[0]
         note = (
-            f"This is {basis} revenue retention: what each cohort pays, as a share of what it started "
-            "with. It does not tell how many people stayed."
+            f"This is {basis} revenue retention: what each cohort pays, as a share of what it "
+            "started with. It does not tell how many people stayed."
         )
         return pooled_finding(
             written.triangle,
@@ -78,6 +81,9 @@ def _news(study: Study) -> str:
     """What the trend finds, if it finds anything."""
     if study.amount or not has_trend(study) or not study.words.has_intervals:
         return ""
+    period = cohort_split(study).period
+    if period and has_calendar(study) and period != calendar_period(study):
+        study = replace(study.having("cohorts.period", period), purpose="triangle")
     if isinstance(trend := attempt(trend_of, study), DataError):
         return ""
     if sentence := change_sentence(study, trend):
@@ -85,7 +91,7 @@ def _news(study: Study) -> str:
     if trend.incidents:
         when = capitalised(spoken_periods(trend.incidents, calendar_period(study)))
         verb = "stand" if len(trend.incidents) > 1 else "stands"
-        return f"{when} {verb} out, not any one cohort: each met that time at its own age."
+        return f"{when} {verb} out, not any one cohort: each met it at its own age, on a diagonal."
     return odd_sentence(trend)
 
 
@@ -98,6 +104,10 @@ def _spread(found: Triangle, overall: Floats, share_of: str, words: Wording) -> 
     column = int(columns[-1])
     shares, time = found.shares[:, column], found.times[column]
     sentence = f"At {words.at(time)}, {percent(overall[column])} {share_of}"
+    if found.people is not None:
+        shares = np.where(found.people >= _FEWEST_TO_NAME, shares, np.nan)
+    if np.isnan(shares).all():
+        return f"{sentence}."
     low, high = int(np.nanargmin(shares)), int(np.nanargmax(shares))
     if percent(shares[low]) == percent(shares[high]):
         return f"{sentence}."

@@ -30,5 +30,9 @@ def written_table_finding(study: Study) -> Finding:
     finding = written_finding(
         written, words, study.view.cohorts.counts and written.triangle.has_sizes
     )
-    title = f"{written.holds.capitalize()} retention by cohort" if is_revenue else "Share active by cohort"
+    title = (
+        f"{written.holds.capitalize()} retention by cohort"
+        if is_revenue
+        else "Share active by cohort"
+    )
     return replace(finding, title=naming.title or title)

@@ -71,5 +71,7 @@ def _usual_split(lifetimes: Lifetimes, name: str) -> Split:
     split, dates = natural_split(lifetimes, name), lifetimes.columns[name].dates
     if split.period in ("quarter", "year") and dates is not None:
         years = np.ptp(dates[~np.isnat(dates)].astype("M8[D]").astype(int)) / 365
-        return replace(split, period="month" if years <= 2 else "quarter" if years <= 7 else "year")
+        return replace(
+            split, period="month" if years <= 3.1 else "quarter" if years <= 7 else "year"
+        )
     return split

@@ -195,7 +195,7 @@ class Study:
             self.view.display.level,
             lifetimes.upper_bound,
             lifetimes.sizes_known,
-            amount.column if amount else "",
+            amount.name if amount else "",
             (naming.currency or amount.currency) if amount else "",
         )
         return with_exits(words, self.shared(exits_in, lifetimes), lifetimes.status_column)

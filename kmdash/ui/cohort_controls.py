@@ -71,7 +71,7 @@ def _period_select(study: Study, current: str) -> None:
 
 
 def _mark_control(study: Study) -> None:
-    with st.popover("Mark a moment", icon=":material/flag:", key="mark", on_change="rerun") as box:
+    with st.popover("Mark a date", icon=":material/flag:", key="mark", on_change="rerun") as box:
         if not box.open:
             return
         if has_calendar(study):

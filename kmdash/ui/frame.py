@@ -12,6 +12,7 @@ from kmdash.paths import COHORTS_PAGE, DATA_PAGE
 from kmdash.results.study import Study
 from kmdash.ui import fields, question, reading, show, state
 from kmdash.ui.money_switch import money_switch
+from kmdash.ui.written_table import written_table_page
 
 
 class PageEnds(Exception):
@@ -23,9 +24,16 @@ def ready_study() -> Study:
     study = state.study()
     if study.reading.lifetimes is None:
         state.session().presenting = False
+        if study.reading.written and study.reading.written.is_money:
+            written_table_page(study)  # No answer would make a curve of it.
+            raise PageEnds
         show.heading(study.data.source.name, 1)
         if study.reading.written:
-            st.page_link(COHORTS_PAGE, label="See this table as it is, on the Cohorts page", icon=":material/calendar_month:")
+            st.page_link(
+                COHORTS_PAGE,
+                label="See this table as it is, on the Cohorts page",
+                icon=":material/calendar_month:",
+            )
         question.obstacle(study)
         st.page_link(
             DATA_PAGE,

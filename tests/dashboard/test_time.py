@@ -6,7 +6,7 @@ import pytest
 
 from kmdash.analysis.settings import Forecasting
 from kmdash.findings.summary import summary_table
-from kmdash.results.heat_map import heat_map
+from kmdash.results.triangle import triangle
 from kmdash.results.worth import Worth
 from tests.dashboard.studies import counted, study_of
 
@@ -24,7 +24,7 @@ def billed_monthly(leavers=(30, 15, 10), stayers=45, day=15):
 def test_cohorts_that_are_billed_alike_read_alike():
     study = study_of(billed_monthly())
     assert study.words.unit == "month"
-    found = heat_map(study)
+    found = triangle(study)
     assert found.times[:4].tolist() == [0, 1, 2, 3]
     np.testing.assert_allclose(found.shares[:, 1:4], [[0.7, 0.55, 0.45]] * 9)
 
@@ -76,7 +76,7 @@ def test_fine_whole_numbers_stay_exact_times():
     assert not study_of("days,churned\n90,1\n400,0\n").everyone.counts.whole_periods
 
 
-def test_the_heat_map_leaves_blank_what_was_not_reached():
+def test_the_triangle_leaves_blank_what_was_not_reached():
     text = "Cohort,M0,M1,M2,M3\n2024-01,10,0,0,0\n2024-02,10,8,4,\n2024-03,10,0,,\n"
-    shares = heat_map(study_of(text)).shares
+    shares = triangle(study_of(text)).shares
     np.testing.assert_allclose(shares, [[1, 0, 0], [1, 0.8, 0.4], [1, 0, np.nan]])

@@ -103,8 +103,7 @@ def test_churn_getting_worse():
         "2024-04,1000,800\n"
     )
     assert told("trend", study_of(text)).verdict.startswith(
-        "Yes, later starters leave sooner. At 1 month, 90% of those who started before 2024-03 and "
-        "80% of those who started from 2024-03 on are still active: 10 points more"
+        "Yes. The 2 newest cohorts, from March 2024 on, leave 2.0 times as fast as earlier ones did"
     )
 
 
@@ -159,7 +158,7 @@ def test_groups_or_filters_made_from_the_outcome_are_called_out():
 
 def test_a_table_with_its_newest_cohort_first_keeps_the_direction_of_time():
     text = "Cohort,Month 0,Month 1,Month 2\nMarch,1000,700,\nFebruary,1000,900,850\n"
-    assert told("trend", study_of(text)).verdict.startswith("Yes, later starters leave sooner")
+    assert told("trend", study_of(text)).verdict.startswith("Yes. The newest cohort, March,")
 
 
 def test_segments_are_not_start_cohorts():

@@ -9,6 +9,7 @@ import pytest
 from pptx.util import Pt
 
 from kmcore import Estimate
+from kmcore.cohorts.triangle import Triangle
 from kmcore.grouping import Split
 from kmcore.models import MODELS
 from kmdash.exports.deck import slides
@@ -17,7 +18,7 @@ from kmdash.exports.deck.slide_chart import add_figure
 from kmdash.exports.deck.slides import Box, Text
 from kmdash.figures.axes import Axis
 from kmdash.figures.chart import Chart, Key, Panel
-from kmdash.figures.cohorts import heat_map_figure, trend_figure
+from kmdash.figures.cohorts import milestones_figure, triangle_figure
 from kmdash.figures.curves import curves_figure
 from kmdash.figures.forecast import model_colour, residuals_figure
 from kmdash.figures.parts import Band, Hover, Intervals, Series, Values
@@ -106,7 +107,7 @@ def test_hover_tells_intervals_and_numbers_at_risk_only_where_sizes_are_known():
 
 
 def test_an_interval_has_the_same_ends_on_screen_and_on_a_slide():
-    chart = trend_figure(["Jan"], {3.0: [Estimate(0.5, 0.25, 0.625)]}, WORDS)
+    chart = milestones_figure(["Jan"], {3.0: [Estimate(0.5, 0.25, 0.625)]}, WORDS)
     bars = traces(chart)["At 3 months"]["error_y"]
     assert (bars["arrayminus"].tolist(), bars["array"].tolist()) == ([0.25], [0.125])
     assert points_of(*charts_of(slide_of(chart)), "At 3 months: interval") == [
@@ -134,14 +135,20 @@ def test_the_deck_draws_residuals_about_a_rule_at_zero():
 @pytest.mark.parametrize("name", [*HOSTILE, "a &lt; b"])
 def test_the_heat_map_is_a_coloured_table_with_names_as_typed(name):
     shares = np.array([[1, 0.5, 0.25], [1, 0, np.nan]])
-    slide = slide_of(heat_map_figure([name, "Feb"], np.array([0.0, 1, 7]), shares, WORDS, 5))
+    triangle = Triangle([name, "Feb"], np.full(2, np.nan), np.array([0.0, 1, 7]), shares)
+    slide = slide_of(triangle_figure(triangle, {"All": triangle.average}, "active", WORDS))
     assert tables_of(slide) == [
-        [[" ", "0", "1", "7"], [name, "100%", "50%", "25%"], ["Feb", "100%", "0%", " "]]
+        [
+            [" ", "0", "1", "7"],
+            [name, "100%", "50%", "25%"],
+            ["Feb", "100%", "0%", " "],
+            [" "] * 4,
+            ["All", "100%", "25%", "25%"],
+        ]
     ]
-    assert any("the latest 2 of 5" in s.text for s in slide.shapes if s.has_text_frame)
     (table,) = [shape.table for shape in slide.shapes if shape.has_table]
-    colours = [str(table.cell(1, column).fill.fore_color.rgb) for column in (1, 2, 3)]
-    assert colours == ["174E8F", "7FB0E6", "B4D1F0"]  # The last is half-way to EAF2FB.
+    colours = [str(table.cell(*place).fill.fore_color.rgb) for place in ((1, 1), (1, 2), (2, 2))]
+    assert colours == ["F3F4F6", "62A0E3", "F0924A"]  # Level with all, above and below.
     assert table.cell(2, 3).fill.type is None
 
 
@@ -149,7 +156,8 @@ def test_the_heat_map_is_a_coloured_table_with_names_as_typed(name):
 def test_the_heat_table_stays_within_its_box(cohorts, periods):
     names = [f"A cohort with a rather long name, number {n}" for n in range(cohorts)]
     shares = np.full((cohorts, periods), 0.5)
-    slide = slide_of(heat_map_figure(names, np.arange(periods), shares, WORDS, cohorts))
+    triangle = Triangle(names, np.full(cohorts, 50.0), np.arange(periods), shares)
+    slide = slide_of(triangle_figure(triangle, {"All": triangle.pooled}, "active", WORDS))
     (shape,) = [shape for shape in slide.shapes if shape.has_table]
     assert shape.left + shape.width <= Pt(BOX.left + BOX.width)
     assert shape.top + shape.height <= Pt(BOX.bottom)

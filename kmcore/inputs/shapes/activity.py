@@ -1,9 +1,11 @@
 """Activity logs: someone has left on the first active day that a long enough silence follows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kmcore.arrays import Ints
-from kmcore.construct import Rows
+from kmcore.cohorts.activity import Silences, Visits
 from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
@@ -11,6 +13,7 @@ from kmcore.inputs.detect.as_of import choose_as_of, last_day
 from kmcore.inputs.detect.recurrence import person_of_log
 from kmcore.inputs.detect.timestamp_column import timestamp_guess
 from kmcore.inputs.shapes.event_log import leaving_column, stays_until_event
+from kmcore.inputs.shapes.presence import changes
 from kmcore.inputs.shapes.renewals import note_returns
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.table import unique_names
@@ -40,18 +43,27 @@ def read_activity(context: ReadingContext) -> Lifetimes:
     context.require_rows()
     *_, first_active = unique_names([*table.names, "First activity"])
     until = f"as of {np.datetime64(as_of, 'D')}"
-    if event := leaving_column(context, customer, timestamp):
+    until_return = context.choose("log_event", "silence") == "return"
+    visits = None
+    if event := "" if until_return else leaving_column(context, customer, timestamp):
         people, first_rows, rule = stays_until_event(context, event, all_users, all_days, as_of)
         gone = f"{rule} on '{timestamp}'"
     else:
-        people, first_rows, silence = _stays_until_silence(
-            context, customer, all_users, all_days, as_of
-        )
-        rule = (
-            f"people leave on the first active day that is followed by {counted(silence, 'day')} "
-            f"without activity, which is known up to {np.datetime64(as_of - silence, 'D')}"
-        )
-        gone = f"gone after {counted(silence, 'day')} without a '{timestamp}'"
+        visits, person = _visits(context, all_users, all_days, as_of)
+        if until_return:
+            people = visits.until_return()
+            rule = "people are followed from their first active day to their second"
+            gone = f"until a second '{timestamp}'"
+        else:
+            (judged, people, _), silence = _stays_until_silence(context, customer, visits, person)
+            visits = replace(visits, counted=judged)
+            days_of = counted(silence, "day")
+            rule = (
+                f"people leave on the first active day that is followed by {days_of} without "
+                f"activity, which is known up to {np.datetime64(as_of - silence, 'D')}"
+            )
+            gone = f"gone after {days_of} without a '{timestamp}'"
+        first_rows = _first_rows(context, visits, person, all_days)
     context.sentence = f"An activity log of '{customer}' by '{timestamp}', {until}: {rule}."
     context.summary = f"{people_in(people, customer)}, {gone}, {until}"
     columns = context.file_columns(first_rows, (timestamp, first_active), {first_active: timestamp})
@@ -65,37 +77,41 @@ def read_activity(context: ReadingContext) -> Lifetimes:
         unit="day",
         started=all_days[first_rows],
         as_of=as_of,
+        visits=visits,
+        ends_in_return=until_return,
     )
 
 
 def _stays_until_silence(
-    context: ReadingContext, customer: str, all_users: Ints, all_days: Ints, as_of: int
-) -> tuple[Rows, Ints, int]:
-    """Also each person's first row, and the days of silence."""
-    user, day = _active_days(all_users[context.kept], all_days[context.kept])
-    is_last = np.append(user[1:] != user[:-1], True)
-    is_first = np.roll(is_last, 1)
-    gap = np.diff(day, append=day[-1:])
-    cutoff, silence = cut_off(context, as_of, _suggestion(gap[~is_last], as_of - int(day.min())))
-    lapses = np.flatnonzero(is_last | (gap > silence))
-    first_lapse = lapses[np.append(True, np.diff(user[lapses]) != 0)]
-    start, end = day[is_first], day[first_lapse]
-    judged = start <= cutoff
-    start_of = np.zeros(int(all_users.max()) + 1, np.int32)
-    start_of[user[is_first]] = start
-    started = start_of[all_users]
-    context.set_aside(started > cutoff, "The person is too new to judge", customer)
-    if not judged.any():
+    context: ReadingContext, customer: str, visits: Visits, person: Ints
+) -> tuple[Silences, int]:
+    """Also the days of silence. `person` is each row's place among the visitors."""
+    as_of = visits.as_of
+    suggested = _suggestion(visits.gap[~visits.is_last], as_of - int(visits.start.min()))
+    _, silence = cut_off(context, as_of, suggested)
+    found = visits.until_silent(silence)
+    context.set_aside(~found.judged[person], "The person is too new to judge", customer)
+    if not found.judged.any():
         raise DataError(
             f"Nobody started {silence} days or more before {np.datetime64(as_of, 'D')}, so "
             "nobody can be judged yet. Choose fewer days."
         )
-    left = end <= cutoff
-    _note(context, int((~judged).sum()), int(left.sum()), int((left & ~is_last[first_lapse]).sum()))
-    on_first_day = np.flatnonzero((all_days == started) & context.kept)
-    first_rows = on_first_day[np.unique(all_users[on_first_day], return_index=True)[1]]
-    duration = (np.minimum(end, cutoff) - start).astype(float)
-    return Rows(duration[judged], left[judged], None, None), first_rows, silence
+    _note(context, int((~found.judged).sum()), int(found.rows.event.sum()), found.came_back)
+    return found, silence
+
+
+def _visits(context: ReadingContext, users: Ints, days: Ints, as_of: int) -> tuple[Visits, Ints]:
+    """Also each row's place among the visitors."""
+    user, day = _active_days(users[context.kept], days[context.kept])
+    is_first = changes(user)
+    place = np.zeros(int(users.max()) + 1, np.int32)
+    place[user[is_first]] = np.arange(is_first.sum())
+    return Visits(day, is_first, as_of), place[users]
+
+
+def _first_rows(context: ReadingContext, visits: Visits, person: Ints, days: Ints) -> Ints:
+    on_first_day = np.flatnonzero((days == visits.start[person]) & context.kept)
+    return on_first_day[np.unique(person[on_first_day], return_index=True)[1]]
 
 
 def cut_off(context: ReadingContext, as_of: int, suggested: int) -> tuple[int, int]:

@@ -4,9 +4,22 @@ import numpy as np
 
 from kmcore.arrays import Bools, Floats, Ints
 from kmcore.cohorts.revenue import Ledger
+from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.shapes.presence import Presence, changes
+from kmcore.inputs.text import vocabulary
 
 _LEAST_COVERED = 0.9
+
+
+def plain_amounts(context: ReadingContext, taken: tuple[str, ...]) -> tuple[str, Floats | None]:
+    """A column like 'MRR', where a status tells who has left so that none was looked for."""
+    columns = context.file_columns(slice(None))
+    for name in columns:
+        rest = vocabulary.RECURRING.removed_from(vocabulary.BILLED.removed_from(name))
+        is_plain = vocabulary.BILLED.within(name) and not rest and name not in taken
+        if is_plain and (numbers := columns[name].numbers) is not None:
+            return name, np.nan_to_num(numbers)[columns[name].codes]
+    return "", None
 
 
 def ledger_of(

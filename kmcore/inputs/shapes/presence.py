@@ -22,6 +22,11 @@ class Presence(NamedTuple):
     """The first period in which the person is gone, or else the file's last."""
     left: Bools
 
+    def take(self, people: Bools) -> "Presence":
+        return Presence(
+            self.first_row[people], self.first[people], self.end[people], self.left[people]
+        )
+
 
 def changes(values: Ints) -> Bools:
     """Where a run of equal values begins."""

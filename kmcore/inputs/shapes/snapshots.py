@@ -16,13 +16,14 @@ from kmcore.inputs.detect.snapshot_columns import is_dated, snapshot_columns
 from kmcore.inputs.detect.statuses import who_left
 from kmcore.inputs.detect.totals import TOTAL, summing_rows
 from kmcore.inputs.shapes.anniversaries import billing_months
+from kmcore.inputs.shapes.ledger import ledger_of, plain_amounts
 from kmcore.inputs.shapes.presence import Presence, changes, presence
 from kmcore.inputs.shapes.restatements import period_dates
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.table import unique_names
 from kmcore.inputs.text import vocabulary
 from kmcore.lifetimes import Lifetimes
-from kmcore.units import months_after
+from kmcore.units import DAYS_IN, months_after
 
 _MOST_PERIODS = 2**14
 _ROW_BITS = 25
@@ -78,8 +79,19 @@ def read_snapshots(context: ReadingContext) -> Lifetimes:
     context.summary = f"{people_in(lifetimes.rows, customer)}, a row for each '{period}'{by}{until}"
     *_, first_period = unique_names([*table.names, "First period"])
     columns = context.file_columns(found.first_row[used], (start,), {first_period: period})
+    ledger = None
+    name, amounts = (billed, amounts) if billed else plain_amounts(context, (event, tenure))
+    if amounts is not None:
+        clock = periods.grid.unit if periods.grid else (vocabulary.unit_in(period), 1)
+        people, entry = found.take(used), lifetimes.rows.entry
+        # With start dates, whoever joins during the first period enters a little late.
+        late_from = DAYS_IN[clock[0]] * clock[1] if lifetimes.from_dates and clock[0] else 1
+        is_new = np.ones(len(lifetimes), bool) if entry is None else entry < late_from
+        live = rows[~is_gone[rows]]
+        ledger = ledger_of(name, clock, live, owner, periods.number, amounts, people, is_new)
     return replace(
         lifetimes,
+        ledger=ledger,
         columns=columns,
         cohort_column=start or first_period,
         outcome_columns=tuple(filter(None, (period, event, tenure))),

@@ -20,6 +20,7 @@ from kmcore.inputs.shapes.cohorts import (
     revenue,
     staircase,
     still_there,
+    written,
 )
 from kmcore.inputs.shapes.cohorts.cell_values import Numbers
 from kmcore.inputs.shapes.cohorts.cohorts_only import cohorts_only
@@ -51,7 +52,8 @@ def read_cohorts(context: ReadingContext) -> Lifetimes:
     layout, numbers = _cohorts(context, find(context))
     values, scale = scaled(context, layout, numbers)
     numbers = replace(numbers, values=values)
-    revenue.refuse_by_values(context, layout, numbers, WHOLE.get(scale))
+    with written.kept_if_revenue(context, layout, numbers):
+        revenue.refuse_by_values(context, layout, numbers, WHOLE.get(scale))
     lifetimes = _read(context, layout, numbers, scale)
     assert context.cohorts is not None
     cohorts = counted(len(context.cohorts), "cohort")
@@ -84,7 +86,8 @@ def _cohorts(context: ReadingContext, layout: Layout) -> tuple[Layout, Numbers]:
     if not len(kept):
         raise DataError("The table has only totals. Give a row for each cohort.")
     numbers = numbers.take(kept)
-    revenue.refuse_named(context, layout, numbers)
+    with written.kept_if_revenue(context, layout, numbers):
+        revenue.refuse_named(context, layout, numbers)
     cell_values.refuse_bad_numbers(context, layout, numbers)
     if layout.calendar:
         layout = calendar_columns.aligned(context, layout, numbers.values)
@@ -110,6 +113,10 @@ def _read(context: ReadingContext, layout: Layout, numbers: Numbers, scale: str)
     values = still_there.staying(context, layout, values, full)
     layout = replace(layout, times=layout.times - still_there.offset(context, layout, values, full))
     table = np.column_stack([values[:, 0] if full is None else full, values])
+    if (np.diff(table, axis=1) > 1e-9).any():
+        listed = _listing(layout, order)
+        heads = table[:, 0] if scale == "counts" else sizes
+        context.written = written.of_activity(layout, table, heads, listed[table[listed, 0] > 0])
     table, is_capped = still_there.without_rises(context, layout, table)
     if scale != "counts":
         table = still_there.people(table / WHOLE[scale], sizes)
@@ -139,6 +146,10 @@ def _lifetimes(
     context.cohorts = pd.DataFrame(
         table[:, shown], pd.Index(names, name=layout.label_name), times[shown]
     ).iloc[listed[has_people[listed]]]
+    if context.written:
+        place = {name: row for row, name in enumerate(context.written.triangle.cohorts)}
+        places = np.array([place.get(name, 0) for name in names])
+        context.written = replace(context.written, cohort_of_row=places[cohort])
     columns = {name: _column(context, texts, cohort) for name, texts in layout.traits.items()}
     columns[layout.label_name] = _label_column(context, layout.labels, cohort, order)
     kinds = {name: len(set(texts)) for name, texts in layout.traits.items()}

@@ -58,14 +58,18 @@ def _of_revenue(context: ReadingContext, layout: Layout, numbers: Numbers) -> Wr
     if not whole and (times[0] == 0 or np.isnan(sizes).any()):
         sizes, times = first, times - times[0]
     basis = np.full(len(values), whole) if whole else sizes
-    listed = np.argsort(order.rank, kind="stable") if order.labels_are_times else np.arange(len(basis))
+    listed = (
+        np.argsort(order.rank, kind="stable") if order.labels_are_times else np.arange(len(basis))
+    )
     if not len(listed := listed[basis[listed] > 0]):
         return None
     shares = values[listed] / basis[listed, None]
     if times[0] > 0:
         times, shares = np.append(0, times), np.column_stack([np.ones(len(listed)), shares])
     reached = np.isfinite(shares).any(axis=0)
-    triangle = Triangle([names[row] for row in listed], sizes[listed], times[reached], shares[:, reached])
+    triangle = Triangle(
+        [names[row] for row in listed], sizes[listed], times[reached], shares[:, reached]
+    )
     table = context.table
     texts = [*table.names, *(text for name in table.names for text in table[name].sample[:5])]
     is_gross = any(map(_GROSS.within, [*layout.names, layout.named_by]))

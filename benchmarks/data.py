@@ -62,6 +62,30 @@ def shape_files(rows: int) -> dict[str, Path]:
     }
 
 
+def cohort_files(rows: int) -> dict[str, Path]:
+    """The shapes that the Cohorts page has questions for."""
+
+    def priced() -> pd.DataFrame:
+        fees = np.random.default_rng(SEED).gamma(2, 20, rows).round(2)
+        return _dates(people(rows, False, 4)).assign(mrr=fees)
+
+    return {
+        "dates": _kept(f"priced-{rows}.csv", priced),
+        "log": _kept(f"log-{rows}.csv", lambda: _log(rows)),
+        "billing": _kept(f"billing-{rows}.csv", lambda: _billing(rows)),
+    }
+
+
+def _billing(rows: int) -> pd.DataFrame:
+    random = np.random.default_rng(SEED)
+    first = random.integers(0, 36, rows // 5)
+    months = np.minimum(random.geometric(0.05, len(first)), 36 - first)
+    customer = np.repeat(np.arange(len(first)), months)[:rows]
+    age = pd.Series(customer).groupby(customer).cumcount().to_numpy()
+    month = (np.datetime64("2023-01") + first[customer] + age).astype(str)
+    return pd.DataFrame({"customer": customer, "month": month, "mrr": 20 + customer % 50 + age})
+
+
 def _dates(table: pd.DataFrame) -> pd.DataFrame:
     stay = table.duration.to_numpy()
     left = table.event.to_numpy() == 1

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser
 
-from benchmarks.data import shape_files, wide_file
+from benchmarks.data import cohort_files, shape_files, wide_file
 from benchmarks.measure import MILLION, described, duration, print_table
 from benchmarks.stopwatch import Stopwatch, Timing
 from tests.harness import serve
@@ -20,6 +20,11 @@ def run(browser: Browser) -> None:
             "Each shape and file type, at 1M rows",
             ["File", "Upload to chart"],
             _shapes(browser, address),
+        )
+        print_table(
+            "The Cohorts page, at 1M rows",
+            ["Step", "Time"],
+            ([step, _cell(timing)] for step, timing in _cohorts(browser, address)),
         )
         tours = [dict(_tour(browser, address, wide_file(MILLION, *case))) for case in _CASES]
     print_table(
@@ -38,6 +43,20 @@ def _shapes(browser: Browser, address: str) -> Iterator[list[str]]:
             timing = timing._replace(seconds=timing.seconds + answer.seconds)
         watch.page.wait_for_selector(".js-plotly-plot")
         yield [name, _cell(timing)]
+    watch.page.close()
+
+
+def _cohorts(browser: Browser, address: str) -> Iterator[tuple[str, Timing]]:
+    watch, files = Stopwatch(browser, address), cohort_files(MILLION)
+    watch.upload(files["dates"])
+    for step in ("Cohorts", "Is churn getting worse?", "What happened when?", "In money"):
+        yield step, watch.click(watch.page.get_by_text(step, exact=True).first)
+    yield "The triangle in money", watch.click("How does each cohort do?")
+    watch.upload(files["billing"])
+    yield "Is revenue kept?", watch.click("Is revenue kept?")
+    watch.upload(files["log"])
+    watch.click(watch.page.locator(".st-key-question button[kind=primary]"))
+    yield "How many are active?", watch.click("How many are active?")
     watch.page.close()
 
 

@@ -8,10 +8,11 @@ save_case <- function(name, n, digits, late, followed) {
   weight <- round(rlnorm(n, 3, 1.2), 2)
   life <- round(rexp(n, 0.1 * (weight / 20)^-0.3), digits) + 1
   seen <- round(runif(n, 2, followed), digits)
-  rows <<- data.frame(duration = pmin(life, seen), event = as.integer(life <= seen), weight, entry = 0)
-  if (late) rows$entry <<- floor(rows$duration * runif(n) * (runif(n) < 0.5))
-  fit <- survfit(Surv(entry, duration, event) ~ 1, rows, weights = weight, id = seq_len(n),
-                 robust = TRUE, conf.type = "log-log")
+  rows <- data.frame(duration = pmin(life, seen), event = as.integer(life <= seen), weight, entry = 0)
+  if (late) rows$entry <- floor(rows$duration * runif(n) * (runif(n) < 0.5))
+  # The call holds the rows themselves, because residuals() evaluates it again elsewhere.
+  fit <- eval(bquote(survfit(Surv(entry, duration, event) ~ 1, .(cbind(rows, id = seq_len(n))),
+                             weights = weight, id = id, robust = TRUE, conf.type = "log-log")))
   table <- summary(fit)
   # The area up to time 10, and its error from each person's influence on the curve.
   widths <- diff(pmin(c(fit$time, Inf), 10))

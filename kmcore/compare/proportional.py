@@ -66,7 +66,7 @@ def proportionality(first: Counts, second: Counts) -> Proportionality:
     """
     has_ratio = finite_against([{0: second, 1: first}], 0)
     p_value, drift = _drift_test(Stratum([second, first])) if has_ratio else (math.nan, math.nan)
-    curves = (kaplan_meier(counts, _STRICT_LEVEL) for counts in (first, second))
+    curves = (kaplan_meier(counts.of_people(), _STRICT_LEVEL) for counts in (first, second))
     return Proportionality(_crossing_time(*curves), p_value, drift)
 
 

@@ -84,7 +84,7 @@ def back_test(counts: Counts, cut: float) -> BackTest:
         before = fit_models(truncated(counts, cut))
     except DataError as error:
         raise DataError(f"Up to the cut at {number(cut)}: {error} Try a later cut.") from None
-    curve = kaplan_meier(counts)
+    curve = kaplan_meier(counts.of_people())
     actual = curve.at(time).value
     misses = {COMBINED: before.combined.survival(time) - actual}
     return BackTest(cut, before, time, actual, misses | misses_at(time, before.fits, curve))

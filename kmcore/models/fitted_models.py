@@ -129,7 +129,7 @@ def fit_models(counts: Counts) -> FittedModels:
     fits, failures = fit_all(counts)
     if not fits:
         raise DataError(failures[next(iter(MODELS))])
-    curve = kaplan_meier(counts)
+    curve = kaplan_meier(counts.of_people())
     least = min(each.aic for each in fits.values())
     return FittedModels(
         curve,

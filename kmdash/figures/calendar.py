@@ -21,7 +21,9 @@ def calendar_figure(
     left, expected = table["left"].to_numpy(float), table["expected"].to_numpy()
     unusual, unfinished = table["unusual"].to_numpy(), table["unfinished"].to_numpy()
     title = (
-        f"{words.amount} lost" if words.amount else capitalised(f"{words.people} who {words.left}")
+        capitalised(f"{words.amount} lost")
+        if words.amount
+        else capitalised(f"{words.people} who {words.left}")
     )
     hovers = [
         f"{name}: {words.quantity(seen)}, with {words.quantity(due)} expected"

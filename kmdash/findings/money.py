@@ -75,7 +75,7 @@ def _key_figures(study: Study) -> list[KeyFigure]:
     overall = "overall, " if len(study.groups) > 1 else ""
     figures = [
         KeyFigure(
-            f"{words.amount} in all",
+            capitalised(f"{words.amount} in all"),
             words.money(counts.amounts.total),
             f"of {number(counts.people)} {words.people}",
         ),

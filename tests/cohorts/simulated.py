@@ -7,7 +7,16 @@ from kmcore.cohorts.stays import Stays
 
 FIRST, AS_OF = (int(np.datetime64(day).astype(int)) for day in ("2023-01-01", "2025-06-17"))
 JUNE = int(np.datetime64("2024-06-01").astype(int))
-KINDS = ("steady", "early churn", "growth", "monthly", "renewal wave", "30 days", "month end")
+KINDS = (
+    "steady",
+    "early churn",
+    "growth",
+    "monthly",
+    "renewal wave",
+    "30 days",
+    "month end",
+    "uneven months",
+)
 
 
 def months_later(start, months):
@@ -31,6 +40,12 @@ def dates(kind, random, people=6000):
         return start, months_later(start, random.geometric(random.beta(1, 9, people)).clip(max=99))
     if kind == "30 days":
         return start, start + 30 * random.geometric(0.06, people)
+    if kind == "uneven months":  # Each month's rate strays by about 15%.
+        month = np.arange(FIRST, AS_OF + 1).astype("M8[D]").astype("M8[M]").astype(int)
+        daily = random.lognormal(0, 0.15, 31)[month - month[0]] / 1200
+        risk = np.append(0, np.cumsum(daily))
+        leaves_at = risk[start - FIRST] + random.exponential(size=people)
+        return start, FIRST + np.searchsorted(risk, leaves_at) - 1
     end = start + random.exponential(1200, people).astype(int)
     if kind == "renewal wave":
         end = np.minimum(end, months_later(start, 12 * random.geometric(0.35, people)))

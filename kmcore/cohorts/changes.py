@@ -75,7 +75,8 @@ def ups_and_downs(exposure: Exposure, split: int = 0) -> float:
         return 0.0
     squares = steps.extra[used] ** 2 / steps.variance[used]
     squares = squares.clip(max=20 * max(np.median(squares), 0.45))  # Another change is no noise.
-    return max(float((squares - 1).sum() / steps.variance[used].sum()), 0) / 2
+    beyond_chance = (squares - 1).sum() + math.sqrt(used.sum() / 2)  # Erring on the high side.
+    return max(float(beyond_chance / steps.variance[used].sum()), 0) / 2
 
 
 def splits(exposure: Exposure) -> Excess:

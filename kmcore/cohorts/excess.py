@@ -113,7 +113,9 @@ def _variation(found: Excess, rows: Bools) -> tuple[float, float]:
     variance = found.variance[rows]
     if not rows.any():
         return 0.0, 1.0
-    variation = max(float((found.z[rows] ** 2 - 1).sum() / variance.sum()), 0)
+    # An estimate near 0 would pass for certain, so half of its standard error is added.
+    beyond_chance = (found.z[rows] ** 2 - 1).sum() + np.sqrt(rows.sum() / 2)
+    variation = max(float(beyond_chance / variance.sum()), 0)
     return variation, float(variance.sum() ** 2 / (variance**2).sum() - 1)
 
 

@@ -79,7 +79,7 @@ class Curve:
         table = np.empty((8, len(survival)))  # One large block is mapped faster than eight.
         table[0], table[4] = counts.time[rows], survival
         self._uncertainty(
-            survival, self.greenwood[rows], self._effective(table[0], at_risk), out=table[5:]
+            survival, self.greenwood[rows], self.effective_at_risk(table[0], at_risk), out=table[5:]
         )
         if counts.sizes_known:
             people = table[1:4].view(np.int64)
@@ -119,7 +119,7 @@ class Curve:
         greenwood = self.counts.if_sized(np.where(step < 0, 0.0, self.greenwood[step]))
         at_risk = self.counts.if_sized(self.counts.at_risk_at(time))
         uncertainty = read_only(
-            self._uncertainty(survival, greenwood, self._effective(time, at_risk))
+            self._uncertainty(survival, greenwood, self.effective_at_risk(time, at_risk))
         )
         return Points(read_only(time), read_only(at_risk), read_only(survival), *uncertainty)
 
@@ -216,7 +216,7 @@ class Curve:
         variance = self.counts.if_sized(from_here_on**2 @ added_variance)
         return float(from_here_on[:1].sum()), math.sqrt(variance)
 
-    def _effective(self, time: Floats, at_risk: Floats) -> Floats:
+    def effective_at_risk(self, time: Floats, at_risk: Floats) -> Floats:
         """People at risk. Those of unequal amounts tell less than their number."""
         if (amounts := self.counts.amounts) is None:
             return at_risk

@@ -29,6 +29,16 @@ class Wording:
         """What a share is of: "customers", or "MRR"."""
         return self.amount or self.people
 
+    @property
+    def are_kept(self) -> str:
+        """Follows a share of the `measure`: "are still active", or "is kept"."""
+        return "is kept" if self.amount else f"are {self.stayed}"
+
+    @property
+    def kept(self) -> str:
+        """What a share stands for, in a heading: "still active", or "MRR kept"."""
+        return f"{self.amount} kept" if self.amount else self.stayed
+
     def money(self, amount: float, short: bool = False) -> str:
         """'$1,250' or '1,250 CHF'. A short one is '$1.25k'."""
         size, scale = abs(amount), ""

@@ -7,6 +7,7 @@ from kmcore.grouping import Split
 from kmdash.figures.chart import Chart
 from kmdash.figures.curves import MOST_PANELS, curves_figure, small_multiples_figure
 from kmdash.findings.finding import Finding, KeyFigure
+from kmdash.findings.money import money_figures
 from kmdash.findings.provenance import drawn_note
 from kmdash.findings.summary import median_moment, median_range, summary_table
 from kmdash.findings.verdict import gap_verdict, outlier_verdict
@@ -22,7 +23,7 @@ def curves_finding(study: Study) -> Finding:
     return Finding(
         _verdict(study, search),
         curves_chart(study, search=search),
-        _key_figures(study, len(search.drawn)),
+        money_figures(study) if study.amount else _key_figures(study, len(search.drawn)),
         _notes(study, search, panels, added),
         summary_table(study, search.drawn),
         shows_every_group=(panels and not study.display.picked) or bool(added),
@@ -42,8 +43,9 @@ def _has_panels(study: Study) -> bool:
 def curves_title(study: Study) -> str:
     names = [_split_name(study, split) for split in study.splits]
     by = f", by {listed(names)}" if names else ""
-    title = study.data.naming.title or f"How long {study.words.people} stay{by}"
-    return title + study.words.counting
+    words, what = study.words, "take to return" if study.as_read.ends_in_return else "stay"
+    subject = f"{words.amount} is kept" if words.amount else f"{words.people} {what}"
+    return (study.data.naming.title or f"How long {subject}{by}") + words.counting
 
 
 def _split_name(study: Study, split: Split) -> str:
@@ -68,11 +70,14 @@ def _verdict(study: Study, search: GapSearch) -> str:
         return f"There are too few {words.people} here to say how long they stay."
     share, median = everyone.curve.at(time), everyone.group.median(words.level)
     sentence = (
-        f"At {words.at(time)}, {words.at_most}{percent(share.value)} of {words.people} are "
-        f"{words.stayed}"
+        f"At {words.at(time)}, {words.at_most}{percent(share.value)} of {words.measure} "
+        f"{words.are_kept}"
     )
     if are_compared:
         return f"{sentence}; no gap between two groups is wide enough to rule out chance."
+    if words.amount:
+        of_people = percent(everyone.group.of_people.curve().at(time).value)
+        return f"{sentence}, and {of_people} of {words.people} are {words.stayed}."
     if median.known:
         return f"{sentence}; half had {words.left} by {median_moment(median, words)}."
     return f"{sentence}."

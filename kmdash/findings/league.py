@@ -21,7 +21,7 @@ def league_finding(study: Study) -> Finding:
 
 def league_footnote(words: Wording) -> str:
     return (
-        f"Groups are ranked by the share {words.stayed}, allowing for size: each is drawn toward "
+        f"Groups are ranked by the share {'of ' if words.amount else ''}{words.kept}, allowing for size: each is drawn toward "
         "the average, and a small one most, because luck moves it most. A group is above or below "
         "the rest only if chance cannot explain that among this many groups."
     )
@@ -61,7 +61,7 @@ def _table(found: League, words: Wording) -> TextTable:
         "Group",
         "Rank",
         capitalised(words.people),
-        capitalised(f"{words.stayed} at {words.at(found.time)}"),
+        capitalised(f"{words.kept} at {words.at(found.time)}"),
         words.interval,
         FAIR_SHARE,
         STANDING,

@@ -107,7 +107,7 @@ _TOPICS = [
         "curves",
         "curves",
         "How long do they stay?",
-        money.curves_finding,
+        curves.curves_finding,
         titled=curves.curves_title,
         takes_money=True,
         downloads={"Summary": frames.summary_frame, "Life tables": life_tables},

@@ -38,8 +38,7 @@ def triangle_finding(study: Study) -> Finding:
             "long as they have been there."
         )
     notes += [f"{g.label} is not shown. {g.problem}" for g in cohort_groups(study) if g.problem][:3]
-    meaning = f"{words.amount} kept" if words.amount else words.stayed
-    chart = triangle_figure(found, totals, meaning, words, counts, study.as_read.ends_in_return)
+    chart = triangle_figure(found, totals, words.kept, words, counts, study.as_read.ends_in_return)
     share_of = f"of {words.amount} is kept" if words.amount else f"are {words.stayed}"
     return Finding(_news(study) or _spread(found, overall, share_of, words), chart, notes=notes)
 

@@ -29,12 +29,12 @@ def gap_verdict(
     adds_up = round(100 * ahead) - round(100 * behind) == round(gap.value)
     coarse = adds_up and not (gap.upper - gap.lower < 2 or min(map(abs, gap)) < 1.5)
     places = 0 if coarse else 1
-    first, second = f"“{lead.line.spoken}”", f"“{lead.reference.spoken}” {words.people}"
+    first, second = f"“{lead.line.spoken}”", f"“{lead.reference.spoken}” {words.measure}"
     if who:
         first, second = who(lead.line), who(lead.reference)
     opening = (
         f"At {words.at(lead.horizon)}, {words.at_most}{percent(ahead, places)} of {first} and "
-        f"{words.at_most}{percent(behind, places)} of {second} are {words.stayed}"
+        f"{words.at_most}{percent(behind, places)} of {second} {words.are_kept}"
     )
     amounts = [f"{abs(part):.{places}f}" for part in gap]
     return opening + _ending(gap, amounts, "points", is_real, words)
@@ -46,7 +46,7 @@ def outlier_verdict(outlier: Contrast, words: Wording) -> str:
     own, overall = line.curve.at(time), outlier.reference.curve.at(time)
     return (
         f"At {words.at(time)}, {words.at_most}{percent(own.value)} of “{line.spoken}” "
-        f"{words.people} are {words.stayed}, against {words.at_most}{percent(overall.value)} "
+        f"{words.measure} {words.are_kept}, against {words.at_most}{percent(overall.value)} "
         f"overall: clearly {'above' if own.value > overall.value else 'below'} the rest."
     )
 

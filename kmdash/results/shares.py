@@ -45,6 +45,7 @@ def shares_at(groups: tuple[Group, ...], times: tuple[float, ...]) -> Shares:
             before = curve.survival[-2] if len(curve.time) > 1 else 1.0
             at_risk[row, gone] = min(counts.at_risk[-1] / before, counts.people)
             enough[row, gone] = enough_at_risk(counts, counts.last_time)
+        at_risk[row] = curve.effective_at_risk(time, at_risk[row])
     if not groups[0].counts.sizes_known:
         return Shares(share, np.full_like(share, np.nan), ~np.isnan(share))
     with np.errstate(divide="ignore", invalid="ignore"):

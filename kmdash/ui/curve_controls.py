@@ -22,11 +22,11 @@ def toolbar(study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.pills(
             "Show",
-            _LAYERS,
+            offered := [layer for layer in _LAYERS if layer != "fits" or not study.amount],
             selection_mode="multi",
             format_func=_LAYERS.__getitem__,
             label_visibility="collapsed",
-            **state.control("layers", list(study.display.layers or ()), _set_layers),
+            **state.control("layers", list(study.display.layers or ()), _set_layers, offered),
         )
         st.toggle(show.plain(f"Share who {study.words.left}"), **state.bind("display.flipped"))
         st.space("stretch")

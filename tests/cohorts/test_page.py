@@ -140,7 +140,7 @@ def test_every_export_is_in_money(tmp_path, monkeypatch):
     sheets = pd.read_excel(io.BytesIO(workbook(study)), None, header=4, engine="calamine")
     assert sheets["Summary"]["Still active at 6 months"].tolist() == pytest.approx([0.4, 0.9, 0.65])
     assert sheets["Life tables"]["Share who stayed"][0] == pytest.approx(0.4)
-    assert "keeps 90% of its MRR" in report(study).decode()
+    assert "40% of “a” MRR is kept" in report(study).decode()
     assert json.loads(picture(study))["layout"]["yaxis"]["title"]["text"] == "Share of MRR kept"
     (tmp_path / "data.csv").write_text(PRICED)
     monkeypatch.chdir(tmp_path)

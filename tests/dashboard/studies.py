@@ -5,6 +5,11 @@ from kmdash.figures.screen.render import to_plotly
 from kmdash.findings.topics import TOPICS
 from kmdash.results.study import Study
 
+_OF_OTHER_SHAPES = {"revenue", "activity"}
+TOPICS_OF_DATES = [
+    key for key, topic in TOPICS.items() if _OF_OTHER_SHAPES.isdisjoint([key, topic.follows])
+]
+
 
 def study_of(text, **settings):
     """Settings are paths with __ for the dot: display__level=0.9."""

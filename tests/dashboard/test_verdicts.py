@@ -11,7 +11,7 @@ from kmdash.results.frames import comparison_frame
 from kmdash.results.study import Study
 from kmdash.results.worth import Worth
 from tests import cases
-from tests.dashboard.studies import counted, study_of, told
+from tests.dashboard.studies import TOPICS_OF_DATES, counted, study_of, told
 
 
 def two_groups(first_left, second_left, people):
@@ -171,7 +171,7 @@ def test_every_finding_warns_of_a_filter_made_from_the_outcome():
     analysis = sample("Start and end dates (synthetic)").set("splits", by_quarter)
     rigged = Study(analysis.set("filters", (Filter("end date", low=0),)))
     topics = [key for key, topic in TOPICS.items() if topic.applies(rigged)]
-    assert set(TOPICS) - set(topics) == {"reasons"}
+    assert set(TOPICS_OF_DATES) - set(topics) == {"reasons"}
     for topic in topics:
         assert told(topic, rigged).verdict.startswith("Do not rely")
         assert not told(topic, Study(analysis)).verdict.startswith("Do not rely")

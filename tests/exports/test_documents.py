@@ -14,7 +14,7 @@ from kmdash.exports.picture import picture
 from kmdash.exports.report import report
 from kmdash.exports.workbook import workbook
 from kmdash.findings.topics import TOPICS
-from tests.dashboard.studies import ODD_FILES, STATUSES, counted, study_of
+from tests.dashboard.studies import ODD_FILES, STATUSES, TOPICS_OF_DATES, counted, study_of
 from tests.exports.examples import (
     EVERY_KIND,
     HOSTILE,
@@ -79,9 +79,12 @@ BY_QUARTER = (Split("start date", period="quarter"),)
 def test_every_topic_is_exported(export):
     study = study_named("Start and end dates (synthetic)").having("splits", BY_QUARTER)
     text = TEXT_OF[export](study)
-    absent = {topic.key for topic in TOPICS.values() if topic.title(study) not in text}
+    absent = {key for key in TOPICS_OF_DATES if TOPICS[key].title(study) not in text}
     assert absent == {"next", "reasons"}
     assert "Why people leave" in TEXT_OF[export](study_of(STATUSES, choices__left=("Resigned",)))
+    others = ("Activity log (synthetic)", "Monthly billing rows (synthetic)")
+    text = " ".join(TEXT_OF[export](study_named(name)) for name in others)
+    assert [key for key in TOPICS.keys() - TOPICS_OF_DATES if TOPICS[key].name not in text] == []
 
 
 def test_a_finding_that_cannot_be_told_is_accounted_for():

@@ -20,8 +20,9 @@ def league_finding(study: Study) -> Finding:
 
 
 def league_footnote(words: Wording) -> str:
+    share = f"of {words.kept}" if words.amount else words.stayed
     return (
-        f"Groups are ranked by the share {'of ' if words.amount else ''}{words.kept}, allowing for size: each is drawn toward "
+        f"Groups are ranked by the share {share}, allowing for size: each is drawn toward "
         "the average, and a small one most, because luck moves it most. A group is above or below "
         "the rest only if chance cannot explain that among this many groups."
     )

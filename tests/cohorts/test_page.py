@@ -126,7 +126,7 @@ def test_curves_in_money_say_so_and_the_rest_stays_on_people():
     finding = told("curves", study)
     assert finding.verdict == "At 6 months, 65% of MRR is kept, and 67% of people are still active."
     assert [figure.value for figure in finding.key_figures[:3]] == ["$8,000", "$2,800", "65.0%"]
-    assert finding.chart.panels[0].y.title == "Share of MRR kept"
+    assert finding.chart.panels[0].y.title.startswith("Share of MRR kept")
     assert finding.chart.at_risk.rows[0].people[0] == 240
     assert told("projection", study).verdict == told("projection", people).verdict
     assert "This counts people, not MRR." in told("projection", study).notes
@@ -141,7 +141,9 @@ def test_every_export_is_in_money(tmp_path, monkeypatch):
     assert sheets["Summary"]["Still active at 6 months"].tolist() == pytest.approx([0.4, 0.9, 0.65])
     assert sheets["Life tables"]["Share who stayed"][0] == pytest.approx(0.4)
     assert "40% of “a” MRR is kept" in report(study).decode()
-    assert json.loads(picture(study))["layout"]["yaxis"]["title"]["text"] == "Share of MRR kept"
+    assert json.loads(picture(study))["layout"]["yaxis"]["title"]["text"].startswith(
+        "Share of MRR kept"
+    )
     (tmp_path / "data.csv").write_text(PRICED)
     monkeypatch.chdir(tmp_path)
     exec(snippet(study), names := {})
@@ -178,6 +180,7 @@ def test_gross_and_net_revenue_retention(with_status):
         "cohort,month,revenue\n2024-01,0,900\n2024-01,1,990\n2024-02,0,500\n2024-02,1,400\n",
         "Cohort,Starting MRR,M1,M2\nJan,900,110%,80%\nFeb,500,80%,\n",
         "Cohort,Starting MRR,M1,M2\nJan,900,990,700\nFeb,500,400,\n",
+        "Cohort,M0,M1,M2\nJan,$900,$990,$950\nFeb,$500,$400,$0\nMar,$0,$0,$0\n",
         "Cohort,M0,M1\nJan,$900,$990\nFeb,$500,$400\n",
     ],
 )

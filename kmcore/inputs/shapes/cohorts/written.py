@@ -50,7 +50,8 @@ def _of_revenue(context: ReadingContext, layout: Layout, numbers: Numbers) -> Wr
         return None
     order = order_of(layout, values, context.given.day_first)
     if (values == 0).any():
-        values = staircase.without_padding(context, names, values, order)
+        started = np.full(len(values), times[0] > 0)
+        values = staircase.without_padding(context, names, values, order, started)
     sizes, first = _starting_amounts(context, layout, numbers), values[:, 0]
     whole = _whole(values, numbers, sizes)
     if times[0] == 0 and whole and not numbers.is_percent[:, 0].any() and (first > 2 * whole).all():

@@ -13,7 +13,7 @@ def test_an_incident_is_found_and_told_in_money(visit):
     visitor.sees("June 2024 stands out, not any one cohort")
     visitor.page.get_by_text("What happened when?").click()
     visitor.sees("June 2024 stands out: ")
-    assert visitor.plotted("calendar")["Unusually many"]["x"] == [17]
+    assert visitor.plotted("calendar")["Expected"]["x"] == list(range(30))
     visitor.page.get_by_text("In money", exact=True).click()
     visitor.sees("June 2024 stands out: €")
     assert b"measured_in" in visitor.download("Calendar")

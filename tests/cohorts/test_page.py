@@ -185,7 +185,7 @@ def test_gross_and_net_revenue_retention(with_status):
     ],
 )
 def test_a_table_of_revenue_is_net_revenue_retention(text):
-    study = study_of(text)
+    study = study_of(text, choices__zeros_unreached=True)
     assert study.reading.lifetimes is None
     found = study.reading.written.triangle
     assert (found.sizes.tolist(), found.shares[:, 1].tolist()) == ([900, 500], [1.1, 0.8])

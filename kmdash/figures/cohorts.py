@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kmcore import Estimate
-from kmcore.arrays import Bools, Floats
+from kmcore.arrays import Bools, Floats, Ints
 from kmcore.cohorts.triangle import Triangle
 from kmcore.display import number
 from kmdash.figures.axes import Axis, named_axis, share_axis, share_title
@@ -32,7 +32,7 @@ from kmdash.wording import Wording, capitalised
 
 MOST_COHORTS = 60
 BETTER, WORSE = GROUP_COLOURS[:2]
-_MOST_COLUMNS = 26
+_MOST_COLUMNS, _FIRST_COLUMNS = 26, 6
 _LEAST_REACH = 0.1
 """The colours span at least ten points either way, so that small gaps look small."""
 
@@ -46,7 +46,7 @@ def triangle_figure(
     lower_is_better: bool = False,
 ) -> Chart:
     """Colour is how far a cell lies from the first of `totals`, the rows that stand underneath."""
-    columns = np.s_[:: math.ceil(len(triangle.times) / _MOST_COLUMNS)]
+    columns = shown_columns(triangle)
     names, sizes = triangle.cohorts[-MOST_COHORTS:], triangle.sizes[-MOST_COHORTS:]
     times, shares = triangle.times[columns], triangle.shares[-MOST_COHORTS:, columns]
     summed = np.array(list(totals.values()))[:, columns]
@@ -81,6 +81,15 @@ def triangle_figure(
     y = replace(named_axis("", rows), downward=True)
     height = 70 + (28 if len(rows) <= 12 else 20) * len(rows)
     return Chart([Panel(x, y, [Cells(Role.HEAT, shades, texts, hovers)])], height)
+
+
+def shown_columns(triangle: Triangle) -> Ints:
+    """Of many, every few; but all the first, which are all that new cohorts have."""
+    column = np.arange(len(triangle.times))
+    if len(column) <= _MOST_COLUMNS:
+        return column
+    stride = 3 * math.ceil(len(column) / (_MOST_COLUMNS - _FIRST_COLUMNS) / 3)
+    return column[(column <= _FIRST_COLUMNS) | (column % stride == 0)]
 
 
 def reach_of_colours(triangle: Triangle, overall: Floats) -> float:

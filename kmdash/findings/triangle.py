@@ -8,7 +8,7 @@ from kmcore import DataError
 from kmcore.arrays import Floats
 from kmcore.cohorts.triangle import Triangle, WrittenTable
 from kmcore.display import percent
-from kmdash.figures.cohorts import reach_of_colours, triangle_figure
+from kmdash.figures.cohorts import reach_of_colours, shown_columns, triangle_figure
 from kmdash.findings.finding import Finding
 from kmdash.findings.periods import spoken, spoken_periods
 from kmdash.findings.trend import change_sentence, odd_sentence
@@ -98,6 +98,7 @@ def _spread(found: Triangle, overall: Floats, share_of: str, words: Wording) -> 
     """At the latest age that half of the cohorts have reached."""
     reached = np.isfinite(found.shares).sum(axis=0)
     columns = np.flatnonzero((2 * reached >= len(found.cohorts)) & np.isfinite(overall))
+    columns = np.intersect1d(columns, shown_columns(found))
     if not len(columns):
         return "The cohorts are too new to tell how they do."
     column = int(columns[-1])

@@ -11,7 +11,7 @@ from kmcore.lifetimes import Lifetimes
 from kmdash.results.cohorts import are_in_order, start_cohorts
 from kmdash.results.study import Study
 
-_MOST_PERIODS = 36
+_MOST_PERIODS = 60
 
 
 def triangle(study: Study) -> Triangle:
@@ -70,5 +70,7 @@ def _times(study: Study, last: float) -> Floats:
         periods = round(last / counts.period_length)
         each = np.arange(periods + 1 if periods <= _MOST_PERIODS else 1) * counts.period_length
         return np.unique(np.append(each, counts.time[counts.time <= last]).round(12))
+    if study.as_read.from_dates and 3 <= last <= _MOST_PERIODS:
+        return np.arange(int(last) + 1, dtype=float)
     times = np.array(rate_edges(last, counts.has_whole_times or last > 2, study.words.unit))
     return times[times <= last]

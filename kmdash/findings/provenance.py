@@ -71,7 +71,7 @@ def caveats(study: Study) -> list[str]:
     """The few words that stay in view beside every chart."""
     report = study.reading.report
     set_aside = report.set_aside - report.reasons.get(BLANK_ROW, 0)
-    others = study.words.other_exits
+    others = study.words.other_exits if study.reading.lifetimes else ""
     return [
         *(f"Only: {text}" for text in filter_texts(study)),
         *([f"{counted(set_aside, 'row')} set aside"] if set_aside else []),

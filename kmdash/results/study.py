@@ -195,8 +195,8 @@ class Study:
             self.view.display.level,
             lifetimes.upper_bound,
             lifetimes.sizes_known,
-            amount.name if amount else "",
-            (naming.currency or amount.currency) if amount else "",
+            amount=amount.name if amount else "",
+            currency=(naming.currency or amount.currency) if amount else "",
         )
         return with_exits(words, self.shared(exits_in, lifetimes), lifetimes.status_column)
 

@@ -89,7 +89,7 @@ def shown_columns(triangle: Triangle) -> Ints:
     if len(column) <= _MOST_COLUMNS:
         return column
     stride = 3 * math.ceil(len(column) / (_MOST_COLUMNS - _FIRST_COLUMNS) / 3)
-    return column[(column <= _FIRST_COLUMNS) | (column % stride == 0)]
+    return np.flatnonzero((column <= _FIRST_COLUMNS) | (column % stride == 0))
 
 
 def reach_of_colours(triangle: Triangle, overall: Floats) -> float:

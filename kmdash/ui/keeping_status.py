@@ -39,7 +39,7 @@ def status_line() -> None:
         "unkept": "Not being kept",
     }
     spans = "".join(f'<span class="km-{status}">{text}</span>' for status, text in texts.items())
-    st.html(f'<p class="km-status">{spans}</p>')
+    st.html(f'<p class="km-keeping">{spans}</p>')
 
 
 def show_warnings() -> None:

@@ -72,12 +72,14 @@ def test_the_life_table_names_the_group_that_it_shows(visit):
     visitor.select("Group by", "contract")
     visitor.page.get_by_text("Life table: the arithmetic").click()
     group = visitor.page.get_by_role("combobox", name="Group", exact=True)
+    visitor.settle()
     group.click()
+    visitor.page.keyboard.type("One year")
     visitor.page.get_by_role("option", name="One year").click()
     visitor.settle()
     visitor.select("And by", "partner")
     expect(group).to_have_value("Everyone")
-    expect(visitor.page.locator("#glide-cell-1-0")).to_have_text("600")
+    expect(visitor.page.get_by_test_id("stExpander").locator("#glide-cell-1-0")).to_have_text("600")
 
 
 def test_the_stretch_in_view_is_the_one_that_was_typed_and_has_a_way_back(visit):

@@ -173,7 +173,10 @@ def _try_column(lifetimes: Lifetimes, name: str, kept: Bools, wanted: bool) -> R
     if not test.df:
         return NOTHING_TO_COMPARE
     wary = cautious(test, groups)
-    return RankedColumn(name, split, test, wary.p_value, -wary.log_p_value, _sampled_curves(groups))
+    # Of dates, the latest matter most, and are seldom among the largest.
+    has_dates = lifetimes.columns[name].dates is not None
+    drawn = dict(list(groups.items())[-_SAMPLED_GROUPS:]) if has_dates else groups
+    return RankedColumn(name, split, test, wary.p_value, -wary.log_p_value, _sampled_curves(drawn))
 
 
 def _sampled_curves(groups: dict[str, Counts]) -> SampledCurves:

@@ -18,6 +18,7 @@ from kmdash.figures.text import text_width
 from kmdash.findings.provenance import drawn_note
 from kmdash.findings.topics import Topic, applying
 from kmdash.results.frames import comparison_frame, fits_frame, log_rank_frame, summary_frame
+from kmdash.results.largest_gap import GapSearch
 from kmdash.results.life_tables import condensed, life_table
 from kmdash.results.memo import attempt
 from kmdash.results.study import Study
@@ -92,12 +93,12 @@ def _of_topic(topic: Topic, frame_of: Callable[[Study], pd.DataFrame], study: St
 
 def _comparisons(study: Study) -> _Sheet:
     note = "Each group against the reference. The gap and the time gained are those at the horizon."
-    return comparison_frame(study), " ".join([note, *drawn_note(study)])
+    return comparison_frame(study), " ".join([note, *drawn_note(study, GapSearch(study).added)])
 
 
 def _tests(study: Study) -> _Sheet:
     return log_rank_frame(study), " ".join(
-        ["Log-rank tests or, if adjusted, Wald's.", *drawn_note(study)]
+        ["Log-rank tests or, if adjusted, Wald's.", *drawn_note(study, GapSearch(study).added)]
     )
 
 

@@ -19,7 +19,8 @@ from kmdash.figures.text import LONGEST_LABEL
 from kmdash.figures.thinning import times_to_draw
 from kmdash.palette import GROUP_COLOURS, NEUTRAL
 from kmdash.results.adjusting import Adjusted
-from kmdash.results.comparison import Comparison, Contrast
+from kmdash.results.comparison import Comparison
+from kmdash.results.contrast import Contrast
 from kmdash.wording import Wording, number_cell
 
 _MOST_CURVES = 6

@@ -28,7 +28,8 @@ from kmdash.figures.parts import (
 from kmdash.figures.roles import Role
 from kmdash.figures.thinning import steps_to_draw
 from kmdash.palette import NEUTRAL
-from kmdash.results.comparison import Comparison, Contrast
+from kmdash.results.comparison import Comparison
+from kmdash.results.contrast import Contrast
 from kmdash.results.study import ShownGroup
 from kmdash.wording import Wording, aligned, number_cell
 

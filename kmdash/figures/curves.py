@@ -14,7 +14,7 @@ from kmdash.figures.parts import Caption, Labels, Part, PlacedText, Rule, Series
 from kmdash.figures.roles import Role
 from kmdash.figures.text import shortened
 from kmdash.palette import NEUTRAL
-from kmdash.results.comparison import Contrast
+from kmdash.results.contrast import Contrast
 from kmdash.results.largest_gap import GapSearch
 from kmdash.results.study import MOST_TOLD_APART, ShownGroup, Study
 

@@ -7,7 +7,8 @@ from kmcore.regression.standardising import AdjustedGap
 from kmdash.figures.adjusted import adjusted_figure
 from kmdash.findings.finding import Finding, KeyFigure, TextTable, key_figure
 from kmdash.results.adjusting import Adjusted
-from kmdash.results.comparison import Comparison, Contrast, is_clear
+from kmdash.results.comparison import Comparison, is_clear
+from kmdash.results.contrast import Contrast
 from kmdash.results.significance import SignificanceTests
 from kmdash.wording import Wording, in_points, number_cell, p_text
 
@@ -56,17 +57,17 @@ def adjusted_finding(comparison: Comparison, tests: SignificanceTests, held: Adj
 
 
 def _verdict(comparison: Comparison, lead: Contrast, held: Adjusted, words: Wording) -> str:
-    lead = lead if lead.difference().value >= 0 else lead.reversed()
     gap, strict = held.gap(lead), held.gap(lead, comparison.strict_level)
     assert gap
     assert strict
     columns, remains = listed(held.models.columns), is_clear(strict.adjusted)
     before, after = 100 * lead.difference().value, 100 * gap.adjusted.value
-    places = 0 if before >= 3 else 1
+    places = 0 if abs(before) >= 3 else 1
+    observed_side = "behind" if round(before, places) < 0 else "ahead of"
     side = "behind" if round(after, places) < 0 else "ahead"
     sizes = (
-        f"At {words.at(lead.horizon)}, “{lead.line.spoken}” are {before:.{places}f} points ahead "
-        f"of “{lead.reference.spoken}”; adjusted, {abs(after):.{places}f} {side}."
+        f"At {words.at(lead.horizon)}, “{lead.line.spoken}” are {abs(before):.{places}f} points "
+        f"{observed_side} “{lead.reference.spoken}”; adjusted, {abs(after):.{places}f} {side}."
     )
     if _part(comparison, lead, gap).known:
         return f"{part_sentence(gap.part, remains, columns)} {sizes}"

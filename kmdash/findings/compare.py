@@ -3,15 +3,20 @@
 from dataclasses import replace
 
 from kmcore import Estimate
+from kmcore.compare import enough_at_risk
 from kmcore.display import listed
 from kmcore.estimate import UNKNOWN
 from kmdash.figures.compare import Measure, forest_figure, gap_figure
 from kmdash.findings.adjusted import adjusted_finding
+from kmdash.findings.curves import by_splits
 from kmdash.findings.finding import Finding, KeyFigure, TextTable, key_figure
+from kmdash.findings.provenance import drawn_note
 from kmdash.findings.sensitivity import sensitivity_sentence
-from kmdash.findings.verdict import retention_verdict, time_verdict
+from kmdash.findings.verdict import gap_verdict, retention_verdict, time_verdict
 from kmdash.results.adjusting import unused_columns
-from kmdash.results.comparison import Comparison, Contrast, compare, is_clear
+from kmdash.results.comparison import Comparison, compare, is_clear
+from kmdash.results.contrast import Contrast
+from kmdash.results.largest_gap import GapSearch
 from kmdash.results.significance import SignificanceTests
 from kmdash.results.study import Study
 from kmdash.wording import Wording, capitalised, in_points, number_cell, p_text, share_cell
@@ -20,8 +25,7 @@ NOT_A_CAUSE = "This shows who stays longer, not why: the groups may differ in ot
 
 
 def compare_title(study: Study) -> str:
-    by = f", by {listed([split.column for split in study.splits])}" if study.splits else ""
-    return f"Who stays longer{by}"
+    return f"Who stays longer{by_splits(study)}"
 
 
 def compare_finding(study: Study) -> Finding:
@@ -33,7 +37,10 @@ def compare_finding(study: Study) -> Finding:
     unused = unused_columns(study)
     notes = [f"Not adjusted for {name}. {why}" for name, why in unused.items()]
     verdict = f"Not adjusted for {listed(unused)}. {finding.verdict}" if unused else finding.verdict
-    return replace(finding, verdict=verdict, notes=[*notes, *finding.notes, NOT_A_CAUSE])
+    if added := GapSearch(study).added:
+        notes[:0] = drawn_note(study, added)
+    notes += [*finding.notes, NOT_A_CAUSE]
+    return replace(finding, verdict=verdict, notes=notes, shows_every_group=bool(added))
 
 
 def _observed_finding(comparison: Comparison, tests: SignificanceTests) -> Finding:
@@ -48,7 +55,11 @@ def _observed_finding(comparison: Comparison, tests: SignificanceTests) -> Findi
             names, retention, time, _ = figures
             figures = [names, time, retention]
         elif lead and not is_clear(lead.difference(comparison.strict_level)):
-            verdict += f" {sensitivity_sentence(lead, comparison.strict_level, words)}"
+            elsewhere = GapSearch(tests.study).largest
+            if elsewhere and not _is_same_gap(elsewhere, lead):
+                verdict += f" A clear gap lies elsewhere. {gap_verdict(elsewhere, words, True)}"
+            else:
+                verdict += f" {sensitivity_sentence(lead, comparison.strict_level, words)}"
         if unsteady := [c.line.name for c in comparison.contrasts if reasons[c.line.label]]:
             notes.append(
                 f"For {listed(unsteady)}, one hazard ratio does not hold throughout "
@@ -70,6 +81,10 @@ def gap_finding(study: Study) -> Finding:
         gap_figure(comparison, words),
         notes=[interval] if words.has_intervals else [],
     )
+
+
+def _is_same_gap(first: Contrast, second: Contrast) -> bool:
+    return first in (second, second.reversed())
 
 
 def _unsteady(contrast: Contrast, comparison: Comparison, tests: SignificanceTests) -> str | None:
@@ -126,7 +141,7 @@ def _key_figures(
     words = tests.study.words
     figures = [
         KeyFigure(
-            "Widest gap" if len(tests.study.drawn) > 2 else "Compared",
+            "Widest gap" if len(tests.lines) > 2 else "Compared",
             lead.line.name,
             f"against {lead.reference.name}",
         ),
@@ -155,7 +170,8 @@ def _table(
     comparison: Comparison, ratios: dict[str, Estimate], tests: SignificanceTests
 ) -> TextTable:
     words, horizon, reference = tests.study.words, comparison.horizon, comparison.reference
-    own_share = share_cell(reference.curve.at(horizon)) if comparison.comparable else "–"
+    has_share = enough_at_risk(reference.counts, horizon)
+    own_share = share_cell(reference.curve.at(horizon)) if has_share else "–"
     rows = [[reference.name, own_share, "reference", "reference", "reference" if ratios else "–"]]
     for contrast in comparison.contrasts:
         ratio = ratios.get(contrast.line.label, UNKNOWN)

@@ -11,22 +11,21 @@ from kmdash.findings.money import money_figures
 from kmdash.findings.provenance import drawn_note
 from kmdash.findings.summary import median_moment, median_range, summary_table
 from kmdash.findings.verdict import gap_verdict, outlier_verdict
-from kmdash.results.comparison import Contrast
+from kmdash.results.contrast import Contrast
 from kmdash.results.largest_gap import GapSearch
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.study import Study
 from kmdash.wording import capitalised
 
 
 def curves_finding(study: Study) -> Finding:
     panels, search = _has_panels(study), GapSearch(study)
-    added = [line for line in search.named if line not in study.drawn]
     return Finding(
         _verdict(study, search),
         curves_chart(study, search=search),
         money_figures(study) if study.amount else _key_figures(study, len(search.drawn)),
-        _notes(study, search, panels, added),
+        _notes(study, search, panels),
         summary_table(study, search.drawn),
-        shows_every_group=(panels and not study.display.picked) or bool(added),
+        shows_every_group=(panels and not study.display.picked) or bool(search.added),
     )
 
 
@@ -41,11 +40,15 @@ def _has_panels(study: Study) -> bool:
 
 
 def curves_title(study: Study) -> str:
-    names = [_split_name(study, split) for split in study.splits]
-    by = f", by {listed(names)}" if names else ""
     words, what = study.words, "take to return" if study.as_read.ends_in_return else "stay"
     subject = f"{words.amount} is kept" if words.amount else f"{words.people} {what}"
-    return (study.data.naming.title or f"How long {subject}{by}") + words.counting
+    return (study.data.naming.title or f"How long {subject}{by_splits(study)}") + words.counting
+
+
+def by_splits(study: Study) -> str:
+    """The end of a title, such as ", by start month"."""
+    names = [_split_name(study, split) for split in study.splits]
+    return f", by {listed(names)}" if names else ""
 
 
 def _split_name(study: Study, split: Split) -> str:
@@ -131,7 +134,7 @@ def _key_figures(study: Study, drawn: int) -> list[KeyFigure]:
     ]
 
 
-def _notes(study: Study, search: GapSearch, panels: bool, added: list[ShownGroup]) -> list[str]:
+def _notes(study: Study, search: GapSearch, panels: bool) -> list[str]:
     display, groups = study.display, study.groups
     notes = [f"{group.label} has no curve. {group.problem}" for group in groups if group.problem]
     notes += [f"{line.name}: {line.curve.note}" for line in study.drawn if line.curve.note]
@@ -149,11 +152,8 @@ def _notes(study: Study, search: GapSearch, panels: bool, added: list[ShownGroup
         if len(study.lines) > MOST_PANELS:
             notes.append(f"Showing the first {MOST_PANELS} of {len(groups):,} groups.")
         return notes
-    if added:
-        notes[:0] = [
-            f"{note.removesuffix('.')}, and {listed(line.name for line in added)}."
-            for note in drawn_note(study)
-        ]
+    if search.added:
+        notes[:0] = drawn_note(study, search.added)
     if display.shows("fits"):
         failures: dict[str, list[str]] = {}
         for line in study.drawn:

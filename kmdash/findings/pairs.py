@@ -9,7 +9,8 @@ from kmdash.wording import p_text
 
 
 def pairs_finding(study: Study) -> Finding:
-    tests, names = SignificanceTests(study), {line.label: line.name for line in study.drawn}
+    tests = SignificanceTests(study)
+    names = {line.label: line.name for line in tests.lines}
     rows = [
         [f"{names[pair.first]} against {names[pair.second]}", *_cells(pair, tests)]
         for pair in tests.pairs()

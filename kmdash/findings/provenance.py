@@ -1,12 +1,14 @@
 """What the results rest on: the data, the filters, the rows set aside and the method."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from kmcore.display import counted, listed, number
 from kmcore.grouping import Filter
 from kmcore.inputs.report import BLANK_ROW
 from kmcore.lifetimes import Lifetimes
-from kmdash.results.study import Study
+from kmdash.results.study import ShownGroup, Study
 
 UPPER_BOUND = "Upper bound: rising counts were capped"
 
@@ -58,13 +60,14 @@ def outcome_warning(study: Study, is_by_group: bool) -> str:
     )
 
 
-def drawn_note(study: Study) -> list[str]:
+def drawn_note(study: Study, added: Sequence[ShownGroup] = ()) -> list[str]:
     """Says so when only some of the groups are shown."""
     if len(study.drawn) == len(study.lines):
         return []
     kind = "latest" if study.groups.are_date_cohorts else "largest"
     which = f"{len(study.drawn)}" if study.display.picked else f"the {len(study.drawn)} {kind}"
-    return [f"Showing {which} of {len(study.groups):,} groups."]
+    also = f", and {listed(line.name for line in added)}" if added else ""
+    return [f"Showing {which} of {len(study.groups):,} groups{also}."]
 
 
 def caveats(study: Study) -> list[str]:

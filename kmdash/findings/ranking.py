@@ -76,6 +76,11 @@ def column_verdict(entry: RankedColumn, words: Wording) -> str:
 
 def _verdict(ranked: list[RankedColumn], held: HeldEqual, words: Wording) -> str:
     clear = [entry.column for entry in ranked if _is_clear(entry, words)]
+    if len(ranked) == 1:
+        only = f"The only column to try, {ranked[0].column},"
+        if clear:
+            return f"{only} splits the curves by more than chance could."
+        return f"{only} splits the curves no more than chance could. Smaller gaps may still exist."
     tried = f"Of the {counted(len(ranked), 'column')} tried,"
     still = listed(held.clear, 3)
     matter = "matters" if len(held.clear) == 1 else "matter"
@@ -85,7 +90,7 @@ def _verdict(ranked: list[RankedColumn], held: HeldEqual, words: Wording) -> str
             return f"{opening} With the others held equal, {still} {matter}."
         return f"{opening} Smaller gaps may still exist."
     opening = f"{tried} {clear[0]} splits the curves most clearly."
-    if len(ranked) == 1 or not held.p_values:
+    if not held.p_values:
         return opening
     if held.clear:
         return f"{opening} With the others held equal, {still} still {matter}."

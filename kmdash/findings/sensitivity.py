@@ -4,7 +4,7 @@ import math
 
 from kmcore.compare import sensitivity
 from kmcore.display import number
-from kmdash.results.comparison import Contrast
+from kmdash.results.contrast import Contrast
 from kmdash.wording import Wording
 
 
@@ -17,9 +17,9 @@ def sensitivity_sentence(contrast: Contrast, level: float, words: Wording) -> st
     people = sum(curve.counts.people for curve in curves)
     needed = float(f"{found.people_needed:.2g}")
     could = (
-        f"would probably have shown a gap of {number(100 * found.detectable_gap, 2)} points"
+        f"are enough to detect a gap of about {number(100 * found.detectable_gap, 2)} points"
         if found.detectable_gap < 1
-        else "could hardly have shown any gap"
+        else "are too few to detect any gap"
     )
     return (
         f"These {number(people)} {words.people} {could}; about {number(needed)} would settle "

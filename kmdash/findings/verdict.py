@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 from kmcore import Estimate
+from kmcore.compare import enough_at_risk
 from kmcore.display import percent
-from kmdash.results.comparison import Comparison, Contrast, is_clear
+from kmdash.results.comparison import Comparison, is_clear
+from kmdash.results.contrast import Contrast
 from kmdash.results.study import ShownGroup
 from kmdash.wording import Wording, aligned, in_points
 
@@ -85,6 +87,11 @@ def _ending(gap: Estimate, amounts: list[str], units: str, is_real: bool, words:
 
 
 def _nothing_to_compare(comparison: Comparison, words: Wording) -> str:
+    if enough_at_risk(comparison.reference.counts, comparison.horizon):
+        return (
+            f"At {words.at(comparison.horizon)}, only “{comparison.reference.spoken}” has enough "
+            f"{words.people} at risk to compare. Try an earlier time or larger groups."
+        )
     return (
         f"At {words.at(comparison.horizon)}, too few {words.people} are at risk to compare "
         f"“{comparison.reference.spoken}” with another group. Try an earlier time, another "

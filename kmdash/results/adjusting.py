@@ -6,7 +6,7 @@ from kmcore.compare.ranking import why_unusable
 from kmcore.regression import Adjustment, adjust
 from kmcore.regression.adjusting import MAX_ADJUSTED_GROUPS
 from kmcore.regression.standardising import AdjustedGap, Standardised
-from kmdash.results.comparison import Contrast
+from kmdash.results.contrast import Contrast
 from kmdash.results.groups import Groups
 from kmdash.results.ranking import ranking
 from kmdash.results.study import Study

@@ -1,47 +1,14 @@
 """Groups against a reference at one horizon."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from propcache.api import cached_property
 
-from kmcore import Curve, DataError, Estimate
-from kmcore.compare import enough_at_risk, retention_difference, time_gained
-from kmcore.estimate import UNKNOWN
+from kmcore import DataError, Estimate
+from kmcore.compare import enough_at_risk
+from kmdash.results.contrast import Contrast
+from kmdash.results.largest_gap import GapSearch
 from kmdash.results.study import ShownGroup, Study
-
-
-@dataclass(frozen=True)
-class Contrast:
-    line: ShownGroup
-    reference: ShownGroup
-    horizon: float
-
-    @cached_property
-    def obstacle(self) -> str | None:
-        """Why the two cannot be compared at this horizon, if they cannot."""
-        for line, whose in ((self.line, ""), (self.reference, "reference has ")):
-            if not enough_at_risk(line.counts, self.horizon):
-                reached = line.counts.last_time >= self.horizon
-                return f"{whose}too few at risk" if reached or whose else "too new"
-        return None
-
-    def difference(self, level: float | None = None) -> Estimate:
-        if self.obstacle:
-            return UNKNOWN
-        return retention_difference(*self._curves(level), self.horizon)
-
-    def time_gained(self, level: float | None = None) -> Estimate:
-        if self.obstacle:
-            return UNKNOWN
-        own, other = self._curves(level)
-        return self.line.group.memo(time_gained, own, other, self.horizon, slot=own.level)
-
-    def reversed(self) -> "Contrast":
-        return replace(self, line=self.reference, reference=self.line)
-
-    def _curves(self, level: float | None) -> tuple[Curve, Curve]:
-        level = level or self.line.level
-        return self.line.group.curve(level), self.reference.group.curve(level)
 
 
 @dataclass(frozen=True)
@@ -74,13 +41,14 @@ class Comparison:
 
 
 def compare(study: Study) -> Comparison:
-    """The drawn groups against the chosen reference: by default the largest, or oldest cohort."""
-    lines, settings = study.drawn, study.view.comparing
+    """Those on the curves chart against the reference: by default the largest, or oldest cohort."""
+    search, settings = GapSearch(study), study.view.comparing
+    lines = search.drawn
     if len(lines) < 2:
         raise DataError(
             "There is only one group. Choose a column to group by, to compare its values."
         )
-    horizon = settings.horizon or study.usual_horizon
+    horizon = settings.horizon or usual_horizon(search)
     reference = max(
         lines,
         key=lambda line: (
@@ -91,6 +59,14 @@ def compare(study: Study) -> Comparison:
     )
     others = [Contrast(line, reference, horizon) for line in lines if line is not reference]
     return Comparison(reference, horizon, others)
+
+
+def usual_horizon(search: GapSearch) -> float:
+    """The study's, unless that would leave out a group that the sentence over the curves names."""
+    usual, found = search.study.usual_horizon, search.largest or search.outlier
+    if found and not all(enough_at_risk(line.counts, usual) for line in search.named):
+        return found.horizon
+    return usual
 
 
 def is_clear(difference: Estimate) -> bool:

@@ -6,7 +6,8 @@ import pandas as pd
 
 from kmcore import DataError
 from kmcore.estimate import UNKNOWN
-from kmdash.results.comparison import Contrast, compare, is_clear
+from kmdash.results.comparison import compare, is_clear
+from kmdash.results.contrast import Contrast
 from kmdash.results.forecasts import Forecasts
 from kmdash.results.memo import attempt
 from kmdash.results.significance import SignificanceTests
@@ -63,7 +64,8 @@ def _p_values(contrast: Contrast, tests: SignificanceTests) -> dict[str, float]:
 
 def log_rank_frame(study: Study) -> pd.DataFrame:
     """The test of all groups, and of each pair of those drawn."""
-    tests, names = SignificanceTests(study), {line.label: line.name for line in study.drawn}
+    tests = SignificanceTests(study)
+    names = {line.label: line.name for line in tests.lines}
     if len(study.lines) < 2 or not tests.are_possible:
         raise DataError("Tests need two or more groups, of known sizes.")
     within = ", ".join(tests.adjusted_for) or None

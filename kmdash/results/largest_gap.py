@@ -8,7 +8,7 @@ from propcache.api import cached_property
 
 from kmcore.arrays import Floats, Ints
 from kmcore.estimate import z_score
-from kmdash.results.comparison import Contrast
+from kmdash.results.contrast import Contrast
 from kmdash.results.groups import Group
 from kmdash.results.shares import Shares, lead_in_errors, lead_over_the_rest, shares_at
 from kmdash.results.study import MOST_TOLD_APART, ShownGroup, Study
@@ -95,6 +95,11 @@ class GapSearch:
         """The study's, and those that are named."""
         labels = {line.label for line in [*self.study.drawn, *self.named]}
         return [line for line in self.lines if line.label in labels]
+
+    @cached_property
+    def added(self) -> list[ShownGroup]:
+        """Those that are drawn only because they are named."""
+        return [line for line in self.named if line not in self.study.drawn]
 
     @cached_property
     def too_new(self) -> list[ShownGroup]:

@@ -12,7 +12,8 @@ from kmcore.compare.significance import holm
 from kmcore.estimate import UNKNOWN
 from kmcore.follow_up import HANDFUL
 from kmdash.results.adjusting import Adjusted, adjusted
-from kmdash.results.comparison import Contrast
+from kmdash.results.contrast import Contrast
+from kmdash.results.largest_gap import GapSearch
 from kmdash.results.study import ShownGroup, Study
 
 
@@ -23,6 +24,11 @@ class SignificanceTests:
     @property
     def are_possible(self) -> bool:
         return self.study.words.has_intervals
+
+    @cached_property
+    def lines(self) -> list[ShownGroup]:
+        """The groups that are compared."""
+        return GapSearch(self.study).drawn
 
     @cached_property
     def adjusted(self) -> Adjusted | None:
@@ -49,7 +55,7 @@ class SignificanceTests:
         label, level = reference.label, reference.level
         if self.adjusted:
             models = self.adjusted.models
-            others = (line.label for line in self.study.drawn if line.label != label)
+            others = (line.label for line in self.lines if line.label != label)
             return {other: models.ratio(other, label, level) for other in others}
         ratios = self.study.memo(hazard_ratios, self._groups, label, level)
         return {
@@ -59,7 +65,7 @@ class SignificanceTests:
 
     def pairs(self) -> list[Pair[str]]:
         """Of the drawn groups: log-rank tests or, when adjusting, Wald's tests."""
-        labels = [line.label for line in self.study.drawn]
+        labels = [line.label for line in self.lines]
         if not self.adjusted:
             return self.study.memo(pairwise_log_rank, {each: self._groups[each] for each in labels})
         pairs = list(combinations(labels, 2))

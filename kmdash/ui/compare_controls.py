@@ -3,20 +3,21 @@
 import streamlit as st
 
 from kmdash.results.adjusting import adjustable_columns, adjusted
-from kmdash.results.comparison import compare
+from kmdash.results.comparison import compare, usual_horizon
+from kmdash.results.largest_gap import GapSearch
 from kmdash.results.reasons import ReasonShares, offered_columns
 from kmdash.results.study import Study
 from kmdash.ui import fields, show
 
 
 def comparison_controls(study: Study) -> None:
-    comparison = compare(study)
+    comparison, search = compare(study), GapSearch(study)
     with st.container(horizontal=True):
-        names = {line.label: line.name for line in study.drawn}
+        names = {line.label: line.name for line in search.drawn}
         fields.choice(
             "Compare against", "comparing.reference", names, comparison.reference.label, width=240
         )
-        _horizon(study)
+        _horizon(study, usual_horizon(search))
         if columns := adjustable_columns(study):
             fields.choices(
                 "Adjust for",
@@ -39,9 +40,9 @@ def reason_controls(study: Study) -> None:
         if len(columns := offered_columns(study)) > 1:
             current = ReasonShares(study).column
             fields.choice("Reasons from", "comparing.reason_column", columns, current, width=240)
-        _horizon(study)
+        _horizon(study, study.usual_horizon)
 
 
-def _horizon(study: Study) -> None:
+def _horizon(study: Study, usual: float) -> None:
     label = f"Horizon, in {study.words.units}"
-    fields.time(label, "comparing.horizon", f"{study.usual_horizon:g}", width=180)
+    fields.time(label, "comparing.horizon", f"{usual:g}", width=180)

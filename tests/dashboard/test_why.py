@@ -86,8 +86,8 @@ def test_what_the_data_could_have_shown():
     # and 100 × (27.2 / 5)² = 2,960.
     rows = [("a", 6, 1, 20), ("a", 12, 0, 30), ("b", 6, 1, 22), ("b", 12, 0, 28)]
     assert told("comparison", study_of(counted(*rows))).verdict.endswith(
-        "These 100 people would probably have shown a gap of 27 points; about 3,000 would settle "
-        "one of 5."
+        "These 100 people are enough to detect a gap of about 27 points; about 3,000 would "
+        "settle one of 5."
     )
 
 

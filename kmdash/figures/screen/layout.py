@@ -84,6 +84,7 @@ def axis_settings(axis: Axis) -> Settings:
         # Given as values, plotly would read some names as dates or numbers.
         ticks = axis.named_ticks()
         settings |= {"tickvals": list(ticks), "ticktext": [*map(literal, ticks.values())]}
+        settings["ticklabelstandoff"] = 5  # The first name keeps clear of the other axis's 0.
     elif axis.step:
         settings |= {"tickmode": "linear", "tick0": 0, "dtick": axis.step}
     elif axis.most_ticks:

@@ -21,6 +21,7 @@ FEWEST_TO_JUDGE = 20
 _HELD_OUT = 1 / 3
 _MOST_HELD_OUT = 20_000
 _MOST_AGES = 60
+_FIRST_AGES = 24
 _CLEAR_LEAD = NormalDist().inv_cdf(0.975)
 
 
@@ -42,12 +43,16 @@ def ranking_test(
 
     longest = float(people.duration.max(initial=0))
     stride = max(1, math.ceil(longest / ahead / _MOST_AGES))
-    ages = np.arange(0, longest, stride * ahead)[:, None]
+    # A list catches people at any tenure. Listing all at 0 would overweight the briefest stays.
+    first = (rng.integers(_FIRST_AGES, size=len(held)) + 0.5) / _FIRST_AGES * stride * ahead
+    if lifetimes.whole_periods:
+        first -= first % lifetimes.period_length
+    ages = np.arange(0, longest, stride * ahead)[:, None] + first
     is_there = people.duration > ages * (1 + TIE_TOLERANCE)
     if people.entry is not None:
         is_there &= people.entry <= ages * (1 + TIE_TOLERANCE)
     listing, person = np.nonzero(is_there)
-    age, duration = ages[listing, 0], people.duration[person]
+    age, duration = ages[listing, person], people.duration[person]
     left = people.event[person] & (duration <= (age + ahead) * (1 + TIE_TOLERANCE))
     if (leavers := int(left.sum())) < FEWEST_TO_JUDGE:
         raise DataError("Too few have left to test the list on people left out of the fit.")

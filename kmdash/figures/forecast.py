@@ -40,7 +40,7 @@ def projection_figure(forecasts: Forecasts) -> Chart:
     parts: list[Part] = [*Drawing(line, Display(layers=()), words, 0.0, seen).steps()]
     if horizon <= seen:
         return _share_chart(parts, [], _keys(line)[:1], line, words, seen)
-    time = times_between(seen, horizon, line.counts)
+    time = times_between(seen, horizon, forecasts.counts(line))
     value, low, high = forecasts.projection(line, time)
     parts += [
         *_forecast_parts(line, words, time, value, low, high),

@@ -15,6 +15,7 @@ from kmcore.estimate import Band
 from kmcore.lifetimes import Column
 from kmcore.models import Combined, Fit, Forecast, back_test, default_cut, forecast, observed_until
 from kmcore.models.combination import COMBINED
+from kmcore.models.renewals import by_renewal, ends_on_renewals
 from kmcore.units import DAYS_IN, MONTHS_IN
 from kmdash.analysis.settings import Forecasting
 from kmdash.results.groups import FEWEST_LEAVERS
@@ -85,9 +86,29 @@ class Forecasts:
     @cached_property
     def usual_horizon(self) -> float:
         """About twice everyone's follow-up, and round. All groups share it."""
-        seen = observed_until(self.study.everyone.counts) or 1.0
+        seen = observed_until(self.counts(self.study.everyone)) or 1.0
         round_ones = [t for t in round_times(2 * seen, self.study.words.unit) if t >= 1.5 * seen]
         return round_ones[-1] if round_ones else float(f"{2 * seen:.2g}")
+
+    @cached_property
+    def renewal(self) -> float | None:
+        """A month in the unit in view, if the file's dates end only on monthly anniversaries."""
+        study, everyone = self.study, self.study.everyone
+        if not study.lifetimes.from_dates or (unit := study.words.unit) not in MONTHS_IN:
+            return None
+        month = 1 / MONTHS_IN[unit]
+        return month if everyone.group.memo(ends_on_renewals, everyone.counts, month) else None
+
+    @property
+    def period(self) -> float | None:
+        """`renewal`, unless the user has settled whether the times are whole periods."""
+        is_settled = self.study.lifetimes.whole_periods or self.study.timing.whole_periods is False
+        return None if is_settled else self.renewal
+
+    def counts(self, line: ShownGroup) -> Counts:
+        """What the group is forecast from."""
+        period = self.period
+        return line.group.memo(by_renewal, line.counts, period) if period else line.counts
 
     def forecast(self, line: ShownGroup) -> Forecast:
         if 0 < line.counts.left < FEWEST_LEAVERS:
@@ -95,7 +116,7 @@ class Forecasts:
                 f"Only {number(line.counts.left)} {self.study.words.left}, which is too few to "
                 "forecast from."
             )
-        return line.group.memo(forecast, line.counts)
+        return line.group.memo(forecast, self.counts(line))
 
     def fit(self, line: ShownGroup) -> Fit | Combined:
         """The combined forecast, unless the user chose a single model."""
@@ -120,11 +141,12 @@ class Forecasts:
         return Estimate(*(float(part[0]) for part in self.projection(line, self.horizon)))
 
     def cut(self, line: ShownGroup) -> float:
-        return self.settings.cut or line.group.memo(default_cut, line.counts)
+        return self.settings.cut or line.group.memo(default_cut, self.counts(line))
 
     def back_test(self, line: ShownGroup) -> Trial:
         self.forecast(line)
-        return line.group.memo(_trial, line.counts, self.cut(line), self.settings.model or COMBINED)
+        model = self.settings.model or COMBINED
+        return line.group.memo(_trial, self.counts(line), self.cut(line), model)
 
     @cached_property
     def pay_every(self) -> float:

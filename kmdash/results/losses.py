@@ -17,6 +17,7 @@ from kmcore.lifetimes import Lifetimes
 from kmcore.models import Combined, ExpectedLeavers, Fit, expected_leavers, forecast
 from kmcore.models.as_of import active_on, as_known_on, last_day
 from kmcore.models.held_out import RankingTest, ranking_test
+from kmcore.models.renewals import by_renewal
 from kmcore.models.risks import Risks, counts_of, people_in, risks_of
 from kmcore.units import DAYS_IN
 from kmdash.results.forecasts import RANGE_LEVEL, Forecasts
@@ -149,7 +150,7 @@ class Losses:
         """Of the same length as the forecast, oldest first."""
         study, length = self.study, self.periods * self._period_days
         terms = (self.forecasts.study.timing, self.forecasts.pay_every, self.periods, length)
-        return study.memo(_replays, study.as_read, study.groups, *terms)
+        return study.memo(_replays, study.as_read, study.groups, *terms, self.forecasts.period)
 
     @property
     def _fit(self) -> Fit | Combined:
@@ -220,7 +221,7 @@ def _ranking_test(groups: Groups, ahead: float) -> RankingTest:
 
 
 def _replays(
-    as_read: Lifetimes, groups: Groups, timing: Timing, period: float, periods: int, length: float
+    as_read: Lifetimes, groups: Groups, timing: Timing, period: float, periods: int, length: float, renewal: float | None
 ) -> list[Replay]:
     today = last_day(as_read)
     assert today is not None
@@ -237,7 +238,7 @@ def _replays(
             or counts.last_time < period * periods
         ):
             raise DataError("Too little was known then.")
-        combined = forecast(counts).combined
+        combined = forecast(by_renewal(counts, renewal) if renewal else counts).combined
         risks = risks_of(then, known, counts, combined, _start_columns(then))
         found = _expected(combined, risks, active, period, periods)
         happened = active.people @ (ended[active.rows] <= end)

@@ -71,7 +71,6 @@ def cut_control(study: Study) -> None:
 
 def _more(study: Study, own: Callable[[], None] = lambda: None) -> None:
     """The rarely used settings: a question's own, and then those that all questions share."""
-    counts = study.everyone.counts
     box = st.popover("More", icon=":material/tune:", key="more forecast", on_change="rerun")
     if not box.open:  # A control that was made while it was hidden would show its default.
         return
@@ -79,7 +78,10 @@ def _more(study: Study, own: Callable[[], None] = lambda: None) -> None:
         own()
         models = {name: model.title for name, model in MODELS.items()}
         fields.choice("A single model", "forecasting.model", models, placeholder="All combined")
-        if not study.as_read.whole_periods and (counts.whole_periods or counts.has_whole_times):
+        forecasts = Forecasts(study)
+        counts = forecasts.counts(study.everyone)
+        can_be_whole = counts.whole_periods or counts.has_whole_times or forecasts.renewal
+        if can_be_whole and not study.as_read.whole_periods:
             st.toggle(
                 "Whole periods",
                 help=(

@@ -46,10 +46,15 @@ class Wording:
             if size >= least:
                 size, scale = size / (least / 0.9995), letter
                 break
-        text = number(size, 3 if scale else 2) + scale
-        is_word = self.currency[-1:].isalpha()
-        text = f"{text} {self.currency}" if is_word else self.currency + text
+        text = self.with_currency(number(size, 3 if scale else 2) + scale)
         return f"−{text}" if amount < 0 else text
+
+    def with_currency(self, written: str) -> str:
+        """'+1,250' as '+$1,250'."""
+        digits = written.lstrip("+-−")
+        if self.currency[-1:].isalpha():
+            return f"{written} {self.currency}"
+        return written.removesuffix(digits) + self.currency + digits
 
     def quantity(self, value: float, short: bool = False) -> str:
         """A number of people, or an amount of money."""

@@ -20,7 +20,9 @@ def by_renewal(counts: Counts, length: float) -> Counts:
 
     Nobody can leave between two renewals, so the time since the last is no evidence of staying.
     """
-    periods, step = np.unique(np.floor(np.round(counts.time / length, _PLACES)), return_inverse=True)
+    periods, step = np.unique(
+        np.floor(np.round(counts.time / length, _PLACES)), return_inverse=True
+    )
     columns = (counts.entered, counts.events, counts.censored)
     sums = (sum_by(step, np.array(column), len(periods)) for column in columns)
     whole = counts.with_steps(periods * length, *sums)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from kmcore import Curve
 from kmcore.arrays import Floats
 from kmcore.display import percent
 from kmcore.models import MODELS, Fit, residuals
@@ -68,17 +69,17 @@ def back_test_figure(forecasts: Forecasts) -> Chart:
     return _share_chart(parts, labels, _keys(line), line, words, test.time)
 
 
-def residuals_figure(line: ShownGroup, fits: Sequence[Fit], words: Wording) -> Chart:
+def residuals_figure(curve: Curve, fits: Sequence[Fit], words: Wording) -> Chart:
     """How far the curve lies above or below each model, over time."""
     lines = []
     for fit in fits:
-        time, residual = residuals(fit, line.curve)
+        time, residual = residuals(fit, curve)
         points, colour = 100 * residual, model_colour(fit.name)
         hover = Hover(fit.title, [time_row(words, time, Values(points, "points"), "points")])
         lines.append(Series(Role.RESIDUAL, fit.title, time, points, colour, hover=hover))
     end, (low, high) = float(lines[0].x[-1]) or 1.0, extent(lines)
     labels = Labels(Role.END_LABEL, [at_end(each) for each in lines])
-    x = time_axis(words, 0, end, line.counts.is_in_periods)
+    x = time_axis(words, 0, end, curve.counts.is_in_periods)
     y = Axis("Observed less fitted, in points", low, high)
     return Chart([Panel(x, y, [Rule(Role.ZERO, "y", 0), *lines, labels])], 300)
 

@@ -37,8 +37,8 @@ def losses_finding(study: Study) -> Finding:
         f"(range {_reach(found.total)})"
     )
     if losses.amounts is not None:
-        lost = losses.revenue_lost(losses.periods).value
-        verdict += f", and with them {_whole(lost)} of revenue per {losses.forecasts.period_name}"
+        lost = losses.forecasts.money(_whole(losses.revenue_lost(losses.periods).value))
+        verdict += f", and with them {lost} of revenue per {losses.forecasts.period_name}"
     periods = range(1, losses.horizons[-1] + 1)
     names = [_period_name(losses, period) for period in periods]
     axis = _axis_title(losses)
@@ -91,8 +91,8 @@ def _key_figure(losses: Losses, periods: int) -> KeyFigure:
         label += f": {_stretch(start, end)}"
     detail = f"range {_reach(total)}"
     if losses.amounts is not None:
-        lost = losses.revenue_lost(periods)
-        detail += f" · revenue {_whole(lost.value)} ({_reach(lost)})"
+        lost, low, high = map(losses.forecasts.money, map(_whole, losses.revenue_lost(periods)))
+        detail += f" · revenue {lost} ({low} to {high})"
     return KeyFigure(label, _whole(total.value), detail)
 
 
@@ -135,7 +135,8 @@ def _groups_table(losses: Losses) -> TextTable | None:
     if losses.amounts is not None:
         for periods in losses.horizons:
             lost = losses.chances(periods) * np.nan_to_num(losses.amounts)
-            columns[f"Revenue lost in {ahead(losses, periods)}"] = column(lost)
+            amounts = [losses.forecasts.money(each) for each in column(lost)]
+            columns[f"Revenue lost in {ahead(losses, periods)}"] = amounts
         footnote += f" Revenue is what those who leave now pay per {losses.forecasts.period_name}."
     names = [line.name for line in study.drawn] + (["Other groups"] if has_others else [])
     rows = [list(row) for row in zip([*names, "Total"], *columns.values(), strict=True)]
@@ -154,7 +155,7 @@ def _rounded_together(parts: Floats) -> Floats:
 def _axis_title(losses: Losses) -> str:
     period, day = losses.forecasts.period_name, losses.today.day
     if day is None:
-        return f"{capitalised(period)}s from now" if period.isalpha() else f"Periods of {period}"
+        return f"Periods of {period}" if period[0].isdigit() else f"{capitalised(period)}s from now"
     if period != "month":
         return f"{capitalised(period)} ending on"
     return "" if _date(day + 1).day == 1 else f"Month ending on day {_date(day).day} of"

@@ -15,10 +15,10 @@ from kmdash.wording import capitalised
 def models_finding(study: Study) -> Finding:
     forecasts = Forecasts(study)
     line = forecasts.focus
-    fits = list(forecasts.forecast(line).fits.values())
+    found = forecasts.forecast(line)
     return Finding(
         f"How far the observed curve of {who(line, study)} lies from each model.",
-        residuals_figure(line, fits, study.words),
+        residuals_figure(found.curve, list(found.fits.values()), study.words),
         table=_models_table(forecasts, line),
     )
 

@@ -37,16 +37,27 @@ def _verdict(worth: Worth, line: ShownGroup) -> str:
         return (
             f"{start} stay {words.at_most}{stay} {words.units} on average (range {low} to {high})."
         )
-    value, low, high = aligned(worth.value(line))
+    value, low, high = map(forecasts.money, _amounts(worth, worth.value(line)))
     kind = " in margin" if forecasts.settings.margin < 1 else ""
     verdict = f"{start} bring in {words.at_most}{value} each{kind} (range {low} to {high})"
     if cost := forecasts.settings.acquisition_cost:
+        paid = _price(worth, cost, 3)
         if worth.payback(line) is None:
-            return f"{verdict}, which does not pay back their cost of {number(cost)}."
-        return (
-            f"{verdict}, and to pay back their cost of {number(cost)} in {_payback(worth, line)}."
-        )
+            return f"{verdict}, which does not pay back their cost of {paid}."
+        return f"{verdict}, and to pay back their cost of {paid} in {_payback(worth, line)}."
     return f"{verdict}."
+
+
+def _amounts(worth: Worth, estimate: Estimate, signed: bool = False) -> list[str]:
+    """Beside a currency sign, one decimal would look like a slip."""
+    has_one_decimal = 10 <= max(map(abs, estimate)) < 100
+    return aligned(estimate, signed, 2 if worth.forecasts.currency and has_one_decimal else None)
+
+
+def _price(worth: Worth, amount: float, digits: int) -> str:
+    if worth.forecasts.currency and abs(amount) >= 0.1:
+        return worth.forecasts.money(f"{amount:,.2f}".removesuffix(".00"))
+    return worth.forecasts.money(number(amount, digits))
 
 
 def _payback(worth: Worth, line: ShownGroup) -> str:
@@ -67,6 +78,8 @@ def _chart(worth: Worth) -> Chart | None:
     if not groups:
         return None
     cost, title = forecasts.settings.acquisition_cost, "Value so far, for each starter"
+    if forecasts.currency:
+        title += f" ({forecasts.currency})"
     if not worth.is_priced:
         period = forecasts.period_name if forecasts.period_name.isalpha() else "period"
         cost, title = None, f"{capitalised(period)}s begun, for each starter"
@@ -96,7 +109,9 @@ def _table(worth: Worth) -> TextTable:
             return [BEYOND_THE_DATA]
         row = [number_cell(worth.lifetime(line)), percent(1 - worth.observed_share(line))]
         if worth.is_priced:
-            row += [number(worth.revenue(line), 4), number_cell(worth.value(line))]
+            value, low, high = _amounts(worth, worth.value(line))
+            pays = _price(worth, worth.revenue(line), 4)
+            row += [pays, f"{forecasts.money(value)} ({low} to {high})"]
         if has_cost:
             row.append(_payback(worth, line))
         if reference and line.group is not study.groups.everyone:
@@ -127,5 +142,6 @@ def _gap(worth: Worth, line: ShownGroup, reference: ShownGroup) -> str:
     if line.group is reference.group:
         return "reference"
     gap = worth.gap(line, reference)
-    value, low, high = aligned(gap, signed=True)
+    value, low, high = _amounts(worth, gap, signed=True)
+    value = worth.forecasts.money(value)
     return f"{'no clear gap' if gap.lower <= 0 <= gap.upper else value} ({low} to {high})"

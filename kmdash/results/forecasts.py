@@ -12,6 +12,7 @@ from kmcore.arrays import Floats
 from kmcore.compare import round_times
 from kmcore.display import number
 from kmcore.estimate import Band
+from kmcore.inputs.amounts import currency_in
 from kmcore.lifetimes import Column
 from kmcore.models import Combined, Fit, Forecast, back_test, default_cut, forecast, observed_until
 from kmcore.models.combination import COMBINED
@@ -181,6 +182,18 @@ class Forecasts:
                 f"Column '{name}' holds no numbers. Choose one with the amount paid each period."
             )
         return columns[name]
+
+    @cached_property
+    def currency(self) -> str:
+        """The user's sign, or else the one in the revenue column."""
+        study, name = self.study, self.settings.revenue_column
+        texts = []
+        if name is not None and name in study.table.columns:
+            texts = [*study.table[name].sample[:50], name.upper()]
+        return study.data.naming.currency or currency_in(texts)
+
+    def money(self, written: str) -> str:
+        return replace(self.study.words, currency=self.currency).with_currency(written)
 
     @cached_property
     def on_billing_clock(self) -> "Forecasts":

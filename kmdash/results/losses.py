@@ -221,7 +221,13 @@ def _ranking_test(groups: Groups, ahead: float) -> RankingTest:
 
 
 def _replays(
-    as_read: Lifetimes, groups: Groups, timing: Timing, period: float, periods: int, length: float, renewal: float | None
+    as_read: Lifetimes,
+    groups: Groups,
+    timing: Timing,
+    period: float,
+    periods: int,
+    length: float,
+    renewal: float | None,
 ) -> list[Replay]:
     today = last_day(as_read)
     assert today is not None

@@ -20,6 +20,8 @@ from kmdash.results.groups import Groups
 from kmdash.results.study import ShownGroup, Study
 
 _MOSTLY_OBSERVED = 2 / 3
+_CLEARED = 0.9
+"""If more of the leavers than this pay nothing, their amounts were cleared when they left."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +153,10 @@ def _column_means(groups: Groups, column: Column) -> dict[str | None, tuple[floa
     """Among those who have a number, in each group and, under None, over everyone."""
     assert column.numbers is not None
     grouping, values = groups.grouping, column.numbers[column.codes]
-    rows = np.flatnonzero((grouping.codes >= 0) & np.isfinite(values))
+    is_known, left = np.isfinite(values), groups.lifetimes.rows.event
+    if left.any() and np.mean(~is_known[left] | (values[left] == 0)) > _CLEARED:
+        is_known &= ~left | (values != 0)
+    rows = np.flatnonzero((grouping.codes >= 0) & is_known)
     weight = people_in(groups.lifetimes.rows)[rows]
     sums = (
         sum_by(grouping.codes[rows], weight * values[rows] ** power, len(grouping.labels))

@@ -23,6 +23,7 @@ def losses_controls(study: Study) -> None:
 
     def rare() -> None:
         _pay_every_field(forecasts)
+        _currency_field(forecasts)
         if must_ask and not is_unanswered:
             _all_leavers_question(study)
 
@@ -42,6 +43,7 @@ def value_controls(study: Study) -> None:
     def rare() -> None:
         _group_field(forecasts)
         _pay_every_field(forecasts)
+        _currency_field(forecasts)
         if study.words.unit not in DAYS_IN:
             fields.amount("Payments a year", "forecasting.periods_per_year")
         rate = settings.discount_rate
@@ -123,6 +125,10 @@ def _horizon_field(forecasts: Forecasts) -> None:
 def _pay_every_field(forecasts: Forecasts) -> None:
     label = f"Paid every … {forecasts.study.words.units}"
     fields.time(label, "forecasting.pay_every", number(forecasts.usual_pay_every))
+
+
+def _currency_field(forecasts: Forecasts) -> None:
+    st.text_input("Currency sign", max_chars=6, **state.bind("naming.currency", forecasts.currency))
 
 
 def _revenue_fields(forecasts: Forecasts) -> None:

@@ -22,6 +22,7 @@ def people_list(topic: Topic, study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.lead(finding))
         show.download_csv("Download the list", partial(next_to_leave, study), f"next {length}")
+    sign = f" ({losses.forecasts.currency})" if losses.forecasts.currency else ""
     numbers = st.column_config.NumberColumn
     columns = {
         "rank": numbers("Rank"),
@@ -29,8 +30,8 @@ def people_list(topic: Topic, study: Study) -> None:
         "row_in_file": numbers("Row in the file", format="plain"),
         tenure_column(study): numbers(f"Tenure, {study.words.units}"),
         CHANCE: numbers(f"Chance, next {length}", format="percent", step=0.001),
-        AMOUNT: numbers(f"Pays per {period}", format="%,.2f"),
-        LOSS: numbers("Expected loss", format="%,.2f"),
+        AMOUNT: numbers(f"Pays per {period}{sign}", format="%,.2f"),
+        LOSS: numbers(f"Expected loss{sign}", format="%,.2f"),
         "raised_by": "What raises it most",
     }
     frame = next_to_leave(study, _MOST_SHOWN)

@@ -414,3 +414,77 @@ def test_odd_files_give_sound_text_or_a_sentence(name):
             texts.append(str(error))
     assert texts
     assert not re.findall(r"\bnan\b|\binf\b|[-−]0(?:\.0+)?(?![\d.])|about under", " ".join(texts))
+
+
+def alike_cohorts():
+    """Twelve identical cohorts, billed monthly: as dates, and as a triangle."""
+    there = [140, 112, 98, 87, 78, 71, 66, 62, 57, 55, 52, 49]
+    rows, table = (
+        ["id,start date,end date"],
+        [f"Cohort,{','.join(f'Month {n}' for n in range(12))}"],
+    )
+    for month in range(1, 13):
+        seen = there[: 13 - month]
+        table.append(",".join([f"2025-{month:02}", *map(str, seen), *[""] * (month - 1)]))
+        for person in range(140):
+            day, paid = 1 + person % 28, sum(person < each for each in seen)
+            end = f"2025-{month + paid:02}-{day:02}" if paid < len(seen) else ""
+            rows.append(f"{month}-{person},2025-{month:02}-{day:02},{end}")
+    return [study_of("\n".join(lines), splits=()) for lines in (rows, table)]
+
+
+def test_monthly_billing_forecasts_alike_as_dates_and_as_a_triangle():
+    dates, triangle = alike_cohorts()
+    for unit in "month", "year":
+        for topic in "value", "projection", "back-test":
+            one, other = (told(topic, each.in_unit(unit)) for each in (dates, triangle))
+            assert (one.verdict, one.table) == (other.verdict, other.table)
+    lost = [Losses(each).expected(3).total.value for each in (dates, triangle)]
+    assert lost[0] == pytest.approx(lost[1], rel=0.02)
+    exact = dates.having("whole_periods", False)
+    assert told("projection", exact).verdict != told("projection", dates).verdict
+
+
+def test_the_ranking_test_is_not_flattered_by_stays_too_brief_to_be_listed():
+    rng, size = np.random.default_rng(15), 20_000
+    is_trial, followed = rng.random(size) < 0.3, rng.uniform(0, 36, size)
+    life = rng.exponential(np.where(is_trial, 0.7, 30))
+    frame = pd.DataFrame(
+        {
+            "customer": [f"P{n}" for n in range(size)],
+            "months": np.minimum(life, followed).round(3),
+            "churned": (life <= followed).astype(int),
+            "plan": np.where(is_trial, "trial", "paid"),
+        }
+    )
+    listed = next_to_leave(whole := study(frame))
+    goes = (life <= followed + 3)[listed.identifier.str[1:].astype(int)]
+    truth = goes[: len(goes) // 10].sum() / goes.sum()
+    # Earlier lists held a few more newcomers than today's. Listing all at tenure 0 gives a half.
+    assert Losses(whole).ranking_test().top_share == pytest.approx(truth, abs=0.08)
+
+
+def test_fees_that_were_cleared_on_leaving_do_not_lower_the_value():
+    frame = people(16, fees=(50, 50))
+    cleared = frame.assign(fee=frame.fee.where(frame.churned == 0, 0))
+    table = told("value", study(cleared, splits=BY_PLAN, forecasting__revenue_column="fee")).table
+    assert [cells(table)[plan]["Pays per month"] for plan in "ab"] == ["50", "50"]
+
+
+def test_amounts_carry_the_files_sign_or_the_users():
+    frame = people(17, fees=("€50", "€10"))
+    terms = {"forecasting__revenue_column": "fee", "forecasting__acquisition_cost": 60}
+    euros = study(frame, splits=BY_PLAN, **terms)
+    lost, worth = told("leavers", euros), told("value", euros)
+    assert re.search(r"with them €[\d,]+ of revenue", lost.verdict)
+    assert re.search(r"revenue €[\d,]+ \(€[\d,]+ to €[\d,]+\)", lost.key_figures[0].detail)
+    assert cells(lost.table)["Total"]["Revenue lost in 3 months"].startswith("€")
+    assert re.search(r"bring in €\d\d\.\d\d each \(range €.*cost of €60", worth.verdict)
+    assert cells(worth.table)["a"]["Pays per month"] == "€50"
+    assert any(re.match(r"[+−]€\d", row[-1]) for row in worth.table.rows)
+    assert "cost of 60 CHF" in told("value", study(frame, naming__currency="CHF", **terms)).verdict
+
+
+def test_the_axis_of_a_file_without_a_unit():
+    nameless = study(people(18).rename(columns={"months": "tenure"}))
+    assert told("leavers", nameless).chart.panels[0].x.title == "Time units from now"

@@ -125,7 +125,7 @@ def test_a_moments_caption_keeps_clear_of_the_curves_on_a_slide():
 def test_the_deck_draws_residuals_about_a_rule_at_zero():
     study = study_named("TV show")
     fit = Forecasts(study).forecast(study.everyone).fits["exponential"]
-    (native,) = charts_of(slide_of(residuals_figure(study.everyone, [fit], study.words)))
+    (native,) = charts_of(slide_of(residuals_figure(study.everyone.curve, [fit], study.words)))
     assert {height for _, height in points_of(native, "rule")} == {0}
     # 1,650 of 2,000 stayed through day 1, and the fitted rate is 0.18678 a day.
     residual = dict(points_of(native, "Exponential"))[1]

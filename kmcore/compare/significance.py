@@ -17,7 +17,8 @@ class ChiSquare(NamedTuple):
     def p_value(self) -> float:
         from scipy.special import chdtrc  # Here, to keep start-up quick.
 
-        return float(chdtrc(self.df, self.statistic)) if self.df else 1.0
+        # Where groups are identical, rounding can leave the statistic just below 0.
+        return float(chdtrc(self.df, max(self.statistic, 0))) if self.df else 1.0
 
     @property
     def log_p_value(self) -> float:

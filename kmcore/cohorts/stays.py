@@ -25,15 +25,16 @@ class Stays(Immutable):
     as_of: int
     grain: str = "day"
     """The unit in which the dates are known."""
+    omits_last_period: bool = False
+    """Whether the file's last period is left out, because some were not yet due to pay in it."""
 
     def take(self, rows: Ints | Bools) -> "Stays":
         if rows.dtype == bool and rows.all():
             return self
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
         start, seen_from, end = self.start[rows], self.seen_from[rows], self.end[rows]
-        return Stays(
-            start, seen_from, end, self.left[rows], self.count[rows], self.as_of, self.grain
-        )
+        left, count = self.left[rows], self.count[rows]
+        return replace(self, start=start, seen_from=seen_from, end=end, left=left, count=count)
 
     def weighted(self, weight: Floats) -> "Stays":
         return replace(self, count=self.count * weight)
@@ -42,14 +43,19 @@ class Stays(Immutable):
         """Like rows as one, where a slot for each pair of days takes less room than the rows."""
         first = int(self.start.min())
         span = int(self.end.max()) - first + 1
-        if span**2 > 4 * len(self.start) or (self.seen_from != self.start).any():
+        if (
+            span**2 > 4 * len(self.start)
+            or (self.seen_from != self.start).any()
+            or not self.count.any()
+        ):
             return self
         slot = ((self.start - first) * span + (self.end - first)) * 2 + self.left
         count = np.bincount(slot, self.count).astype(float, copy=False)
         slot = np.flatnonzero(count > 0)
         start, end = np.divmod(slot >> 1, span)
         start += first
-        return Stays(start, start, end + first, slot & 1 > 0, count[slot], self.as_of, self.grain)
+        left, count = slot & 1 > 0, count[slot]
+        return replace(self, start=start, seen_from=start, end=end + first, left=left, count=count)
 
 
 def stays_of(lifetimes: Lifetimes) -> Stays | None:
@@ -81,13 +87,19 @@ def _from_periods(lifetimes: Lifetimes, count: Floats) -> Stays | None:
     entry = 0 if rows.entry is None else rows.entry
     start = column.dates.astype(clock).astype(np.int64)[column.codes] - entry * length
     end = start + rows.duration * length
-    if count[~rows.event & (end > end.max() - length)].sum() < 0.8 * count[~rows.event].sum():
+    left, first_seen, last = rows.event, start + entry * length, end.max() - length
+    # Bills on anniversaries, exported within a period: only the one before is known for everyone.
+    is_cut = rows.count is None and bool(end[~left].min() == last)
+    if is_cut:
+        left, count = left & (end <= last), count * (first_seen <= last)
+        start, first_seen, end = (np.minimum(times, last) for times in (start, first_seen, end))
+    if count[~left & (end > end.max() - length)].sum() < 0.8 * count[~left].sum():
         return None
 
     def days(times: ArrayLike) -> Ints:
         return np.asarray(times).astype(np.int64).astype(clock).astype("M8[D]").astype(np.int64)
 
     as_of = int(days(end.max(keepdims=True) + length)[0]) - 1
-    seen_from = np.minimum(days(start + entry * length) + (entry > 0), days(end))
-    last_seen = np.where(rows.event, days(end), np.minimum(days(end + length) - 1, as_of))
-    return Stays(days(start), seen_from, last_seen, rows.event, count, as_of, unit)
+    seen_from = np.minimum(days(first_seen) + (entry > 0), days(end))
+    last_seen = np.where(left, days(end), np.minimum(days(end + length) - 1, as_of))
+    return Stays(days(start), seen_from, last_seen, left, count, as_of, unit, is_cut)

@@ -27,7 +27,7 @@ from kmcore.immutable import Immutable
 
 MOST_COHORTS = 120
 """Earlier starters are taken together as the first cohort."""
-_FEWEST_FOR_ODD_ONES = 8
+FEWEST_FOR_ODD_ONES = 8
 # The chances of a false alarm, which with the calendar's come to about one in twenty.
 _SELDOM, _RARELY = 0.02, 0.004
 _CLEAR_LEAD = 4
@@ -170,7 +170,7 @@ def _cohort_effects(
 ) -> tuple[Bools, Change | None]:
     exposure = exposure.where_any_left()
     odd = np.zeros(len(exposure.left), bool)
-    if len(odd) >= _FEWEST_FOR_ODD_ONES:
+    if len(odd) >= FEWEST_FOR_ODD_ONES:
         odd = unusual_rows(exposure, ~odd, _RARELY)
         # Those that are followed by few ordinary ones may be the start of a lasting change.
         odd &= np.cumsum(~odd[::-1])[::-1] >= 3

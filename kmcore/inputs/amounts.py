@@ -37,9 +37,16 @@ class Amount(Immutable):
     """Whether it is known to be what each person started with."""
     unknown: int
     """How many rows have a blank, negative or unreadable one."""
+    changes_later: bool = False
+    """Whether it is each person's first of several amounts, which are not all the same."""
 
     @property
     def name(self) -> str:
+        """What the weights are, within a sentence."""
+        return f"starting {self.column_name}" if self.changes_later else self.column_name
+
+    @property
+    def column_name(self) -> str:
         """The column within a sentence: 'starting MRR' for starting_mrr."""
         words = self.column.replace("_", " ").split()
         return (
@@ -100,7 +107,9 @@ def amount_of(lifetimes: Lifetimes, name: str) -> Amount:
     columns, ledger = lifetimes.columns, lifetimes.ledger
     currency = _currency(columns, name) if isinstance(columns, FileColumns) else ""
     if ledger and ledger.column == name:
-        return Amount(name, ledger.first_amount, currency, bool(ledger.is_new.all()), 0)
+        first = ledger.first_amount
+        changes = bool((ledger.amount != first[ledger.row]).any())
+        return Amount(name, first, currency, bool(ledger.is_new.all()), 0, changes)
     if name not in columns or (numbers := columns[name].numbers) is None:
         raise DataError(f"'{name}' does not hold a number for most people.")
     values = numbers[columns[name].codes]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from kmcore.arrays import Bools
 from kmdash.figures.axes import Axis, named_axis
 from kmdash.figures.chart import Chart, Key, Panel
 from kmdash.figures.cohorts import BETTER, WORSE, marked
@@ -15,8 +16,13 @@ _ORDINARY, _UNFINISHED, _EXPECTED = "#9FB0C4", "#D3DAE3", GROUP_COLOURS[3]
 
 
 def calendar_figure(
-    table: pd.DataFrame, period: str, mark: tuple[float, str] | None, words: Wording
+    table: pd.DataFrame,
+    many_left: Bools,
+    period: str,
+    mark: tuple[float, str] | None,
+    words: Wording,
 ) -> Chart:
+    """`many_left` is of people, also where the table is in money."""
     names, place = table["period"].tolist(), np.arange(len(table), dtype=float)
     left, expected = table["left"].to_numpy(float), table["expected"].to_numpy()
     unusual, unfinished = table["unusual"].to_numpy(), table["unfinished"].to_numpy()
@@ -33,8 +39,8 @@ def calendar_figure(
     keys = []
     for name, colour, rows in (
         (title, _ORDINARY, ~unusual & ~unfinished),
-        ("Unusually many", WORSE, unusual & (left > expected)),
-        ("Unusually few", BETTER, unusual & (left <= expected)),
+        ("Unusually many", WORSE, unusual & many_left),
+        ("Unusually few", BETTER, unusual & ~many_left),
         (f"Unfinished {period}", _UNFINISHED, ~unusual & unfinished),
     ):
         if rows.any():

@@ -32,6 +32,8 @@ def shares_figure(
 ) -> Chart:
     end = max(float(line.x[-1]) for line in lines) or 1.0
     high = float(np.nanmax([1, *(np.nanmax(line.y) for line in lines)]))
+    # A band may widen the axis, but not so far that it flattens the lines.
+    high = min(max([high, *(float(np.nanmax(band.upper)) for band in bands)]), 1.5 * high)
     labels = end_labels([at_end(line) for line in lines], end, 0.06 * high, 0, high)
     x, y = time_axis(words, 0, end, whole=end >= 2), share_axis(title, 0, high)
     return Chart([Panel(x, y, [*bands, *lines, labels])], 350)

@@ -88,7 +88,8 @@ def silences_finding(study: Study) -> Finding:
 
 def activity_triangle_finding(study: Study) -> Finding:
     note = f"A cell appears once the whole cohort has been through that {study.words.unit}."
-    return pooled_finding(activity_triangle(study), "active", "are active", study.words, note)
+    found, age = activity_triangle(study), study.headline_time
+    return pooled_finding(found, "active", "are active", study.words, note, age=age)
 
 
 def _steps(study: Study, end: float) -> tuple[Floats, Floats]:

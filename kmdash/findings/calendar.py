@@ -1,5 +1,7 @@
 """What happened when? Joiners and leavers by calendar period, and the unusual periods."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -14,6 +16,7 @@ from kmdash.results.calendar import (
     calendar_group,
     calendar_of,
     calendar_table,
+    dated_closely,
     marked_day,
     trend_of,
 )
@@ -21,6 +24,8 @@ from kmdash.results.study import Study
 from kmdash.wording import Wording, capitalised
 
 _LATEST_ROWS = 24
+_COSTLY_PERIODS = 4
+"""An excess is named if it is worth the losses of so many average periods."""
 
 
 def calendar_finding(study: Study) -> Finding:
@@ -28,14 +33,20 @@ def calendar_finding(study: Study) -> Finding:
     label = line.label if line else None
     calendar, table = calendar_of(study, label), calendar_table(study, label)
     period, judged = calendar.period, table.iloc[calendar.first_judged :]
-    verdict = unusual_sentence(table, period, words) or _ordinary_sentence(calendar, table, words)
+    people = calendar.to_frame() if words.amount else table
+    verdict = _verdict(calendar, table, people, words)
     notes = [
         f"Expected is what each {period}'s mix of tenures would lose at the other {period}s' "
         "rates, so growth and waves of renewals are expected."
     ]
+    if calendar.stays.omits_last_period:
+        notes.append(
+            f"The file's last {calendar.stays.grain} is left out, because some {words.people} "
+            "were not yet due in it."
+        )
     if line:
         verdict = f"{outcome_warning(study, True)} In “{line.spoken}”: {verdict}".strip()
-    elif change := change_sentence(study, trend_of(study)):
+    elif change := change_sentence(closely := dated_closely(study), trend_of(closely)):
         notes.insert(0, change)
         if table["unusual"].any() and not trend_of(study).incidents:
             verdict += " It goes with who joined, and did not strike everyone."
@@ -44,8 +55,38 @@ def calendar_finding(study: Study) -> Finding:
             f"Each person counts at one amount throughout, so changes of price are not in these "
             f"sums. Whether a {period} is unusual is judged on {words.people}."
         )
-    chart = calendar_figure(judged, period, _mark(study, calendar), words)
+    many_left = (people["left"] > people["expected"]).to_numpy()[calendar.first_judged :]
+    chart = calendar_figure(judged, many_left, period, _mark(study, calendar), words)
     return Finding(verdict, chart, notes=notes, table=_table(table, period, words))
+
+
+def _verdict(calendar: Calendar, table: pd.DataFrame, people: pd.DataFrame, words: Wording) -> str:
+    period = calendar.period
+    if not words.amount:
+        return unusual_sentence(table, period, words) or _ordinary_sentence(calendar, table, words)
+    costly = _costly_sentence(table, period, words)
+    unusual = unusual_sentence(table, period, words)
+    # A period in which many small accounts left can be a cheap one, and the other way round.
+    is_high, is_dear = (frame["left"] > frame["expected"] for frame in (people, table))
+    if (is_high != is_dear)[table["unusual"]].any():
+        unusual = unusual_sentence(people, period, replace(words, amount=""))
+    if unusual:
+        return f"{unusual} {costly}".strip()
+    return costly or _ordinary_sentence(calendar, table, words)
+
+
+def _costly_sentence(table: pd.DataFrame, period: str, words: Wording) -> str:
+    """Periods that were ordinary in people, but lost far more than expected and than is usual."""
+    extra = table["left"] - table["expected"]
+    least = table["expected"].clip(lower=_COSTLY_PERIODS * table["left"].mean())
+    rows = table[~table["unusual"] & (extra > least)]
+    if rows.empty:
+        return ""
+    lost, due = (words.quantity(rows[name].sum()) for name in ("left", "expected"))
+    return (
+        f"{capitalised(spoken_periods(rows['period'], period))} lost {lost} of {words.amount}, "
+        f"against {due} expected, though the number who {words.left} was not clearly unusual."
+    )
 
 
 def unusual_sentence(table: pd.DataFrame, period: str, words: Wording) -> str:
@@ -77,6 +118,8 @@ def unusual_sentence(table: pd.DataFrame, period: str, words: Wording) -> str:
 def _ordinary_sentence(calendar: Calendar, table: pd.DataFrame, words: Wording) -> str:
     period, finished = calendar.period, table[~table["unfinished"] & (table["opening"] > 0)]
     sentence = f"No {period} stands out from what its mix of tenures predicts."
+    if words.amount:
+        sentence = f"No {period} stands out in the number who {words.left}."
     if not calendar.can_judge:
         sentence = (
             f"Too few {period}s have enough leavers of the same tenures to tell an unusual one."
@@ -101,11 +144,11 @@ def _mark(study: Study, calendar: Calendar) -> tuple[float, str] | None:
 def _table(table: pd.DataFrame, period: str, words: Wording) -> TextTable:
     shown = table[table["unusual"] | (np.arange(len(table)) >= len(table) - _LATEST_ROWS)]
     left = "Lost" if words.amount else capitalised(words.left)
-    sums = {"opening": "Opening", "joined": "Joined", "left": left, "last_seen": "Last seen"}
+    sums = {"opening": "Opening", "joined": "Joined", "left": left, "expected": "Expected"}
     sums |= {
+        "last_seen": "Last seen",
         "closing": "Closing",
         "left_from_opening": f"{left} from opening",
-        "expected": "Expected",
     }
     sums = {name: heading for name, heading in sums.items() if name in table}
     rows = [

@@ -16,9 +16,14 @@ def money_notes(study: Study, takes_money: bool) -> list[str]:
     if isinstance(amount, DataError):
         return [f"This counts {people}, not money. {amount}"] if takes_money else []
     if not takes_money:
-        return [f"This counts {people}, not {amount.name}."]
-    note = f"Each person is weighted by {amount.name}"
-    if amount.is_at_start:
+        return [f"This counts {people}, not {amount.column_name}."]
+    note = f"Each person is weighted by {amount.column_name}"
+    if amount.changes_later:
+        note += (
+            " in their first period in the file, so later increases and cuts are left out. "
+            "“Is revenue kept?” counts them."
+        )
+    elif amount.is_at_start:
         note += " at their start."
     else:
         note += (

@@ -25,8 +25,7 @@ def revenue_finding(study: Study) -> Finding:
     needed = min(needed_at_risk(study.everyone.counts), table["people"].iloc[0])
     table = table[table["people"] >= needed]
     time = table["time"].to_numpy(float)
-    a_year = round(DAYS_IN["year"] / DAYS_IN[words.unit]) if words.unit in DAYS_IN else np.inf
-    row = table[time <= a_year].iloc[-1]
+    row = table[time <= _a_year(words.unit)].iloc[-1]
     lines, bands, figures = [], [], []
     for name, colour in zip(("net", "gross"), GROUP_COLOURS, strict=False):
         columns = [name, f"{name}_lower", f"{name}_upper"]
@@ -64,5 +63,14 @@ def revenue_triangle_finding(study: Study) -> Finding:
     note = "What each cohort pays, as a share of what it started with."
     share_of = f"of starting {words.amount} is kept, net"
     return pooled_finding(
-        revenue_triangle(study), f"{words.amount} kept, net", share_of, words, note
+        revenue_triangle(study),
+        f"{words.amount} kept, net",
+        share_of,
+        words,
+        note,
+        age=_a_year(words.unit),
     )
+
+
+def _a_year(unit: str | None) -> float:
+    return round(DAYS_IN["year"] / DAYS_IN[unit]) if unit in DAYS_IN else np.inf

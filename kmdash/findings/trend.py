@@ -13,7 +13,13 @@ from kmcore.display import listed
 from kmdash.figures.cohorts import milestones_figure, trend_figure
 from kmdash.findings.finding import Finding
 from kmdash.findings.periods import spoken, spoken_periods
-from kmdash.results.calendar import calendar_period, has_calendar, marked_cohort, trend_of
+from kmdash.results.calendar import (
+    calendar_period,
+    dated_closely,
+    has_calendar,
+    marked_cohort,
+    trend_of,
+)
 from kmdash.results.cohorts import milestone_shares, start_cohorts
 from kmdash.results.study import Study
 from kmdash.wording import Wording, aligned, capitalised
@@ -44,7 +50,7 @@ def trend_finding(study: Study) -> Finding:
         )
         notes.insert(0, _marked_sentence(trend, place, words))
     chart = trend_figure(table, named & words.has_intervals, mark, words)
-    return Finding(_verdict(study, trend, table), chart, notes=notes)
+    return Finding(_verdict(dated_closely(study), table), chart, notes=notes)
 
 
 def milestones_finding(study: Study) -> Finding:
@@ -95,8 +101,8 @@ def odd_sentence(trend: Trend) -> str:
     return f"The {which} from those before and after."
 
 
-def _verdict(study: Study, trend: Trend, table: pd.DataFrame) -> str:
-    words = study.words
+def _verdict(study: Study, table: pd.DataFrame) -> str:
+    trend, words = trend_of(study), study.words
     if not words.has_intervals:
         return _without_sizes(table)
     incident = ""

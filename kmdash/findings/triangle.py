@@ -6,13 +6,14 @@ import numpy as np
 
 from kmcore import DataError
 from kmcore.arrays import Floats
+from kmcore.cohorts.trend import FEWEST_FOR_ODD_ONES
 from kmcore.cohorts.triangle import Triangle, WrittenTable
 from kmcore.display import percent
 from kmdash.figures.cohorts import reach_of_colours, shown_columns, triangle_figure
 from kmdash.findings.finding import Finding
 from kmdash.findings.periods import spoken, spoken_periods
 from kmdash.findings.trend import change_sentence, odd_sentence
-from kmdash.results.calendar import calendar_period, has_calendar, trend_of
+from kmdash.results.calendar import calendar_period, dated_closely, has_calendar, trend_of
 from kmdash.results.cohorts import cohort_groups, cohort_split, has_trend
 from kmdash.results.memo import attempt
 from kmdash.results.study import Study
@@ -21,6 +22,7 @@ from kmdash.wording import Wording, capitalised
 
 _VISIBLE_GAP = 0.01
 _FEWEST_TO_NAME = 20
+_FEWEST_FOR_A_RANGE = 3
 
 
 def triangle_finding(study: Study) -> Finding:
@@ -40,7 +42,8 @@ def triangle_finding(study: Study) -> Finding:
     notes += [f"{g.label} is not shown. {g.problem}" for g in cohort_groups(study) if g.problem][:3]
     chart = triangle_figure(found, totals, words.kept, words, counts, study.as_read.ends_in_return)
     share_of = f"of {words.amount} is kept" if words.amount else f"are {words.stayed}"
-    return Finding(_news(study) or _spread(found, overall, share_of, words), chart, notes=notes)
+    spread = _spread(found, overall, share_of, words, study.headline_time)
+    return Finding(_verdict(study, spread), chart, notes=notes)
 
 
 def written_finding(written: WrittenTable, words: Wording, counts: bool = False) -> Finding:
@@ -67,38 +70,53 @@ def written_finding(written: WrittenTable, words: Wording, counts: bool = False)
 
 
 def pooled_finding(
-    found: Triangle, meaning: str, share_of: str, words: Wording, note: str, counts: bool = False
+    found: Triangle,
+    meaning: str,
+    share_of: str,
+    words: Wording,
+    note: str,
+    counts: bool = False,
+    age: float | None = None,
 ) -> Finding:
     """A triangle of shares that are no survival curve, over the row of all its cohorts."""
     name = "All cohorts" if found.has_sizes else "Average of cohorts"
     chart = triangle_figure(found, {name: found.pooled}, meaning, words, counts)
     notes = [note, _legend(found, found.pooled, words)]
-    return Finding(_spread(found, found.pooled, share_of, words), chart, notes=notes)
+    return Finding(_spread(found, found.pooled, share_of, words, age), chart, notes=notes)
 
 
-def _news(study: Study) -> str:
-    """What the trend finds, if it finds anything."""
+def _verdict(study: Study, spread: str) -> str:
+    """What the trend finds or, if it finds nothing, the spread."""
     if study.amount or not has_trend(study) or not study.words.has_intervals:
-        return ""
+        return spread
     period = cohort_split(study).period
     if period and has_calendar(study) and period != calendar_period(study):
         study = replace(study.having("cohorts.period", period), purpose="triangle")
     if isinstance(trend := attempt(trend_of, study), DataError):
-        return ""
+        return spread
+    can_tell = len(trend.cohorts) >= FEWEST_FOR_ODD_ONES
+    study = dated_closely(study)
+    trend = trend_of(study)
     if sentence := change_sentence(study, trend):
         return sentence
     if trend.incidents:
         when = capitalised(spoken_periods(trend.incidents, calendar_period(study)))
         verb = "stand" if len(trend.incidents) > 1 else "stands"
-        return f"{when} {verb} out, not any one cohort: each met it at its own age, on a diagonal."
-    return odd_sentence(trend)
+        return f"{when} {verb} out, not any one cohort: every cohort was at a different age then."
+    return odd_sentence(trend) or (
+        f"{spread} No cohort clearly stands out." if can_tell else spread
+    )
 
 
-def _spread(found: Triangle, overall: Floats, share_of: str, words: Wording) -> str:
-    """At the latest age that half of the cohorts have reached."""
+def _spread(
+    found: Triangle, overall: Floats, share_of: str, words: Wording, age: float | None
+) -> str:
+    """At `age` if enough cohorts have reached it, or else at the latest that half of them have."""
     reached = np.isfinite(found.shares).sum(axis=0)
-    columns = np.flatnonzero((2 * reached >= len(found.cohorts)) & np.isfinite(overall))
-    columns = np.intersect1d(columns, shown_columns(found))
+    columns = shown_columns(found)
+    columns = columns[np.isfinite(overall[columns])]
+    at_age = columns[(found.times[columns] == age) & (reached[columns] >= _FEWEST_FOR_A_RANGE)]
+    columns = at_age if len(at_age) else columns[2 * reached[columns] >= len(found.cohorts)]
     if not len(columns):
         return "The cohorts are too new to tell how they do."
     column = int(columns[-1])

@@ -1,6 +1,7 @@
 """Leaving by calendar period, and the trend of cohorts."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -71,6 +72,14 @@ def trend_of(study: Study) -> Trend:
     if not (cohorts := start_cohorts(study)):
         raise DataError("No cohort has a curve of its own.")
     return study.memo(_undated_trend, cohorts)
+
+
+def dated_closely(study: Study) -> Study:
+    """In long periods, one bad month passes for a lasting change, so the usual ones judge that."""
+    if trend_of(study).cause != "calendar":
+        return study
+    usual = replace(study.having("cohorts.period", None), purpose="usual period")
+    return usual if DAYS_IN[calendar_period(usual)] < DAYS_IN[calendar_period(study)] else study
 
 
 def marked_day(study: Study) -> int | None:

@@ -27,7 +27,7 @@ def revenue_words(study: Study) -> Wording:
     return replace(
         study.words,
         unit=ledger.unit or study.timing.file_unit,
-        amount=amount.name,
+        amount=amount.column_name,
         currency=study.data.naming.currency or amount.currency,
     )
 

@@ -28,7 +28,8 @@ def toolbar(study: Study) -> None:
             label_visibility="collapsed",
             **state.control("layers", list(study.display.layers or ()), _set_layers, offered),
         )
-        st.toggle(show.plain(f"Share who {study.words.left}"), **state.bind("display.flipped"))
+        label = "Share lost" if study.measured.amount else f"Share who {study.words.left}"
+        st.toggle(show.plain(label), **state.bind("display.flipped"))
         st.space("stretch")
         if display.start or display.horizon:
             st.button("Zoom out", icon=":material/zoom_out:", on_click=_zoom, args=(0.0, None))

@@ -21,6 +21,7 @@ def test_an_incident_is_found_and_told_in_money(visit):
     visitor.sees("Quarter by quarter, in fee")
     visitor.go("Curves")
     visitor.sees("of fee is kept")
+    visitor.sees("Share lost")
 
 
 def test_tables_that_give_no_curve_are_shown_as_they_are(visit):

@@ -56,7 +56,7 @@ def test_an_incident_among_small_accounts_is_not_called_a_good_month():
     fee = np.where((ends >= JUNE) & (ends < JUNE + 30), 1, 100)
     finding = told("calendar", study_of(as_csv(start, ends, fee=fee), in_money=True))
     assert finding.verdict.startswith(f"June 2024 stands out: {(fee == 1).sum()} people left")
-    assert "Unusually many" in [key.name for key in finding.chart.keys]
+    assert "Unusually many" in [key.text for key in finding.chart.keys]
 
 
 def test_amounts_of_nothing_give_a_calendar_of_zeros():

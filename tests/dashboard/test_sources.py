@@ -54,6 +54,10 @@ def test_next_months_data_leaves_the_earlier_analysis(session):
 @pytest.mark.parametrize(("edits", "expected"), [(EDITS, [Edits(), EDITS]), (Edits(), [Edits()])])
 def test_another_separator_is_a_new_analysis_if_there_are_edits(session, edits, expected):
     session.analysis = session.analysis.set("edits", edits)
-    opened(session, "data").selectbox("option delimiter").select("Semicolon").run()
+    app = opened(session, "data")
+    app.session_state["fold Rarely needed"] = True
+    app.run().selectbox("option delimiter").select("Semicolon")
+    app.session_state["fold Rarely needed"] = True
+    app.run()
     assert session.analysis.data.choices.delimiter == ";"
     assert kept_edits(session) == expected

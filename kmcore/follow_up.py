@@ -16,6 +16,7 @@ HANDFUL = 5
 """Fewer people than this never carry a figure."""
 
 _PLENTY = 30
+_SMALL_ERROR = 0.0025
 
 
 def needed_at_risk(counts: Counts) -> float:
@@ -84,7 +85,8 @@ def observed_until(counts: Counts) -> float:
 
     Returns
     -------
-    The last time with `needed_for_models` people at risk.
+    The last time with `needed_for_models` people at risk. A curve that is known to a quarter of a
+    point, as near 0, goes on while it has the fewer people that a figure needs.
 
     Examples
     --------
@@ -93,7 +95,12 @@ def observed_until(counts: Counts) -> float:
     2.0
     """
     has_enough = counts.at_risk >= needed_for_models(counts)
-    return float(counts.time[::-1][has_enough[::-1].argmax()])
+    last = len(has_enough) - 1 - int(has_enough[::-1].argmax())
+    tail, curve = np.s_[last + 1 :], counts.product_limit
+    with np.errstate(invalid="ignore"):
+        is_precise = curve.survival[tail] * np.sqrt(curve.greenwood[tail]) <= _SMALL_ERROR
+    goes_on = is_precise & (counts.at_risk[tail] >= _PLENTY)
+    return float(counts.time[last + np.logical_and.accumulate(goes_on).sum()])
 
 
 def _anyone_if_shares(counts: Counts, needed: float) -> float:

@@ -30,7 +30,7 @@ from kmdash.figures.thinning import steps_to_draw
 from kmdash.palette import NEUTRAL
 from kmdash.results.comparison import Comparison
 from kmdash.results.contrast import Contrast
-from kmdash.results.study import ShownGroup
+from kmdash.results.shown import ShownGroup
 from kmdash.wording import Wording, aligned, number_cell
 
 

@@ -16,7 +16,8 @@ from kmdash.figures.text import shortened
 from kmdash.palette import NEUTRAL
 from kmdash.results.contrast import Contrast
 from kmdash.results.largest_gap import GapSearch
-from kmdash.results.study import MOST_TOLD_APART, ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import MOST_TOLD_APART, Study
 
 MOST_PANELS = 48
 _AXIS_AND_LEGEND_HEIGHT, _NAME_HEIGHT, _NARROW = 102, 20, 440

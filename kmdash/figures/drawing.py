@@ -9,7 +9,7 @@ from kmdash.figures.hover import at_risk_row, range_row, time_row
 from kmdash.figures.parts import Band, Hover, Part, PlacedText, Series, Values, any_known
 from kmdash.figures.roles import Role
 from kmdash.figures.thinning import LEVELS, DrawnSteps, steps_to_draw
-from kmdash.results.study import ShownGroup
+from kmdash.results.shown import ShownGroup
 from kmdash.wording import Wording
 
 _BAND_POINTS = 150

@@ -27,7 +27,7 @@ from kmdash.figures.parts import (
 from kmdash.figures.roles import Role
 from kmdash.palette import MODEL_COLOURS
 from kmdash.results.forecasts import Forecasts, times_between
-from kmdash.results.study import ShownGroup
+from kmdash.results.shown import ShownGroup
 from kmdash.wording import Wording
 
 _RANGE = "Its range"

@@ -15,7 +15,7 @@ from kmdash.figures.labels import at_end
 from kmdash.figures.parts import Band, Hover, Labels, Part, PlacedText, Series, Values
 from kmdash.figures.roles import Role
 from kmdash.palette import NEUTRAL
-from kmdash.results.study import ShownGroup
+from kmdash.results.shown import ShownGroup
 from kmdash.wording import Wording, capitalised
 
 _MOST_LABELLED = 13

@@ -15,7 +15,7 @@ from kmdash.figures.roles import Role
 from kmdash.figures.text import shortened
 from kmdash.figures.thinning import times_to_draw
 from kmdash.palette import NEUTRAL, REASON_COLOURS
-from kmdash.results.study import ShownGroup
+from kmdash.results.shown import ShownGroup
 from kmdash.wording import Wording
 
 MOST_STACKS = 5

@@ -7,7 +7,8 @@ from kmdash.findings.finding import Finding, TextTable
 from kmdash.findings.forecast import share_range, table_by_group, who, without_focus
 from kmdash.results.forecasts import Forecasts
 from kmdash.results.memo import attempt
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 
 
 def back_test_finding(study: Study) -> Finding:

@@ -11,7 +11,8 @@ from kmdash.findings.summary import BEYOND_THE_DATA
 from kmdash.results.forecasts import Forecasts
 from kmdash.results.losses import may_lack_leavers
 from kmdash.results.memo import attempt
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 from kmdash.wording import capitalised
 
 WIDEST_RANGE = 0.5

@@ -3,7 +3,8 @@
 from kmcore.display import listed, number, percent
 from kmdash.findings.finding import Finding, TextTable
 from kmdash.results.league import Entry, League, league
-from kmdash.results.study import MOST_TOLD_APART, ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import MOST_TOLD_APART, Study
 from kmdash.wording import Wording, capitalised
 
 FAIR_SHARE, STANDING = "Allowing for size", "Against the rest"

@@ -8,7 +8,8 @@ from kmdash.findings.finding import Finding, TextTable
 from kmdash.findings.forecast import who
 from kmdash.results.forecasts import Forecasts, Trial
 from kmdash.results.memo import attempt
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 from kmdash.wording import capitalised
 
 

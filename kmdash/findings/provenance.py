@@ -8,7 +8,8 @@ from kmcore.display import counted, listed, number
 from kmcore.grouping import Filter
 from kmcore.inputs.report import BLANK_ROW
 from kmcore.lifetimes import Lifetimes
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 
 UPPER_BOUND = "Upper bound: rising counts were capped"
 

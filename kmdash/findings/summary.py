@@ -7,7 +7,8 @@ from kmcore.compare import enough_at_risk
 from kmcore.display import number
 from kmdash.findings.finding import TextTable
 from kmdash.results.groups import FEWEST_LEAVERS
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 from kmdash.wording import Wording, capitalised, share_cell
 
 FURTHEST_REACH = 2

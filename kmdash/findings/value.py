@@ -9,7 +9,8 @@ from kmdash.findings.forecast import forecast_notes, table_by_group, who, withou
 from kmdash.findings.summary import BEYOND_THE_DATA
 from kmdash.results.comparison import compare
 from kmdash.results.memo import attempt
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 from kmdash.results.worth import Worth
 from kmdash.wording import aligned, capitalised, number_cell
 

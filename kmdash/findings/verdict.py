@@ -7,7 +7,7 @@ from kmcore.compare import enough_at_risk
 from kmcore.display import percent
 from kmdash.results.comparison import Comparison, is_clear
 from kmdash.results.contrast import Contrast
-from kmdash.results.study import ShownGroup
+from kmdash.results.shown import ShownGroup
 from kmdash.wording import Wording, aligned, in_points
 
 

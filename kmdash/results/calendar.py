@@ -18,7 +18,8 @@ from kmcore.lifetimes import Lifetimes
 from kmcore.units import DAYS_IN
 from kmdash.results.cohorts import has_trend, start_cohorts
 from kmdash.results.groups import Group, Groups
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 
 _LONGEST_SPAN: dict[CalendarPeriod, int] = {"week": 200, "month": 7 * 366, "quarter": 20 * 366}
 

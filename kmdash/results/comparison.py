@@ -8,7 +8,8 @@ from kmcore import DataError, Estimate
 from kmcore.compare import enough_at_risk
 from kmdash.results.contrast import Contrast
 from kmdash.results.largest_gap import GapSearch
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 
 
 @dataclass(frozen=True)

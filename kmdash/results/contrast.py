@@ -7,7 +7,7 @@ from propcache.api import cached_property
 from kmcore import Curve, Estimate
 from kmcore.compare import enough_at_risk, retention_difference, time_gained
 from kmcore.estimate import UNKNOWN
-from kmdash.results.study import ShownGroup
+from kmdash.results.shown import ShownGroup
 
 
 @dataclass(frozen=True)

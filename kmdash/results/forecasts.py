@@ -21,7 +21,8 @@ from kmcore.units import DAYS_IN, MONTHS_IN
 from kmdash.analysis.settings import Forecasting
 from kmdash.results.groups import FEWEST_LEAVERS
 from kmdash.results.memo import attempt
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 
 RANGE_LEVEL = 0.95
 """The range was tested on real curves at this level, so the level of intervals does not move it."""

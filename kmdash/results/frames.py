@@ -11,7 +11,8 @@ from kmdash.results.contrast import Contrast
 from kmdash.results.forecasts import Forecasts
 from kmdash.results.memo import attempt
 from kmdash.results.significance import SignificanceTests
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 
 
 def summary_frame(study: Study) -> pd.DataFrame:

@@ -11,7 +11,8 @@ from kmcore.estimate import z_score
 from kmdash.results.contrast import Contrast
 from kmdash.results.groups import Group
 from kmdash.results.shares import Shares, lead_in_errors, lead_over_the_rest, shares_at
-from kmdash.results.study import MOST_TOLD_APART, ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import MOST_TOLD_APART, Study
 
 
 class _Found(NamedTuple):

@@ -13,7 +13,8 @@ from kmcore.estimate import UNKNOWN
 from kmdash.results.groups import Group
 from kmdash.results.largest_gap import GapSearch
 from kmdash.results.shares import lead_over_the_rest
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 
 Standing = Literal["above", "below", "within chance", "too few to tell", "too new"]
 _LEAST_SPREAD = 0.01

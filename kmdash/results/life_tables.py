@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 
 
 def life_table(line: ShownGroup) -> pd.DataFrame:

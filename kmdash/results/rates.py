@@ -4,7 +4,8 @@ import numpy as np
 
 from kmcore import Counts
 from kmcore.compare import ChurnRates, churn_rates, enough_at_risk, rate_edges
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 
 
 def period_edges(study: Study) -> tuple[float, ...]:

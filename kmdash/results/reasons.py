@@ -15,7 +15,8 @@ from kmcore.reasons import Incidence
 from kmcore.reasons.columns import NOT_GIVEN, OTHER_REASONS, Reasons, reason_columns, reasons_in
 from kmcore.reasons.incidence import incidences
 from kmdash.results.groups import Groups
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 
 
 class ReasonGap(NamedTuple):

@@ -14,7 +14,8 @@ from kmcore.follow_up import HANDFUL
 from kmdash.results.adjusting import Adjusted, adjusted
 from kmdash.results.contrast import Contrast
 from kmdash.results.largest_gap import GapSearch
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,6 +24,7 @@ from kmdash.results.colours import MOST_ORDERED, group_colours, in_order
 from kmdash.results.exits import with_exits
 from kmdash.results.groups import Group, Groups
 from kmdash.results.memo import Memo, attempt
+from kmdash.results.shown import ShownGroup, naming_key, shown_groups
 from kmdash.results.timing import Timing, timed, timing_of
 from kmdash.wording import Wording
 
@@ -38,35 +39,6 @@ class ProgressListener:
     """Hears how far a long stage has come. Who listens makes no difference to a result."""
 
     report: Callable[[float, str], None] = field(default=lambda share, text: None, compare=False)
-
-
-@dataclass(frozen=True)
-class ShownGroup:
-    """A group as it is shown."""
-
-    group: Group
-    name: str
-    colour: str
-    level: float
-    context: str = ""
-    """The column, where a name like "Yes" or "Under 40" says nothing without it."""
-
-    @property
-    def spoken(self) -> str:
-        """The name within a sentence."""
-        return f"{self.context}: {self.name}" if self.context else self.name
-
-    @property
-    def label(self) -> str:
-        return self.group.label
-
-    @property
-    def counts(self) -> Counts:
-        return self.group.counts
-
-    @property
-    def curve(self) -> Curve:
-        return self.group.curve(self.level)
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,15 +179,8 @@ class Study:
     @cached_property
     def lines(self) -> list[ShownGroup]:
         """Every group that has a curve, in the user's order."""
-        naming, groups = self.data.naming, self.groups
-        usable = [group for group in groups if not group.problem]
-        if not usable:
-            raise DataError(groups.everyone.problem or _PROBLEM_IN_EVERY_GROUP)
-        place = {key: place for place, key in enumerate(naming.order)}
-        usable.sort(key=lambda group: place.get(self.key_of(group.label), len(place)))
-        colours = self.memo(group_colours, groups)
-        names = Counter(map(self._name_of, usable))
-        return [self._line(group, colours[group.label], names) for group in usable]
+        colours = self.memo(group_colours, self.groups)
+        return shown_groups(self.groups, self.splits, self.data.naming, colours, self.words.level)
 
     @cached_property
     def everyone(self) -> ShownGroup:
@@ -324,30 +289,7 @@ class Study:
         return spread
 
     def key_of(self, label: str) -> str:
-        """How `Naming` refers to a group. One column's "Yes" is not another's."""
-        return f"{' · '.join(split.column for split in self.splits)}: {label}"
-
-    def _line(self, group: Group, colour: str, names: Counter[str]) -> ShownGroup:
-        label, name = group.label, self._name_of(group)
-        if names[name] > 1 and name != label:
-            name = f"{name} ({label})"
-        vague = len(self.splits) == 1 and name == label and _VAGUE_NAME.fullmatch(name)
-        colour = self.data.naming.colours.get(self.key_of(label), colour)
-        return ShownGroup(
-            group, name, colour, self.words.level, self.splits[0].column if vague else ""
-        )
-
-    def _name_of(self, group: Group) -> str:
-        return self.data.naming.groups.get(self.key_of(group.label), "").strip() or group.label
-
-
-_VAGUE_NAME = re.compile(
-    r"yes|no|y|n|true|false|\(missing\)|(under )?-?[\d.,]+( or more| to under -?[\d.]+)?", re.I
-)
-_PROBLEM_IN_EVERY_GROUP = (
-    "In every group, everyone at risk left before late entrants came, so no curve can be drawn. "
-    "Use fewer, larger groups."
-)
+        return naming_key(self.splits, label)
 
 
 def _censoring_times(counts: Counts) -> int:

@@ -17,7 +17,8 @@ from kmcore.models.value import payments_so_far
 from kmcore.units import DAYS_IN
 from kmdash.results.forecasts import RANGE_LEVEL, Forecasts
 from kmdash.results.groups import Groups
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 
 _MOSTLY_OBSERVED = 2 / 3
 _CLEARED = 0.9

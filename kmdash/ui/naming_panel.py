@@ -5,7 +5,8 @@ from functools import partial
 import streamlit as st
 
 from kmdash.analysis.settings import LARGEST_SETTING
-from kmdash.results.study import ShownGroup, Study
+from kmdash.results.shown import ShownGroup
+from kmdash.results.study import Study
 from kmdash.ui import fields, show, state
 
 _PAUSE = "600ms"

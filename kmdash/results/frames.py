@@ -10,8 +10,8 @@ from kmdash.results.comparison import compare, is_clear
 from kmdash.results.contrast import Contrast
 from kmdash.results.forecasts import Forecasts
 from kmdash.results.memo import attempt
-from kmdash.results.significance import SignificanceTests
 from kmdash.results.shown import ShownGroup
+from kmdash.results.significance import SignificanceTests
 from kmdash.results.study import Study
 
 

@@ -1,7 +1,5 @@
 """Study: an analysis with the results of its open view, each worked out when first needed."""
 
-import re
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import get_args
@@ -10,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from propcache.api import cached_property
 
-from kmcore import Counts, Curve, DataError
+from kmcore import Counts, DataError
 from kmcore.compare import default_horizon, enough_at_risk, records_outcome, round_times
 from kmcore.grouping import Split, natural_split
 from kmcore.inputs import FILE_FIELDS, Choices, Reading, Table, load_table, read
@@ -22,7 +20,7 @@ from kmdash.analysis.settings import Analysis, Data, Display, Layer, Source, Vie
 from kmdash.palette import NEUTRAL
 from kmdash.results.colours import MOST_ORDERED, group_colours, in_order
 from kmdash.results.exits import with_exits
-from kmdash.results.groups import Group, Groups
+from kmdash.results.groups import Groups
 from kmdash.results.memo import Memo, attempt
 from kmdash.results.shown import ShownGroup, naming_key, shown_groups
 from kmdash.results.timing import Timing, timed, timing_of

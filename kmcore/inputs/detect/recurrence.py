@@ -187,7 +187,11 @@ def unnamed_people(table: Table, taken: Taken = ()) -> list[Recurrence]:
 
 def person_of_copies(table: Table, taken: Taken, guess: roles.Guess) -> roles.Guess:
     """Without a header that says so, labels that recur only where the whole row does."""
-    for found in [] if guess.sure else unnamed_people(table, taken):
+    if guess.sure:
+        return guess
+    # Their sample shows that these recur far too often, which spares a pass over all rows.
+    groups = [name for name in table.names if 3 * len(table[name].kinds) < len(table[name].sample)]
+    for found in unnamed_people(table, (*taken, *groups)):
         sample = found.sample
         is_unique = found.people > 0.6 * found.rows and not sample[found.person].holds_numbers
         if is_unique and len(sample.frame().drop_duplicates()) == found.people:

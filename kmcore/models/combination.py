@@ -22,7 +22,7 @@ DRIFT = 0.4
 """The standard deviation of the log of churn, one length of the follow-up ahead. It was tuned."""
 
 _RECENT, _TRENDING = 0.25, 0.5
-_CLEAR_RISE = 2.0  # Standard errors.
+_CLEAR_RISE, _HIDDEN_RISE = 2.0, 1.5  # Standard errors.
 _DISTANCES = np.append(0, np.geomspace(1e-4, 1e4, 200))
 
 
@@ -126,7 +126,8 @@ class Combined(Immutable):
         steepest = np.max([value, *(each.hazard(distance) for each in trends)], axis=0)
         # A wave of renewals at the curve's end lifts the recent rate, but hardly the shapes.
         least = np.minimum(np.minimum(value, ways[0]) / factor, np.min(ways, axis=0))
-        return Band(value, least, np.maximum(steepest * factor, np.max(ways, axis=0)))
+        hidden_rise = self.trend.steeper(_HIDDEN_RISE).hazard(distance)  # Few leavers can hide one.
+        return Band(value, least, np.max([steepest * factor, hidden_rise, *ways], axis=0))
 
     def _ways(self, distance: Floats) -> list[Floats]:
         time = self.until + distance * self.follow_up

@@ -30,6 +30,13 @@ class Trend(NamedTuple):
     """Of the log of the rate."""
     std_err: float = np.inf
     """Of the slope."""
+    centre: float = 0.0
+    """The age at which the rate is best known, whatever the slope."""
+
+    def steeper(self, std_errs: float) -> "Trend":
+        """The trend, had its slope been underestimated by so many standard errors."""
+        more = std_errs * self.std_err if np.isfinite(self.std_err) else 0.0
+        return self._replace(rate=self.rate * np.exp(-more * self.centre), slope=self.slope + more)
 
     def hazard(self, distance: Floats) -> Floats:
         """The churn that adds up over so many lengths of the follow-up."""
@@ -78,9 +85,10 @@ def sloping(window: Window) -> Trend:
     if not total or score(-_STEEPEST) * score(_STEEPEST) > 0:  # A sheer cliff has no trend.
         return steady(window)
     slope = brentq(score, -_STEEPEST, _STEEPEST)
-    spread = expected(slope) @ np.square(age - expected(slope) @ age / total)
+    centre = float(expected(slope) @ age / total)
+    spread = expected(slope) @ np.square(age - centre)
     rate = total / (exposure @ np.exp(slope * age))
-    return Trend(float(rate), slope, float((spread + _USUAL_SLOPE**-2) ** -0.5))
+    return Trend(float(rate), slope, float((spread + _USUAL_SLOPE**-2) ** -0.5), centre)
 
 
 def _time_lost(counts: Counts) -> Floats:

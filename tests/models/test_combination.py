@@ -52,6 +52,12 @@ def test_the_trend_recovers_gompertz():
     assert (trend.slope / 12, trend.rate / 12) == pytest.approx((0.1, 0.01 * np.exp(1.2)), rel=0.01)
 
 
+def test_the_range_holds_a_rise_that_a_small_group_hides():
+    rng, bathtub = np.random.default_rng(11), list(SHAPES.values())[6]
+    found = [combined(cohort(rng, bathtub, 300, 12), 24) for _ in range(100)]
+    assert np.mean([each.low[0] <= bathtub(24) <= each.high[0] for each in found]) >= 0.9
+
+
 def test_the_unit_of_time_changes_nothing():
     duration, event = durations(np.random.default_rng(1), 2000)
     one, other = (combined(from_durations(duration * n, event), 60 * n) for n in (1, 86_400.5))

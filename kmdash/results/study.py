@@ -130,11 +130,15 @@ class Study:
         name = self.view.amount_column if self.view.amount_column in names else names[0]
         return attempt(lambda: self.shared(amount_of, self.as_read, name, slot=name))
 
-    @cached_property
+    @property  # Remembering itself would keep a closed file's data until the next collection.
     def measured(self) -> "Study":
         """The study in money, if the user has switched to it and the data allows it."""
+        return self._in_money or self
+
+    @cached_property
+    def _in_money(self) -> "Study | None":
         amount = self.chosen_amount
-        return replace(self, amount=amount) if isinstance(amount, Amount) else self
+        return replace(self, amount=amount) if isinstance(amount, Amount) else None
 
     def in_unit(self, unit: str | None) -> "Study":
         """Where the times are converted, every chosen time stays the same moment."""

@@ -26,6 +26,22 @@ class Proposal:
     notice: str = ""
 
 
+@dataclass
+class _Widget:
+    """How a control was last shown."""
+
+    name: str
+    value: Any
+    situation: object = None
+    was_used: bool = False
+    generation: int = 0
+    """A setting that changes in any other way than by its widget gets a new widget."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.name} #{self.generation}" if self.generation else self.name
+
+
 class Session:
     def __init__(self, analysis: Analysis | None = None, store: Store | None = None) -> None:
         self.store = store
@@ -95,7 +111,7 @@ def change(path: str, value: Any) -> None:
 
 
 def control(
-    key: str, value: Any, apply: Callable[[Any], None], options: Iterable[object] = ()
+    name: str, value: Any, apply: Callable[[Any], None], options: Iterable[object] = ()
 ) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and call `apply` with a new one.
 
@@ -104,15 +120,21 @@ def control(
     """
     context, state = get_script_run_ctx(), st.session_state
     situation = (context and context.page_script_hash, tuple(options))
-    shown_in = state.setdefault("controls shown in", {})
-    if key not in state or state[key] != value or shown_in.get(key) != situation:
-        state[key], shown_in[key] = value, situation
+    widget: _Widget = state.setdefault("widgets", {}).setdefault(name, _Widget(name, value))
+    if widget.key in state and widget.value != value and not widget.was_used:
+        # A click that is on its way still carries the old value, which would undo the change.
+        widget.generation += 1
+    key = widget.key
+    if key not in state or state[key] != value or widget.situation != situation:
+        state[key] = value
+    widget.value, widget.situation, widget.was_used = value, situation, False
 
     def on_change() -> None:
         nonlocal value
         before, value = value, state[key]
         # A message sent during a page switch reports all the old page's widgets as changed.
         if before not in (value, tuple(value) if isinstance(value, list) else value):
+            widget.was_used = True
             apply(value)
 
     return {"key": key, "on_change": on_change}

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from streamlit.proto.WidgetStates_pb2 import WidgetStates
 from streamlit.testing.v1 import AppTest
 
 from kmcore.grouping import Filter, Split
@@ -81,6 +82,17 @@ def test_a_file_that_cannot_be_read_leaves_the_work_untouched():
     app.sidebar.file_uploader[0].set_value(("empty.csv", b"", "text/csv")).run()
     assert "unchanged" in app.error[0].value
     assert analysis_in(app).data.source.name == "TV show"
+
+
+def test_a_click_sent_before_the_new_page_arrived_does_not_bring_old_settings_back():
+    app = opened(sample("Subscribers (synthetic)").set("display.flipped", True))
+    # A browser sends every field's value with a click, but no button that was not pressed.
+    sent = app._tree.get_widget_states().widgets
+    on_its_way = WidgetStates(widgets=[one for one in sent if not one.HasField("trigger_value")])
+    app.sidebar.file_uploader[0].set_value(("a.csv", b"days,event\n3,1\n5,0\n", "text/csv")).run()
+    new = analysis_in(app)
+    assert new.data.source.name == "a.csv"
+    assert analysis_in(checked(app._run(on_its_way))) == new
 
 
 def test_filters_and_groups_hold_on_every_page():

@@ -23,7 +23,7 @@ def _one_view(old: Json) -> Json:
     comparing = view["comparing"] = dict(view.get("comparing", {}))
     if (column := comparing.pop("adjust_for", None)) is not None:
         comparing["adjust_by"] = [column]
-    return {"data": data, "views": [view]}
+    return {"data": data, "view": view}
 
 
 _STEPS: list[Callable[[Json], Json]] = [_one_view]

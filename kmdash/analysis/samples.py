@@ -75,7 +75,7 @@ def sample(name: str) -> Analysis:
     chosen = SAMPLES[name]
     source = Source(name, (SITE / "sample_data" / chosen.file).read_bytes(), chosen.credit)
     data = Data(source, chosen.choices, naming=chosen.naming, holds_all_leavers=True)
-    return Analysis(data, (View(splits=chosen.splits, forecasting=chosen.forecasting),))
+    return Analysis(data, View(splits=chosen.splits, forecasting=chosen.forecasting))
 
 
 def empty_table(shape: str) -> Analysis:

@@ -103,7 +103,7 @@ def refusing_damage(message: str) -> Iterator[None]:
 def _is_within_limits(analysis: Analysis) -> bool:
     """Whether the dashboard could have made these settings. Others might exhaust or crash it."""
     return (
-        0 <= analysis.current < len(analysis.views)
+        len({pin.id for pin in analysis.pins}) == len(analysis.pins)
         and _data_is_within_limits(analysis.data)
         and all(map(_view_is_within_limits, analysis.views))
     )

@@ -1,8 +1,9 @@
-"""Analysis: everything the user chose, as one value: the data, and one or more views of it.
+"""Analysis: everything the user chose, as one value: the data, the open view and the pins.
 
 Field names are those of the saved file. Renaming or removing one needs a new format version.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Annotated, Any, Literal, TypeVar
@@ -16,7 +17,7 @@ from kmcore.models import MODELS
 from kmdash.palette import is_colour
 
 LARGEST_SETTING = 1e15
-MOST_VIEWS = 200
+MOST_PINS = 50
 
 Settings = TypeVar("Settings", "Data", "View")
 Time = Annotated[float, Interval(ge=0, le=LARGEST_SETTING)]
@@ -167,11 +168,17 @@ class View:
     amount_column: str | None = None
     """What weights people while `in_money`. None takes the likeliest column."""
 
+    def get(self, path: str) -> Any:
+        return attrgetter(path)(self)
+
+    def set(self, path: str, value: Any) -> "View":
+        return _replaced(self, path, value)
+
     def with_times_scaled(self, factor: float) -> "View":
         scaled = self
         for path in _TIME_SETTINGS:
-            if (time := attrgetter(path)(self)) is not None:
-                scaled = _replaced(scaled, path, time * factor)
+            if (time := self.get(path)) is not None:
+                scaled = scaled.set(path, time * factor)
         milestones = tuple(time * factor for time in self.display.milestones)
         moments = tuple((time * factor, text) for time, text in self.display.moments)
         return replace(
@@ -180,11 +187,22 @@ class View:
 
 
 @dataclass(frozen=True)
+class Pin:
+    """A finding that is kept for the meeting, with the view in which it was made."""
+
+    topic: str
+    view: View
+    title: str = ""
+    remark: str = ""
+    id: str = field(default_factory=lambda: uuid4().hex[:8])
+
+
+@dataclass(frozen=True)
 class Analysis:
     data: Data
-    views: Annotated[tuple[View, ...], Len(1, MOST_VIEWS)] = (View(),)
-    current: int = 0
-    """Which of the views is open."""
+    view: View = View()
+    """The one that is open."""
+    pins: Annotated[tuple[Pin, ...], Len(0, MOST_PINS)] = ()
 
     @classmethod
     def of(cls, source: Source) -> "Analysis":
@@ -192,24 +210,26 @@ class Analysis:
         return cls(Data(source))
 
     @property
-    def view(self) -> View:
-        return self.views[self.current]
+    def views(self) -> list[View]:
+        return [self.view, *(pin.view for pin in self.pins)]
 
     def get(self, path: str) -> Any:
         """The setting of the data or the open view at a path like "display.level"."""
-        return attrgetter(path)(self.data if _is_of_data(path) else self.view)
+        return attrgetter(path)(self.data) if _is_of_data(path) else self.view.get(path)
 
     def set(self, path: str, value: Any) -> "Analysis":
         """A copy with another setting at a path like "display.level"."""
         if _is_of_data(path):
             return replace(self, data=_replaced(self.data, path, value))
-        views = list(self.views)
-        views[self.current] = _replaced(self.view, path, value)
-        return replace(self, views=tuple(views))
+        return replace(self, view=self.view.set(path, value))
+
+    def with_each_view(self, change: Callable[[View], View]) -> "Analysis":
+        pins = tuple(replace(pin, view=change(pin.view)) for pin in self.pins)
+        return replace(self, view=change(self.view), pins=pins)
 
     def with_times_scaled(self, factor: float) -> "Analysis":
         """Keep every chosen time the same moment when the unit changes."""
-        return replace(self, views=tuple(view.with_times_scaled(factor) for view in self.views))
+        return self.with_each_view(lambda view: view.with_times_scaled(factor))
 
     def with_data(self, source: Source) -> "Analysis":
         """Next month's export under the same settings, less what held for the old rows alone."""

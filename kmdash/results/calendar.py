@@ -53,7 +53,7 @@ def calendar_group(study: Study) -> ShownGroup | None:
 
 def calendar_of(study: Study, label: str | None = None) -> Calendar:
     """Of one group, or of everyone who passes the filters. It always counts people."""
-    rows, slot = _rows(study, label), (study.analysis.current, study.purpose, label is None)
+    rows, slot = _rows(study, label), (study.pin_id, study.purpose, label is None)
     return study.shared(_calendar, _stays(study), rows, calendar_period(study), slot=slot)
 
 
@@ -67,7 +67,7 @@ def trend_of(study: Study) -> Trend:
     """Of people, whatever the study is in."""
     if not has_trend(study):
         raise DataError("This needs start dates, or cohorts named by when they started.")
-    slot = (study.analysis.current, study.purpose)
+    slot = (study.pin_id, study.purpose)
     if has_calendar(study):
         return study.shared(trend_of_calendar, calendar_of(study), slot=slot)
     if not (cohorts := start_cohorts(study)):
@@ -122,7 +122,7 @@ class _Rows:
 def _rows(study: Study, label: str | None) -> _Rows:
     if label is not None:
         return study.memo(_rows_of_group, study.groups, label)
-    slot = (study.analysis.current, study.purpose)
+    slot = (study.pin_id, study.purpose)
     return study.shared(_rows_passing, study.as_read, study.view.filters, slot=slot)
 
 

@@ -16,7 +16,7 @@ from kmcore.inputs.amounts import Amount, amount_columns, amount_of
 from kmcore.lifetimes import Lifetimes
 from kmcore.reasons.exits import exits_in
 from kmcore.units import DAYS_IN
-from kmdash.analysis.settings import Analysis, Data, Display, Layer, Source, View
+from kmdash.analysis.settings import Analysis, Data, Display, Layer, Pin, Source, View
 from kmdash.palette import NEUTRAL
 from kmdash.results.colours import MOST_ORDERED, group_colours, in_order
 from kmdash.results.exits import with_exits
@@ -51,6 +51,7 @@ class Study:
     """Set for work on the side, whose results must not push out those on the page."""
     amount: Amount | None = None
     """What weights people. Only the `measured` study has one, so all else stays on people."""
+    pin_id: str = ""
 
     @property
     def data(self) -> Data:
@@ -63,11 +64,11 @@ class Study:
     @cached_property
     def memo(self) -> Memo:
         """What is worked out for the open view."""
-        return self.shared.part((self.analysis.current, self.purpose, self.amount is None))
+        return self.shared.part((self.pin_id, self.purpose, self.amount is None))
 
-    def showing(self, view: int) -> "Study":
-        """The study of another of the analysis's views."""
-        return replace(self, analysis=replace(self.analysis, current=view))
+    def showing(self, pin: Pin) -> "Study":
+        """The study of a pin's view, which has results of its own."""
+        return replace(self, analysis=replace(self.analysis, view=pin.view), pin_id=pin.id)
 
     def having(self, path: str, value: object) -> "Study":
         """The study with one setting changed."""

@@ -18,6 +18,7 @@ from kmdash.analysis.settings import (
     Display,
     Forecasting,
     Naming,
+    Pin,
     Source,
     View,
 )
@@ -74,7 +75,7 @@ VIEW = View(
     comparing=Comparing("Plus", 3.0, ("region",), ("customer id",), "2024-01-01"),
     forecasting=Forecasting("Plus", "exponential", 12.0, 3.0, 9.5, None, 2.0, 6.0, 0.05, 4),
 )
-VERSION_1 = Analysis(DATA, (VIEW,))
+VERSION_1 = Analysis(DATA, VIEW)
 
 
 def same(first, second):
@@ -97,7 +98,7 @@ def rewritten(change, analysis=VERSION_1):
 def with_setting(path, value, analysis=VERSION_1):
     def change(content):
         *parts, name = path.split(".")
-        data, view = content["analysis"]["data"], content["analysis"]["views"][0]
+        data, view = content["analysis"]["data"], content["analysis"]["view"]
         owner = data if path.partition(".")[0] in data else view
         (owner[parts[0]] if parts else owner)[name] = value
 
@@ -121,19 +122,26 @@ def test_round_trip(analysis):
 
 
 def test_several_views_are_saved_and_share_the_data_without_evicting_each_other():
-    analysis = Analysis(DATA, (VIEW, View("compare", "rates", splits=(Split("region"),))), 1)
+    pin = Pin("rates", View("compare", "rates", splits=(Split("region"),)), "When", "Look")
+    analysis = Analysis(DATA, VIEW, (pin,))
     assert same(saved.load(saved.dump(analysis)), analysis)
     study = Study(analysis)
-    by_plan, by_region = study.showing(0).groups, study.showing(1).groups
+    by_plan, by_region = study.groups, study.showing(pin).groups
     assert [group.label for group in by_region] == ["E", "N", "W"]
     assert by_plan.lifetimes is by_region.lifetimes
-    assert study.showing(0).groups is by_plan
-    assert study.having("display.level", 0.8).showing(0).words.level == 0.9
+    assert Study(analysis, study.shared).groups is by_plan
+    assert study.having("display.level", 0.8).showing(pin).words.level == 0.95
 
 
-def test_an_open_view_that_is_not_there_is_damage():
+def test_two_pins_with_one_id_are_damage():
     with pytest.raises(DataError, match="damaged"):
-        saved.load(rewritten(lambda content: content["analysis"].update(current=1)))
+        saved.load(
+            rewritten(
+                lambda content: content["analysis"].update(
+                    pins=2 * [{"topic": "curves", "view": {}, "id": "a"}]
+                )
+            )
+        )
 
 
 def version_1(text, **settings):

@@ -1,7 +1,6 @@
 """Keeper: the analysis that is open in one tab, written to the store whenever it changes."""
 
 import logging
-from dataclasses import replace
 from threading import Event, Lock, Thread
 from typing import Literal
 
@@ -124,13 +123,12 @@ def finish_writing(store: Store) -> None:
 
 
 def _same_work(analysis: Analysis, other: Analysis | None) -> bool:
-    """Looking at another page, question or view is no work."""
+    """Looking at another page or question is no work."""
     return other is not None and _work_in(analysis) == _work_in(other)
 
 
 def _work_in(analysis: Analysis) -> Analysis:
-    views = tuple(replace(view, page="", question=None) for view in analysis.views)
-    return replace(analysis, views=views, current=0)
+    return analysis.set("page", "").set("question", None)
 
 
 def _is_sample(analysis: Analysis) -> bool:

@@ -55,3 +55,8 @@ def months_after(start: Ints, days: Times) -> Floats:
     month -= anniversary(month) > end
     passed = anniversary(month)
     return np.asarray(month - start_month + (end - passed) / (anniversary(month + 1) - passed))
+
+
+def periods_in_a_year(unit: str | None) -> float:
+    """To the nearest whole one. Infinite for a unit of unknown length."""
+    return round(DAYS_IN["year"] / DAYS_IN[unit]) if unit in DAYS_IN else np.inf

@@ -7,7 +7,7 @@ from kmdash.findings.topics import TOPICS, following
 from kmdash.ui import curve_controls, show, state
 from kmdash.ui.frame import open_page, ready_study
 from kmdash.ui.life_table import life_table_section
-from kmdash.ui.topic_page import downloads, section
+from kmdash.ui.topic_page import downloads, section, topic_page
 
 CURVES = TOPICS["curves"]
 
@@ -28,5 +28,8 @@ def results() -> None:
         downloads(CURVES, study)
 
 
-open_page(CURVES.title(ready_study()), CURVES)
-results()
+if (written := state.study().table_without_curve) and written.is_money:
+    topic_page("cohorts")  # No answer would make a curve of it, and uploads arrive here.
+else:
+    open_page(CURVES.title(ready_study()), CURVES)
+    results()

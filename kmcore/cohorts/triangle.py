@@ -35,6 +35,11 @@ class Triangle(Immutable):
         return self.shares * self.sizes[:, None]
 
     @property
+    def cohorts_reaching(self) -> Ints:
+        """At each time, how many cohorts have a share."""
+        return np.asarray(np.isfinite(self.shares).sum(axis=0))
+
+    @property
     def average(self) -> Floats:
         """Each column's plain mean, as a spreadsheet gives it."""
         return self._mean(np.ones(len(self.sizes)))
@@ -59,6 +64,12 @@ class Triangle(Immutable):
         frame.insert(0, "cohort", list(self.cohorts))
         return frame
 
+    def pooled_frame(self) -> pd.DataFrame:
+        """A row for each time: how many cohorts have reached it, and their share together."""
+        return pd.DataFrame(
+            {"period": self.times, "cohorts": self.cohorts_reaching, "share": self.pooled}
+        )
+
     def _mean(self, weights: Floats) -> Floats:
         basis = weights @ np.isfinite(self.shares)
         total = weights @ np.nan_to_num(self.shares)
@@ -79,6 +90,11 @@ class WrittenTable:
     @property
     def is_money(self) -> bool:
         return self.holds != "active people"
+
+    @property
+    def basis(self) -> str:
+        """Of a table of revenue: "net" or "gross"."""
+        return self.holds.split()[0]
 
     def part(self, kept: Bools, period_length: float, unit: str | None) -> "WrittenTable":
         """Some of the cohorts, on a clock on which a period has this length."""

@@ -11,6 +11,7 @@ from kmcore.follow_up import needed_at_risk
 from kmdash.figures.shares import as_steps, share_line, shares_figure
 from kmdash.findings.finding import Finding, TextTable
 from kmdash.findings.triangle import pooled_finding
+from kmdash.findings.written_table import pooled_line_finding
 from kmdash.palette import GROUP_COLOURS
 from kmdash.results.activity import activity_table, activity_triangle, silences_table
 from kmdash.results.study import Study
@@ -33,6 +34,8 @@ def has_silences(study: Study) -> bool:
 
 
 def activity_finding(study: Study) -> Finding:
+    if written := study.table_without_curve:
+        return pooled_line_finding(written, study.words)
     words, table = study.words, activity_table(study)
     if "people" in table:
         is_firm = table["people"] >= min(

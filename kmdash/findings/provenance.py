@@ -18,6 +18,28 @@ def provenance(study: Study) -> dict[str, str]:
     """The statements that every export carries, by heading."""
     report = study.reading.report
     reasons = "; ".join(f"{reason}: {rows:,}" for reason, rows in report.reasons.items())
+    return {
+        "Data": f"{source_text(study)}. {study.data.source.credit}".strip(),
+        "Reading": " ".join([f"{_summary(study)}.", *study.reading.cautions]),
+        "Reading in full": f"{_summary(study)}."
+        if study.table_without_curve
+        else study.reading.sentence,
+        "Filters": "; ".join(filter_texts(study, most=1000)) or "None",
+        "Rows set aside": f"{report.set_aside:,} of {report.read:,}"
+        + (f" ({reasons})" if reasons else ""),
+        "Method": _method(study),
+    }
+
+
+def _summary(study: Study) -> str:
+    if (written := study.table_without_curve) is None:
+        return study.reading.summary.rstrip(".")
+    return f"A table of {written.holds} in {counted(len(written.triangle.cohorts), 'cohort')}"
+
+
+def _method(study: Study) -> str:
+    if study.table_without_curve:
+        return "Shares of each cohort's start, as the table has them, without intervals or tests."
     method = "Kaplan-Meier estimate"
     if study.words.has_intervals:
         method += f" with {study.words.interval}s (Greenwood, log-log)."
@@ -28,15 +50,7 @@ def provenance(study: Study) -> dict[str, str]:
             f" The curves, the cohort triangle and the calendar are weighted by {amount.column}, "
             "with robust intervals. Tests, fits and forecasts count people."
         )
-    return {
-        "Data": f"{source_text(study)}. {study.data.source.credit}".strip(),
-        "Reading": " ".join([f"{study.reading.summary.rstrip('.')}.", *study.reading.cautions]),
-        "Reading in full": study.reading.sentence,
-        "Filters": "; ".join(filter_texts(study, most=1000)) or "None",
-        "Rows set aside": f"{report.set_aside:,} of {report.read:,}"
-        + (f" ({reasons})" if reasons else ""),
-        "Method": f"{method} {UPPER_BOUND}." if study.lifetimes.upper_bound else method,
-    }
+    return f"{method} {UPPER_BOUND}." if study.lifetimes.upper_bound else method
 
 
 def source_text(study: Study) -> str:
@@ -46,7 +60,7 @@ def source_text(study: Study) -> str:
 
 def reading_line(study: Study) -> str:
     """The data's name and how it was read, in the line that stands beside every chart."""
-    return f"{source_text(study)}: {study.reading.summary.rstrip('.')}".removesuffix(": ")
+    return f"{source_text(study)}: {_summary(study)}".removesuffix(": ")
 
 
 def outcome_warning(study: Study, is_by_group: bool) -> str:
@@ -86,6 +100,8 @@ def caveats(study: Study) -> list[str]:
 
 
 def filter_texts(study: Study, most: int = 4) -> list[str]:
+    if study.table_without_curve:  # It has no rows to filter.
+        return []
     return [filter_text(rule, study.lifetimes, most) for rule in study.view.filters]
 
 

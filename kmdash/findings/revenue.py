@@ -1,16 +1,15 @@
 """Is revenue kept? Gross and net revenue retention."""
 
-import numpy as np
-
 from kmcore import Estimate
 from kmcore.display import counted, percent
 from kmcore.follow_up import needed_at_risk
-from kmcore.units import DAYS_IN
+from kmcore.units import periods_in_a_year
 from kmdash.figures.parts import Band
 from kmdash.figures.roles import Role
 from kmdash.figures.shares import share_line, shares_figure
 from kmdash.findings.finding import Finding, KeyFigure
 from kmdash.findings.triangle import pooled_finding
+from kmdash.findings.written_table import pooled_line_finding
 from kmdash.palette import GROUP_COLOURS
 from kmdash.results.revenue import ledger_of, revenue_table, revenue_triangle, revenue_words
 from kmdash.results.study import Study
@@ -21,11 +20,13 @@ def has_revenue(study: Study) -> bool:
 
 
 def revenue_finding(study: Study) -> Finding:
+    if written := study.table_without_curve:
+        return pooled_line_finding(written, study.words)
     words, table = revenue_words(study), revenue_table(study)
     needed = min(needed_at_risk(study.everyone.counts), table["people"].iloc[0])
     table = table[table["people"] >= needed]
     time = table["time"].to_numpy(float)
-    row = table[time <= _a_year(words.unit)].iloc[-1]
+    row = table[time <= periods_in_a_year(words.unit)].iloc[-1]
     lines, bands, figures = [], [], []
     for name, colour in zip(("net", "gross"), GROUP_COLOURS, strict=False):
         columns = [name, f"{name}_lower", f"{name}_upper"]
@@ -68,9 +69,5 @@ def revenue_triangle_finding(study: Study) -> Finding:
         share_of,
         words,
         note,
-        age=_a_year(words.unit),
+        age=periods_in_a_year(words.unit),
     )
-
-
-def _a_year(unit: str | None) -> float:
-    return round(DAYS_IN["year"] / DAYS_IN[unit]) if unit in DAYS_IN else np.inf

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from kmcore.cohorts.triangle import WrittenTable
 from kmdash.findings import (
     activity,
     back_test,
@@ -51,7 +52,8 @@ class Topic:
     name: str
     word: Callable[[Study], Finding]
     """Puts results into words. It raises DataError where the data does not allow that."""
-    applies: Callable[[Study], bool] = lambda study: True
+    suits: Callable[[Study], bool] = lambda study: True
+    """Whether these lifetimes can answer it."""
     titled: Callable[[Study], str] | None = None
     """The title in the user's own words, if the name will not do."""
     follows: str | None = None
@@ -66,6 +68,12 @@ class Topic:
     """It follows the switch from people to money."""
     is_of_money: bool = False
     """It is about money, wherever the switch stands."""
+    suits_table: Callable[[WrittenTable], bool] = lambda table: False
+    """Whether this cohort table can answer it, though it gives no lifetimes."""
+
+    def applies(self, study: Study) -> bool:
+        written = study.table_without_curve
+        return self.suits_table(written) if written else self.suits(study)
 
     def view_of(self, study: Study) -> Study:
         return study.measured if self.takes_money else study
@@ -128,9 +136,11 @@ _TOPICS = [
         "How does each cohort do?",
         triangle.triangle_finding,
         has_cohorts,
+        triangle.triangle_title,
         is_by_group=False,
         downloads={"Cohort triangle": cohort_frames.triangle_frame},
         takes_money=True,
+        suits_table=lambda table: True,
     ),
     Topic(
         "calendar",
@@ -170,6 +180,7 @@ _TOPICS = [
         is_by_group=False,
         downloads={"Revenue retention": cohort_frames.revenue_frame},
         is_of_money=True,
+        suits_table=lambda table: table.is_money,
     ),
     Topic(
         "revenue by cohort",
@@ -189,6 +200,7 @@ _TOPICS = [
         activity.has_activity,
         is_by_group=False,
         downloads={"Share active": cohort_frames.activity_frame},
+        suits_table=lambda table: not table.is_money,
     ),
     Topic(
         "silences",

@@ -25,6 +25,13 @@ _FEWEST_TO_NAME = 20
 _FEWEST_FOR_A_RANGE = 3
 
 
+def triangle_title(study: Study) -> str:
+    if (written := study.table_without_curve) is None:
+        return "How does each cohort do?"
+    subject = f"{written.holds} retention" if written.is_money else "share active"
+    return study.data.naming.title or f"{capitalised(subject)} by cohort"
+
+
 def triangle_finding(study: Study) -> Finding:
     words, counts = study.words, shows_counts(study)
     if written := written_table(study):
@@ -49,7 +56,7 @@ def triangle_finding(study: Study) -> Finding:
 def written_finding(written: WrittenTable, words: Wording, counts: bool = False) -> Finding:
     """A table whose rows may rise, as it is."""
     if written.is_money:
-        basis = written.holds.split()[0]
+        basis = written.basis
         note = (
             f"This is {basis} revenue retention: what each cohort pays, as a share of what it "
             "started with. It does not tell how many people stayed."
@@ -112,7 +119,7 @@ def _spread(
     found: Triangle, overall: Floats, share_of: str, words: Wording, age: float | None
 ) -> str:
     """At `age` if enough cohorts have reached it, or else at the latest that half of them have."""
-    reached = np.isfinite(found.shares).sum(axis=0)
+    reached = found.cohorts_reaching
     columns = shown_columns(found)
     columns = columns[np.isfinite(overall[columns])]
     at_age = columns[(found.times[columns] == age) & (reached[columns] >= _FEWEST_FOR_A_RANGE)]

@@ -1,38 +1,48 @@
-"""What can be told of a cohort table that gives no curve: one of revenue, or one that rises."""
+"""All the cohorts together, in a table that gives no curve: one of revenue, or one that rises."""
 
-from dataclasses import replace
+import numpy as np
 
 from kmcore import DataError
 from kmcore.cohorts.triangle import WrittenTable
+from kmcore.display import counted, percent
+from kmcore.units import periods_in_a_year
+from kmdash.figures.shares import share_line, shares_figure
 from kmdash.findings.finding import Finding
-from kmdash.findings.triangle import written_finding
+from kmdash.palette import GROUP_COLOURS
 from kmdash.results.study import Study
 from kmdash.wording import Wording
 
 
+def pooled_line_finding(written: WrittenTable, words: Wording) -> Finding:
+    found = written.triangle
+    if len(ages := np.flatnonzero(found.cohorts_reaching)) < 2:
+        raise DataError("No cohort has reached a second period yet.")
+    firm = ages[2 * found.cohorts_reaching[ages] >= len(found.cohorts)]
+    at_a_year = ages[found.times[ages] == periods_in_a_year(words.unit)]
+    told = at_a_year[0] if len(at_a_year) else max(ages[1], firm.max(initial=0))
+    time, share = found.times[told], percent(found.pooled[told])
+    if written.is_money:
+        name, axis = written.basis.capitalize(), "Share of starting revenue"
+        verdict = f"At {words.at(time)}, {share} of starting revenue is kept, {written.basis}"
+    else:
+        name, axis = f"Active in the {words.unit or 'period'}", f"Share of {words.people}"
+        verdict = f"{share} of {words.people} were active in {words.moment(time)}"
+    if (reaching := int(found.cohorts_reaching[told])) < len(found.cohorts):
+        verdict += f", in the {counted(reaching, 'cohort')} old enough to tell"
+    weights = "by size" if found.has_sizes else "alike, since the table gives no sizes"
+    note = (
+        f"Each point is of the cohorts that have reached that age, weighted {weights}. "
+        "Later points rest on fewer and older cohorts."
+    )
+    line = share_line(name, found.times[ages], found.pooled[ages], GROUP_COLOURS[1], words)
+    return Finding(f"{verdict}.", shares_figure([line], axis, words), notes=[note])
+
+
 def table_without_curve(study: Study) -> WrittenTable | None:
-    return study.reading.written if study.reading.lifetimes is None else None
+    return study.table_without_curve
 
 
 def written_table_finding(study: Study) -> Finding:
-    if (written := table_without_curve(study)) is None:
-        raise DataError("This needs a cohort table of revenue, or of who was active.")
-    naming, is_revenue = study.data.naming, written.is_money
-    words = Wording(
-        naming.people or "people",
-        "active",
-        naming.left or "left",
-        written.unit,
-        study.view.display.level,
-        amount="revenue" if is_revenue else "",
-        currency=naming.currency or written.currency,
-    )
-    finding = written_finding(
-        written, words, study.view.cohorts.counts and written.triangle.has_sizes
-    )
-    title = (
-        f"{written.holds.capitalize()} retention by cohort"
-        if is_revenue
-        else "Share active by cohort"
-    )
-    return replace(finding, title=naming.title or title)
+    from kmdash.findings.topics import TOPICS
+
+    return TOPICS["triangle"].tell(study)

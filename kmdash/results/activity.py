@@ -19,7 +19,9 @@ _MOST_PERIODS = 25
 def activity_table(study: Study) -> pd.DataFrame:
     """The share active in each period, beside the curve at that period's start."""
     if written := written_table(study):
-        table = pd.DataFrame({"period": written.triangle.times, "share": written.triangle.pooled})
+        table = written.triangle.pooled_frame()
+        if study.table_without_curve:
+            return table
     else:
         table = study.memo(Visits.share_active, _visits(study), _unit(study))
     if table.empty:

@@ -49,7 +49,8 @@ def milestones_frame(study: Study) -> pd.DataFrame:
 
 
 def revenue_frame(study: Study) -> pd.DataFrame:
-    return revenue_table(study)
+    written = study.table_without_curve
+    return written.triangle.pooled_frame() if written else revenue_table(study)
 
 
 def revenue_triangle_frame(study: Study) -> pd.DataFrame:

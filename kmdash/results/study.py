@@ -9,6 +9,7 @@ import pyarrow as pa
 from propcache.api import cached_property
 
 from kmcore import Counts, DataError
+from kmcore.cohorts.triangle import WrittenTable
 from kmcore.compare import default_horizon, enough_at_risk, records_outcome, round_times
 from kmcore.grouping import Split, natural_split
 from kmcore.inputs import FILE_FIELDS, Choices, Reading, Table, load_table, read
@@ -16,7 +17,7 @@ from kmcore.inputs.amounts import Amount, amount_columns, amount_of
 from kmcore.lifetimes import Lifetimes
 from kmcore.reasons.exits import exits_in
 from kmcore.units import DAYS_IN
-from kmdash.analysis.settings import Analysis, Data, Display, Layer, Source, View
+from kmdash.analysis.settings import Analysis, Data, Display, Layer, Naming, Source, View
 from kmdash.palette import NEUTRAL
 from kmdash.results.colours import MOST_ORDERED, group_colours, in_order
 from kmdash.results.exits import with_exits
@@ -102,6 +103,11 @@ class Study:
         return self.shared(_read, self.table, self.data.choices, self.progress)
 
     @property
+    def table_without_curve(self) -> WrittenTable | None:
+        """A cohort table of revenue, or one that rises and is not capped. It has no lifetimes."""
+        return self.reading.written if self.reading.lifetimes is None else None
+
+    @property
     def as_read(self) -> Lifetimes:
         reading = self.reading
         if reading.lifetimes is None:
@@ -120,7 +126,7 @@ class Study:
 
     @cached_property
     def amount_columns(self) -> list[str]:
-        return self.shared(amount_columns, self.as_read)
+        return [] if self.table_without_curve else self.shared(amount_columns, self.as_read)
 
     @cached_property
     def chosen_amount(self) -> Amount | DataError | None:
@@ -157,6 +163,8 @@ class Study:
 
     @cached_property
     def words(self) -> Wording:
+        if written := self.table_without_curve:
+            return _words_of_table(written, self.data.naming, self.view.display.level)
         naming, lifetimes, amount = self.data.naming, self.as_read, self.amount
         stayed, left = naming.stayed or "still active", naming.left or "left"
         if lifetimes.ends_in_return and (stayed, left) == ("still active", "left"):
@@ -270,6 +278,8 @@ class Study:
     @cached_property
     def outcome_columns_used(self) -> list[str]:
         """The columns of the grouping and the filters that record who left, or when."""
+        if self.table_without_curve:
+            return []
         used = {split.column for split in self.splits} | {r.column for r in self.view.filters}
         return [
             name
@@ -292,6 +302,18 @@ class Study:
 
     def key_of(self, label: str) -> str:
         return naming_key(self.splits, label)
+
+
+def _words_of_table(written: WrittenTable, naming: Naming, level: float) -> Wording:
+    return Wording(
+        naming.people or "people",
+        "active",
+        naming.left or "left",
+        written.unit or naming.unit,
+        level,
+        amount="revenue" if written.is_money else "",
+        currency=naming.currency or written.currency,
+    )
 
 
 def _censoring_times(counts: Counts) -> int:

@@ -45,6 +45,8 @@ def overall_row(study: Study, times: Floats) -> Floats:
 
 def has_counts(study: Study) -> bool:
     """With late entry, a share times a size is nobody's head count."""
+    if written := study.table_without_curve:
+        return written.triangle.has_sizes
     return study.words.has_intervals and study.as_read.rows.entry is None
 
 

@@ -18,14 +18,13 @@ _WIDTH = 170
 
 
 def _triangle_controls(study: Study) -> None:
-    period, counts = cohort_split(study).period, has_counts(study)
+    period = None if study.table_without_curve else cohort_split(study).period
     with st.container(horizontal=True, vertical_alignment="center"):
         if period and study.as_read.from_dates:
             _period_select(study, period)
-        if counts:
-            st.toggle(
-                "Amounts" if study.measured.amount else "Counts", **state.bind("cohorts.counts")
-            )
+        if has_counts(study):
+            label = "Amounts" if study.measured.words.amount else "Counts"
+            st.toggle(label, **state.bind("cohorts.counts"))
 
 
 def _calendar_controls(study: Study) -> None:
@@ -52,7 +51,7 @@ def _trend_controls(study: Study) -> None:
 
 
 def _activity_controls(study: Study) -> None:
-    if study.as_read.visits is None:
+    if study.table_without_curve or study.as_read.visits is None:
         return
     chosen, spec = study.reading.choices, SPECS["log_event"]
     with st.container(horizontal=True):

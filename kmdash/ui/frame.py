@@ -12,21 +12,17 @@ from kmdash.paths import COHORTS_PAGE, DATA_PAGE
 from kmdash.results.study import Study
 from kmdash.ui import fields, question, reading, show, state
 from kmdash.ui.money_switch import money_switch
-from kmdash.ui.written_table import written_table_page
 
 
 class PageEnds(Exception):
     """Unlike st.stop(), this lets Streamlit finish the run and forget the widgets not shown."""
 
 
-def ready_study() -> Study:
+def ready_study(needs_curve: bool = True) -> Study:
     """The page ends here while the data needs an answer or a correction."""
     study = state.study()
-    if study.reading.lifetimes is None:
+    if study.reading.lifetimes is None and (needs_curve or not study.table_without_curve):
         state.session().presenting = False
-        if study.reading.written and study.reading.written.is_money:
-            written_table_page(study)  # No answer would make a curve of it.
-            raise PageEnds
         show.heading(study.data.source.name, 1)
         if study.reading.written:
             st.page_link(
@@ -34,7 +30,10 @@ def ready_study() -> Study:
                 label="See this table as it is, on the Cohorts page",
                 icon=":material/calendar_month:",
             )
-        question.obstacle(study)
+        if study.reading.written and study.reading.written.is_money:
+            show.text("This page counts people, and a table of revenue does not tell who stayed.")
+        else:
+            question.obstacle(study)
         st.page_link(
             DATA_PAGE,
             label="See and edit the data, or change how it is read",
@@ -57,7 +56,8 @@ def open_page(title: str, topic: Topic | None = None) -> None:
                     reading.change_button(study)
         if not session.presenting:
             money_switch(study, topic)
-            _unit_select(study)
+            if not study.table_without_curve:
+                _unit_select(study)
         if topic:
             st.toggle("Present", **state.control("present", session.presenting, _present))
     if texts := caveats(study):

@@ -32,7 +32,7 @@ _OWN_LAYOUT: dict[str, Callable[[Topic, Study], None]] = {
 
 
 def topic_page(page: str) -> None:
-    study = ready_study()
+    study = ready_study(needs_curve=page != "cohorts")
     offered = {topic.key: topic for topic in questions(study, page)}
     leader = offered.get(study.view.question or "", next(iter(offered.values())))
     open_page(leader.title(study), None if leader.names_individuals else leader)

@@ -28,6 +28,9 @@ def test_tables_that_give_no_curve_are_shown_as_they_are(visit):
     visitor = visit()
     visitor.upload("mrr.csv", "Cohort,Month 0,Month 1\n2024-01,$900,$990\n2024-02,$500,\n")
     visitor.sees("110% of starting revenue is kept, net")
+    visitor.page.get_by_text("Is revenue kept?").click()
+    visitor.sees("in the 1 cohort old enough to tell")
+    assert visitor.plotted("revenue")["Net"]["y"] == [1, 1.1]
     visitor.upload("active.csv", "Cohort,M0,M1,M2\n2024-01,100,40,50\n2024-02,300,60,\n")
     visitor.page.get_by_text("See this table as it is").click()
     visitor.sees("50% are active")

@@ -15,8 +15,8 @@ from kmdash.exports.report import report
 from kmdash.exports.snippet import snippet
 from kmdash.exports.workbook import workbook
 from kmdash.figures.parts import Caption
+from kmdash.findings.provenance import caveats, provenance
 from kmdash.findings.topics import applying
-from kmdash.findings.written_table import written_table_finding
 from kmdash.results import cohort_frames as frames
 from kmdash.results.triangle import triangle
 from tests.cohorts.simulated import AS_OF, as_csv, dates, hastened, struck
@@ -190,7 +190,9 @@ def test_a_table_of_revenue_is_net_revenue_retention(text):
     found = study.reading.written.triangle
     assert (found.sizes.tolist(), found.shares[:, 1].tolist()) == ([900, 500], [1.1, 0.8])
     assert found.pooled[1] == pytest.approx(1390 / 1400)
-    assert "of starting revenue is kept, net" in written_table_finding(study).verdict
+    assert "of starting revenue is kept, net" in told("triangle", study).verdict
+    assert [topic.key for topic in applying(study)] == ["triangle", "revenue"]
+    assert frames.revenue_frame(study).share[1] == pytest.approx(1390 / 1400)
     assert b"Net revenue retention by cohort" in report(study)
     assert deck(study).startswith(b"PK")
 
@@ -204,6 +206,20 @@ def test_a_rising_table_is_shown_as_it_is(capped):
         assert (table.share.tolist(), table.kaplan_meier[2]) == ([1, 0.25, 0.5], 0.25)
         only = study.having("filters", (Filter("Cohort", ("2024-02",)),))
         assert triangle(only).cohorts == ["2024-02"]
+
+
+def test_a_table_without_a_curve_has_topics_and_provenance_like_any_other():
+    study = study_of(RISING, in_money=True, filters=(Filter("Cohort", ("2024-02",)),))
+    assert [topic.key for topic in applying(study)] == ["triangle", "activity"]
+    finding = told("activity", study)
+    assert (
+        finding.verdict
+        == "50% of people were active in month 2, in the 1 cohort old enough to tell."
+    )
+    assert finding.chart.parts[0].y.tolist() == [1, 100 / 400, 0.5]
+    assert frames.activity_frame(study).cohorts.tolist() == [2, 2, 1]
+    assert provenance(study)["Reading"] == "A table of active people in 2 cohorts."
+    assert (provenance(study)["Filters"], caveats(study)) == ("None", [])
 
 
 def test_the_share_active_counts_those_who_came_back():

@@ -11,11 +11,12 @@ study = state.study()
 readable = study.reading.lifetimes is not None
 
 st.html(markup.title("Data") + markup.chips(source_text(study), caveats(study) if readable else []))
+with st.container(key="how-it-was-read"):
+    show.text(study.reading.sentence)
 
 table_side, chart_side = st.columns([13, 8], gap="small")
 with table_side:
     editor.grid()
-    show.text(study.reading.sentence)
 # Messages go below and beside the editor, so that it does not move while someone types.
 with chart_side, show.refusals():
     question.obstacle(study)
@@ -26,7 +27,7 @@ with chart_side, show.refusals():
         *filter(None, [study.data.source.credit]),
     )
 
-show.heading("How it is read")
+show.heading("Change how it is read")
 reading.choices_section(study)
 
 if readable:

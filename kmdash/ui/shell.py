@@ -51,12 +51,14 @@ def run(page: st.Page, pages: dict[str, st.Page]) -> None:
         editor.acknowledge_edits()
 
     with st.sidebar:
-        sources.source_panel()
+        ways_in = st.container()  # Filled once it is known which data is open.
         recent.recent_panel()
     with st.container():
         sources.open_wanted()
         _follow_page(page.url_path or next(iter(pages)), pages)
         sources.read_with_progress()
+        with ways_in:
+            sources.source_panel()
         sources.ask_and_explain()
         keeping_status.show_warnings()
 

@@ -45,6 +45,16 @@ class Wanted:
 
 def source_panel() -> None:
     """The controls. What they ask for is opened by `open_wanted`, where progress can be seen."""
+    source = state.analysis().data.source
+    if source.credit:  # A sample.
+        _ways_in()
+        return
+    # Each source has its own fold, so that it closes once other data is open.
+    with st.expander("Open other data", icon=":material/folder_open:", key=f"ways {source.token}"):
+        _ways_in()
+
+
+def _ways_in() -> None:
     uploader(
         "Your data",
         _want_file,
@@ -157,7 +167,7 @@ def _read(wanted: Wanted) -> Keeper:
     if not (len(study.table) or study.table.question or wanted.may_be_empty):
         raise DataError(
             f"“{study.data.source.name}” has headings but no rows. To fill in a table here, "
-            "choose Type in the side panel."
+            "choose Type where you open data in the side panel."
         )
     return keeper
 

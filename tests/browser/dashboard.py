@@ -61,6 +61,9 @@ class Visitor:
         self.page.locator('[data-testid="stSidebar"] input[type="file"]').set_input_files(file)
         self.settle()
 
+    def unfold_sources(self):
+        self.page.get_by_text("Open other data").click()
+
     def click(self, name):
         self.page.get_by_role("button", name=name).filter(visible=True).first.click()
         self.settle()

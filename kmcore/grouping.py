@@ -159,6 +159,40 @@ def natural_split(lifetimes: Lifetimes, name: str) -> Split:
     return Split(name, quantiles=4) if column.numbers is not None else Split(name)
 
 
+def with_fixed_edges(lifetimes: Lifetimes, split: Split, filters: Sequence[Filter] = ()) -> Split:
+    """A split that gives other data the bands that these people get.
+
+    Parameters
+    ----------
+    lifetimes
+        The people.
+    split
+        One that is not into quantiles comes back as it is.
+    filters
+        Quantiles are those of the rows that pass them.
+
+    Returns
+    -------
+    The split, with edges in place of quantiles.
+
+    Examples
+    --------
+    >>> from kmcore.inputs import load_table, read
+    >>> text = "time,event,seats\\n" + "".join(f"3,1,{seats}\\n" for seats in range(20))
+    >>> lifetimes = read(load_table(text.encode(), "a.csv")).lifetimes
+    >>> with_fixed_edges(lifetimes, Split("seats", quantiles=2)).edges
+    (10.0,)
+    """
+    if not split.quantiles or split.edges:
+        return split
+    column = _column(lifetimes, split.column)
+    people = _people_by_value(lifetimes, column, passing(lifetimes, filters))
+    values = _magnitudes(column, split.column)
+    known = (people > 0) & ~np.isnan(values)
+    edges = _quantile_edges(values[known], people[known], split.quantiles)
+    return Split(split.column, edges=tuple(edges.tolist())) if len(edges) else split
+
+
 def values_of(lifetimes: Lifetimes, name: str) -> list[str]:
     """A column's values as a filter names them.
 
@@ -222,8 +256,7 @@ def split_rows(lifetimes: Lifetimes, split: Split, kept: Bools) -> Grouping:
     ['Under 10', '10 or more']
     """
     column = _column(lifetimes, split.column)
-    count = lifetimes.rows.count
-    people = np.bincount(column.codes, kept if count is None else kept * count, len(column.labels))
+    people = _people_by_value(lifetimes, column, kept)
     present = np.flatnonzero(people)
     if split.period or split.edges or split.quantiles:
         values = _magnitudes(column, split.column)[present]
@@ -249,6 +282,11 @@ def split_rows(lifetimes: Lifetimes, split: Split, kept: Bools) -> Grouping:
     group_of_value = np.full(len(column.labels), -1, np.int16)
     group_of_value[present] = rank
     return Grouping(np.where(kept, group_of_value[column.codes], np.int16(-1)), labels)
+
+
+def _people_by_value(lifetimes: Lifetimes, column: Column, kept: Bools) -> Floats | Ints:
+    count = lifetimes.rows.count
+    return np.bincount(column.codes, kept if count is None else kept * count, len(column.labels))
 
 
 def _by_value(column: Column, present: Ints) -> tuple[Ints, list[str]]:

@@ -25,6 +25,8 @@ MILESTONE_COLOURS = tuple(GROUP_COLOURS[turn] for turn in (9, 5, 8, 6, 7))
 # For groups with an order. It grows lighter all along, and runs from blue to orange, so that the
 # order also shows in grey and to colour-blind readers.
 ORDERED_SCALE = ("#3D5BD6", "#8A50C8", "#C4489A", "#DD5A55", "#D97D0A")
+FURTHER_ON_SCALE = ("#B39A12", "#7DA62B", "#35A558", "#0E9FA8")
+"""For groups that come after the last, while the others keep their colours."""
 OFF_SCALE = "#10B088"
 REASON_COLOURS = tuple(GROUP_COLOURS[turn] for turn in (9, 5, 8, 6, 7, 10, 4))
 NEUTRAL = "#76818F"

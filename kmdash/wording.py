@@ -23,6 +23,11 @@ class Wording:
     amount: str = ""
     """The column that curves are shares of, while they are in money."""
     currency: str = ""
+    names_methods: bool = True
+
+    def method(self, named: str, plain: str = "") -> str:
+        """Words that name a model or a test, or what an audience gets in their place."""
+        return named if self.names_methods else plain
 
     @property
     def measure(self) -> str:

@@ -1,4 +1,4 @@
-"""Share: the report, the deck, the workbook, the picture, the script and the saved analysis."""
+"""Share: the pins, the documents made of them, the picture, the script and the saved analysis."""
 
 import streamlit as st
 
@@ -7,22 +7,29 @@ from kmdash.results.memo import attempt
 from kmdash.ui import share_cards as cards
 from kmdash.ui import show, state
 from kmdash.ui.frame import open_page, ready_study
+from kmdash.ui.pins import pin_list
 
-if isinstance(attempt(lambda: state.study().everyone), DataError):
-    cards.save_card(state.study())  # Work that gives no curve yet can be saved all the same.
-study = ready_study()
-_ = study.everyone  # Without a curve the page ends here, and says why.
+study = state.study()
+if study.reading.lifetimes is None and not study.table_without_curve:
+    cards.save_card(study)  # Work that gives no curve yet can be saved all the same.
+ready_study(needs_curve=False)
+curve = attempt(lambda: study.everyone)
 
 open_page("Share the results")
-cards.documents(study)
-show.notes(
-    "These and the picture state the data's name, the filters, the rows set aside and the "
-    "method. They hold no individual rows."
-)
-picture, keeping = st.columns([2.04, 1])
-with picture:
-    cards.picture_card(study)
-with keeping:
+pin_list(study)
+if study.analysis.pins or study.table_without_curve or not isinstance(curve, DataError):
+    cards.documents(study)
+    show.notes(
+        "These and the picture state the data's name, the filters, the rows set aside and the "
+        "method. They hold no individual rows."
+    )
+else:
+    show.problem(str(curve))
+refreshing, saving = st.columns(2)
+with refreshing:
+    cards.replace_card()
+with saving:
     cards.save_card(study)
-    cards.replace_card(study)
-cards.code_section(study)
+if not isinstance(curve, DataError):
+    cards.picture_card(study)
+    cards.code_section(study)

@@ -1,11 +1,13 @@
-"""The saved analysis: a zip of `analysis.json` and the data's own bytes."""
+"""The saved analysis: a zip of `analysis.json` and the data's own bytes, or the JSON alone."""
 
 import io
 import json
 import zipfile
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING
@@ -27,6 +29,8 @@ _LONGEST_LIST = 200
 
 
 def dump(analysis: Analysis) -> bytes:
+    if analysis.data.source.is_left_out:
+        return f"{json.dumps(to_json(analysis), indent=1)}\n".encode()
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(_SETTINGS, json.dumps(to_json(analysis) | {"notice": NOTICE}, indent=1))
@@ -35,8 +39,12 @@ def dump(analysis: Analysis) -> bytes:
 
 
 def is_saved(source: Source) -> bool:
-    """By its name, or, if it was renamed, by the first entry of the zip."""
-    return source.name.lower().endswith(SUFFIX) or source.data.startswith(_SETTINGS.encode(), 30)
+    """By its name, or, if it was renamed, by how it begins."""
+    return (
+        source.name.lower().endswith(SUFFIX)
+        or source.data.startswith(_SETTINGS.encode(), 30)
+        or f'"format": "{FORMAT}"'.encode() in source.data[:50]
+    )
 
 
 def load(file: bytes) -> Analysis:
@@ -44,13 +52,18 @@ def load(file: bytes) -> Analysis:
         "This saved analysis is damaged and cannot be opened. Try another copy of it, or "
         "upload the original data."
     )
+    if file.lstrip(BOM_UTF8).lstrip().startswith(b"{"):
+        with refusing_damage(message):
+            return from_json(json.loads(file[: _LARGEST[_SETTINGS]])).set(
+                "source.is_left_out", True
+            )
     with refusing_damage(message), zipfile.ZipFile(io.BytesIO(file)) as archive:
         content = json.loads(_entry(archive, _SETTINGS))
         analysis, data = from_json(content), _entry(archive, _DATA)
         if content["version"] == 1:
             content["analysis"] = on_its_own_table(content["analysis"], data, analysis.data.choices)
             analysis = from_json(content)
-        return analysis.set("source.data", data)
+        return analysis.set("source", replace(analysis.data.source, data=data, is_left_out=False))
 
 
 def to_json(analysis: Analysis) -> Json:

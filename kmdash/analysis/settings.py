@@ -17,13 +17,14 @@ from kmcore.models import MODELS
 from kmdash.palette import is_colour
 
 LARGEST_SETTING = 1e15
-MOST_PINS = 50
+MOST_PINS, LONGEST_TITLE, LONGEST_REMARK = 50, 150, 300
 
 Settings = TypeVar("Settings", "Data", "View")
 Time = Annotated[float, Interval(ge=0, le=LARGEST_SETTING)]
 Length = Annotated[float, Interval(gt=0, le=LARGEST_SETTING)]
 Share = Annotated[float, Interval(ge=0, le=1)]
 ModelName = Annotated[str, Predicate(MODELS.__contains__)]
+Colour = Annotated[str, Predicate(is_colour)]
 Layer = Literal["bands", "marks", "fits", "pooled"]
 
 
@@ -35,6 +36,8 @@ class Source:
     """Where a sample comes from."""
     token: str = field(default_factory=lambda: uuid4().hex)
     """Stands in for the bytes when sources are compared."""
+    is_left_out: bool = False
+    """The analysis was saved without its data."""
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,12 @@ class Naming:
     unit: str | None = None
     """The unit in view. None takes the file's own, if it tells one."""
     groups: dict[str, str] = field(default_factory=dict)
-    colours: dict[str, Annotated[str, Predicate(is_colour)]] = field(default_factory=dict)
+    colours: dict[str, Colour] = field(default_factory=dict)
     order: tuple[str, ...] = ()
     currency: str | None = None
     """The sign of amounts. None takes the file's own, if it has one."""
+    earlier_colours: dict[str, Colour] = field(default_factory=dict)
+    """Those that groups had under an earlier file, and keep."""
 
 
 @dataclass(frozen=True)
@@ -144,6 +149,8 @@ class Data:
     """Until a unit is chosen, dates are shown in one that suits their span, and not in days."""
     holds_all_leavers: bool | None = None
     """Whether a file without dates holds everyone who ever left. None has not been asked."""
+    statuses: tuple[str, ...] = ()
+    """Those that earlier files had. Any other is new to the user's choice of who left."""
 
     @property
     def is_edited(self) -> bool:
@@ -192,9 +199,10 @@ class Pin:
 
     topic: str
     view: View
-    title: str = ""
-    remark: str = ""
-    id: str = field(default_factory=lambda: uuid4().hex[:8])
+    title: Annotated[str, Len(0, LONGEST_TITLE)] = ""
+    """It takes the place of the finding's claim."""
+    remark: Annotated[str, Len(0, LONGEST_REMARK)] = ""
+    id: Annotated[str, Predicate(str.isalnum)] = field(default_factory=lambda: uuid4().hex[:8])
 
 
 @dataclass(frozen=True)
@@ -230,11 +238,6 @@ class Analysis:
     def with_times_scaled(self, factor: float) -> "Analysis":
         """Keep every chosen time the same moment when the unit changes."""
         return self.with_each_view(lambda view: view.with_times_scaled(factor))
-
-    def with_data(self, source: Source) -> "Analysis":
-        """Next month's export under the same settings, less what held for the old rows alone."""
-        choices = replace(self.data.choices, as_of=None, encoding=None, delimiter=None)
-        return replace(self, data=replace(self.data, source=source, choices=choices, edits=Edits()))
 
 
 def _mirrored(low: float | None, high: float | None) -> tuple[float | None, float | None]:

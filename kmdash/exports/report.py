@@ -13,8 +13,8 @@ from kmdash.exports.contents import ABOUT, contents
 from kmdash.figures.screen.layout import POINTING_SCRIPT, chart_config
 from kmdash.figures.screen.render import to_plotly
 from kmdash.findings import markup
-from kmdash.findings.finding import Finding
 from kmdash.findings.provenance import caveats, reading_line
+from kmdash.findings.slide import Slide
 from kmdash.results.study import Study
 
 _HERE = Path(__file__).parent
@@ -22,9 +22,6 @@ _HERE = Path(__file__).parent
 
 def report(study: Study) -> bytes:
     held = contents(study)
-    first, *others = held.findings
-    heading = markup.title(first.title) + markup.chips(reading_line(study), caveats(study))
-    sections = [_section(heading, first), *(_section(markup.title(f.title, 2), f) for f in others)]
     about = "".join(
         f"<dt>{escape(name)}</dt><dd>{escape(text)}</dd>" for name, text in held.about.items()
     )
@@ -36,12 +33,13 @@ def report(study: Study) -> bytes:
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(first.title)}</title>
+<title>{escape(held.title)}</title>
 <style>{style}</style>
 </head>
 <body>
 <main>
-{"".join(sections)}
+{markup.title(held.title)}
+{"".join(map(_section, held.slides))}
 <section class="together">{markup.title(ABOUT, 2)}<dl class="km-about">{about}</dl></section>
 </main>
 <script>{script}</script>
@@ -50,13 +48,19 @@ def report(study: Study) -> bytes:
 """.encode()
 
 
-def _section(heading: str, finding: Finding) -> str:
-    chart = ""
+def _section(slide: Slide) -> str:
+    finding, chart = slide.finding, ""
     if finding.chart is not None:
         # As an attribute, users' text is never part of a script.
         figure = to_json_plotly(to_plotly(finding.chart).to_dict() | {"config": chart_config()})
         chart = f'<div class="chart" data-figure="{escape(figure)}"></div>'
-    lead = heading + markup.lead(finding) + chart + markup.notes(finding.notes)
+    lead = (
+        markup.slide_heading(finding.title, *slide.heading, slide.pin.remark.strip(), level=2)
+        + markup.key_figures(finding.key_figures)
+        + chart
+        + markup.notes(finding.notes)
+        + markup.chips(reading_line(slide.study), caveats(slide.study))
+    )
     table = f'<div class="together">{markup.table(finding.table)}</div>' if finding.table else ""
     if not chart:
         return f'<section class="together">{lead}{table}</section>\n'

@@ -7,8 +7,10 @@ from kmdash.analysis.settings import Source
 from kmdash.findings.provenance import provenance
 from kmdash.results.adjusting import adjusted
 from kmdash.results.comparison import compare
+from kmdash.results.largest_gap import GapSearch
 from kmdash.results.significance import SignificanceTests
 from kmdash.results.study import Study
+from kmdash.wording import capitalised
 
 
 def snippet(study: Study) -> str:
@@ -19,6 +21,7 @@ def snippet(study: Study) -> str:
             *_weighting(study),
             *_grouping(study),
             "",
+            *_headline(study),
             *_tests(study),
             *_curves(study),
         ]
@@ -29,7 +32,9 @@ def snippet(study: Study) -> str:
     replacing = "from dataclasses import replace\n" if "= replace(" in body else ""
     about = "\n".join(f"# {name}: {text!r}" for name, text in provenance(study).items())
     # Python takes an encoding from a comment in the first two lines, so those are ours.
-    return f"""from contextlib import suppress
+    return f"""# Put this script beside the data file, and run it there.
+# To install kmcore, run `pip install .` in a copy of the dashboard's source folder.
+from contextlib import suppress
 {replacing}from pathlib import Path
 
 import kmcore
@@ -90,6 +95,31 @@ def _timing(study: Study) -> list[str]:
         declared = "lifetimes = replace(lifetimes, whole_periods=True)"
         lines.insert(len(lines) if as_read.from_dates else 0, declared)
     return lines
+
+
+def _headline(study: Study) -> list[str]:
+    """The key figures of the Curves page, and the gap that its sentence names."""
+    study = study.measured
+    words, time = study.words, float(study.headline_time)
+    filters = ", ".join(map(_source, study.view.filters))
+    lines = [
+        f"(everyone,) = group_rows(lifetimes, filters=[{filters}]).counts(lifetimes).values()",
+        f"overall = kmcore.kaplan_meier(everyone, level={words.level!r})",
+        f"print({capitalised(f'{words.kept} at {words.at(time)}:')!r}, overall.at({time!r}))",
+        f"print({f'Half had {words.left} by:'!r}, overall.quantile(0.5))",
+    ]
+    if words.has_intervals:
+        people, left = (f"{capitalised(word)}:" for word in (words.people, words.left))
+        lines.insert(2, f"print({people!r}, everyone.people, {left!r}, everyone.left)")
+    if gap := GapSearch(study).largest:
+        gap = gap if gap.difference().value >= 0 else gap.reversed()
+        pair = [gap.line.label, gap.reference.label]
+        about = f"{gap.line.name} less {gap.reference.name} at {words.at(gap.horizon)}:"
+        lines += [
+            f"pair = [kmcore.kaplan_meier(groups[g], level={words.level!r}) for g in {pair!r}]",
+            f"print({about!r}, kmcore.compare.retention_difference(*pair, {float(gap.horizon)!r}))",
+        ]
+    return [*lines, ""]
 
 
 def _tests(study: Study) -> list[str]:

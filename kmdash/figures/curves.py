@@ -135,9 +135,9 @@ def _moments(
 
 def _keys(study: Study, drawings: list[Drawing]) -> list[Key]:
     display, words = study.display, study.words
-    keys = [Key(Role.CURVE, "Observed (Kaplan-Meier)")]
+    keys = [Key(Role.CURVE, "Observed" + words.method(" (Kaplan-Meier)"))]
     if display.shows("fits"):
-        keys.append(Key(Role.FIT, f"{MODELS[display.model].title} fit"))
+        keys.append(Key(Role.FIT, words.method(f"{MODELS[display.model].title} fit", "Smooth fit")))
     if any(drawing.has_band for drawing in drawings):
         keys.append(Key(Role.BAND, words.interval))
     if display.shows("marks"):

@@ -73,7 +73,9 @@ class Drawing:
         if fit is not None and not isinstance(fit, DataError):
             time = np.linspace(self.time[0], self.time[-1], 60)
             share = self._shown(np.asarray(fit.survival(time)))
-            parts.append(self._beside(Role.FIT, f"{fit.title} fit", time, share))
+            parts.append(
+                self._beside(Role.FIT, self.words.method(f"{fit.title} fit", "fit"), time, share)
+            )
         return parts
 
     def steps(self, quiet: bool = False) -> list[Part]:

@@ -54,7 +54,7 @@ def activity_finding(study: Study) -> Finding:
         share_line(f"Active in the {unit}", time, active, GROUP_COLOURS[1], words),
         as_steps(share_line(name, *_steps(study, float(time[-1])), GROUP_COLOURS[0], words)),
     ]
-    note = "The steps are the Kaplan-Meier curve."
+    note = f"The steps are the {words.method('Kaplan-Meier', 'retention')} curve."
     if has_log(study):
         note += (
             f" {capitalised(unit)} 0 begins on a person's own first day, and a {unit}'s share is "

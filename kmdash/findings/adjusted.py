@@ -128,7 +128,7 @@ def _notes(comparison: Comparison, held: Adjusted) -> list[str]:
         )
         notes.append(
             f"Over the whole follow-up, among {words.people} with the same {columns}, {finding} "
-            f"(Cox model, {p_text(test.p_value)})."
+            f"({words.method('Cox model, ')}{p_text(test.p_value)})."
         )
     if layered := models.stratified_by:
         note = f"The model is stratified on {listed(layered)}, whose effect changes with time"

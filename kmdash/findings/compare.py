@@ -62,14 +62,16 @@ def _observed_finding(comparison: Comparison, tests: SignificanceTests) -> Findi
                 verdict += f" {sensitivity_sentence(lead, comparison.strict_level, words)}"
         if unsteady := [c.line.name for c in comparison.contrasts if reasons[c.line.label]]:
             notes.append(
-                f"For {listed(unsteady)}, one hazard ratio does not hold throughout "
-                "(hazards are not proportional): go by time gained."
+                f"For {listed(unsteady)}, no one pace of leaving holds throughout"
+                f"{words.method(' (hazards are not proportional)')}: go by time gained."
             )
         notes.append(f"Over the whole follow-up, {_test_clause(tests)}.")
     if words.upper_bound:
         notes.append("These curves are upper bounds, so the gaps between the real ones may differ.")
     chart = forest_figure(comparison, _measures(comparison, ratios, words))
-    return Finding(verdict.strip(), chart, figures, notes, _table(comparison, ratios, tests))
+    table = _table(comparison, ratios, tests)
+    other = time_verdict(comparison, lead, words) if lead and tests.are_possible else ""
+    return Finding(verdict.strip(), chart, figures, notes, table, other_verdict=other)
 
 
 def gap_finding(study: Study) -> Finding:
@@ -107,7 +109,7 @@ def _test_clause(tests: SignificanceTests) -> str:
         return "there is nothing to test: nobody left while two groups were being followed"
     if not wary.df:
         return "the groups are too small to test"
-    result = f"(log-rank {p_text(test.p_value)})"
+    result = f"({tests.study.words.method('log-rank ')}{p_text(test.p_value)})"
     if test.p_value >= allowance:
         return f"chance could explain the gaps, which does not show that there are none {result}"
     if wary.p_value >= allowance:
@@ -119,7 +121,7 @@ def _headings(horizon: float, words: Wording) -> list[str]:
     return [
         f"Gap at {words.at(horizon)}, in points",
         f"{capitalised(words.units)} gained by then",
-        "Pace of leaving (hazard ratio)",
+        "Pace of leaving" + words.method(" (hazard ratio)"),
     ]
 
 

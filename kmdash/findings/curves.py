@@ -143,6 +143,13 @@ def _notes(study: Study, search: GapSearch, panels: bool) -> list[str]:
             f"There is nothing to draw from {study.words.moment(display.start)}, so the chart "
             "begins at the start."
         )
+    notes += [
+        f"The marked moment “{text}” ({study.words.moment(time)}) lies outside the chart."
+        for time, text in display.moments
+        if not study.is_in_view(time)
+    ]
+    if display.moments and panels:
+        notes.append("Small charts do not show marked moments.")
     if display.milestones and search.usual_time is not None and search.too_new:
         notes.append(
             f"Too new to be compared at {study.words.at(search.times[0])}: "

@@ -1,6 +1,6 @@
 """Finding: what the data says on one topic, in the form that the screen and every export show."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kmcore import Estimate
 from kmdash.figures.chart import Chart
@@ -49,6 +49,10 @@ class Finding:
     table: TextTable | None = None
     shows_every_group: bool = False
     """Not only those that are drawn, of many."""
+    other_verdict: str = ""
+    """The same in other terms, for where an earlier slide has said it in these."""
     title: str = ""
-    is_detail: bool = False
-    """These two are the topic's, and are filled in when it is told."""
+    """The topic's, filled in when it is told."""
+
+    def in_other_words(self) -> "Finding":
+        return replace(self, verdict=self.other_verdict)

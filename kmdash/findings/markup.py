@@ -23,6 +23,15 @@ def lead(finding: Finding) -> str:
     return paragraph(finding.verdict, "verdict") + key_figures(finding.key_figures)
 
 
+def slide_heading(topic: str, claim: str, support: str, remark: str, level: int = 1) -> str:
+    beneath = [(support, "verdict"), (remark, "remark")]
+    return (
+        paragraph(topic, "topic")
+        + title(claim, level)
+        + "".join(paragraph(text, kind) for text, kind in beneath if text)
+    )
+
+
 def key_figures(figures: list[KeyFigure]) -> str:
     cards = "".join(
         f'<div title="{escape(figure.term)}"><dt>{escape(figure.label)}</dt>'
@@ -34,6 +43,10 @@ def key_figures(figures: list[KeyFigure]) -> str:
 
 def notes(texts: Iterable[str]) -> str:
     return "".join(paragraph(text, "note") for text in texts)
+
+
+def bullets(texts: Iterable[str]) -> str:
+    return f'<ul class="km-list">{"".join(f"<li>{escape(text)}</li>" for text in texts)}</ul>'
 
 
 def chips(source: str, caveats: Iterable[str]) -> str:

@@ -12,6 +12,28 @@ from kmdash.results.shown import ShownGroup
 from kmdash.results.study import Study
 
 UPPER_BOUND = "Upper bound: rising counts were capped"
+METHOD_OF_PAGE = {
+    "curves": (
+        "Curves",
+        "Each step uses only those who were there to take it, so recent starters count too. "
+        "Dashed lines are models fitted by maximum likelihood.",
+    ),
+    "cohorts": (
+        "Cohorts",
+        "A period or cohort stands out only where chance cannot explain it, allowing for its mix "
+        "of tenures and for how many were looked at.",
+    ),
+    "compare": (
+        "Comparisons",
+        "Gaps are differences between curves. Tests are log-rank tests, and paces of leaving are "
+        "hazard ratios from a Cox model. They show what goes with leaving, not what causes it.",
+    ),
+    "forecast": (
+        "Forecasts",
+        "They combine fitted shapes with the recent rate of leaving. The range allows for chance "
+        "and for doubt about the shape, but not for changes in the business.",
+    ),
+}
 
 
 def provenance(study: Study) -> dict[str, str]:
@@ -91,11 +113,21 @@ def caveats(study: Study) -> list[str]:
     set_aside = report.set_aside - report.reasons.get(BLANK_ROW, 0)
     others = study.words.other_exits if study.reading.lifetimes else ""
     return [
-        *(f"Only: {text}" for text in filter_texts(study)),
+        *view_caveats(study),
         *([f"{counted(set_aside, 'row')} set aside"] if set_aside else []),
         *([UPPER_BOUND] if study.reading.lifetimes and study.lifetimes.upper_bound else []),
         *([f"Retention is as if nobody had left as {others}"] if others else []),
         *study.reading.cautions,
+    ]
+
+
+def view_caveats(study: Study) -> list[str]:
+    """The filters, and what the view asks for that the data does not have."""
+    lifetimes = study.reading.lifetimes
+    gone = [s.column for s in study.view.splits or () if lifetimes and s not in study.splits]
+    return [
+        *(f"Only: {text}" for text in filter_texts(study)),
+        *(f"Not grouped by {name}, which this data lacks" for name in gone),
     ]
 
 

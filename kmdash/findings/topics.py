@@ -29,7 +29,7 @@ from kmdash.findings import (
 )
 from kmdash.findings.finding import Finding
 from kmdash.findings.provenance import drawn_note, outcome_warning
-from kmdash.results import cohort_frames, frames
+from kmdash.results import cohort_frames, forecast_frames, frames
 from kmdash.results.calendar import has_calendar
 from kmdash.results.cohorts import has_cohorts, has_trend
 from kmdash.results.league import league_frame
@@ -60,10 +60,14 @@ class Topic:
     """The topic under which it stands on its page. Those without one are the page's questions."""
     is_by_group: bool = True
     is_detail: bool = False
-    """For statisticians: folded away on the page, and last in an export."""
+    """For statisticians: folded away on the page."""
+    illustrates: bool = False
+    """It claims nothing of its own, so on a slide it takes the verdict of what it follows."""
     names_individuals: bool = False
     """It stays on its page: no report, deck, workbook, picture or presentation holds it."""
     downloads: dict[str, Callable[[Study], pd.DataFrame]] = field(default_factory=dict)
+    numbers: Callable[[Study], pd.DataFrame] | None = None
+    """For its sheet of the workbook, if that is not its first download."""
     takes_money: bool = False
     """It follows the switch from people to money."""
     is_of_money: bool = False
@@ -77,6 +81,9 @@ class Topic:
 
     def view_of(self, study: Study) -> Study:
         return study.measured if self.takes_money else study
+
+    def frame(self, study: Study) -> pd.DataFrame:
+        return (self.numbers or next(iter(self.downloads.values())))(self.view_of(study))
 
     def title(self, study: Study) -> str:
         title = self.titled(self.view_of(study)) if self.titled else self.name
@@ -98,7 +105,7 @@ class Topic:
             title=self.title(study),
             verdict=f"{warning} {finding.verdict}".strip(),
             notes=notes,
-            is_detail=self.is_detail,
+            other_verdict="" if warning else finding.other_verdict,
         )
 
 
@@ -170,6 +177,7 @@ _TOPICS = [
         is_by_group=False,
         downloads={"Cohort milestones": cohort_frames.milestones_frame},
         follows="trend",
+        illustrates=True,
     ),
     Topic(
         "revenue",
@@ -238,6 +246,8 @@ _TOPICS = [
         compare.gap_finding,
         _has_groups,
         follows="comparison",
+        illustrates=True,
+        numbers=frames.gap_frame,
     ),
     Topic(
         "pairs",
@@ -247,6 +257,7 @@ _TOPICS = [
         lambda study: _has_groups(study) and _has_sizes(study),
         follows="comparison",
         is_detail=True,
+        numbers=frames.log_rank_frame,
     ),
     Topic(
         "ranking",
@@ -255,6 +266,7 @@ _TOPICS = [
         ranking.ranking_finding,
         _has_sizes,
         is_by_group=False,
+        numbers=ratios_frame,
     ),
     Topic(
         "ratios",
@@ -282,6 +294,7 @@ _TOPICS = [
         "When do they leave?",
         rates.rates_finding,
         titled=lambda study: f"When {study.words.people} leave",
+        numbers=frames.rates_frame,
     ),
     Topic(
         "leavers",
@@ -290,6 +303,7 @@ _TOPICS = [
         losses.losses_finding,
         has_active_people,
         lambda study: f"How many {study.words.people} we will lose",
+        numbers=forecast_frames.losses_frame,
     ),
     Topic(
         "replay",
@@ -299,6 +313,7 @@ _TOPICS = [
         lambda study: study.lifetimes.from_dates and has_active_people(study),
         follows="leavers",
         is_by_group=False,
+        numbers=forecast_frames.replays_frame,
     ),
     Topic(
         "next",
@@ -315,6 +330,7 @@ _TOPICS = [
         "What are they worth?",
         value.value_finding,
         titled=lambda study: f"What {study.words.people} are worth",
+        numbers=forecast_frames.value_frame,
     ),
     Topic(
         "projection",
@@ -322,6 +338,7 @@ _TOPICS = [
         "How will the curve go on?",
         forecast.forecast_finding,
         titled=forecast.forecast_title,
+        numbers=forecast_frames.projection_frame,
     ),
     Topic(
         "back-test",
@@ -329,6 +346,7 @@ _TOPICS = [
         "Would it have worked? A back-test",
         back_test.back_test_finding,
         follows="projection",
+        numbers=forecast_frames.back_test_frame,
     ),
     Topic(
         "models",

@@ -38,12 +38,15 @@ def triangle_finding(study: Study) -> Finding:
         return written_finding(written, words, counts)
     found = triangle(study)
     overall = overall_row(study, found.times)
-    totals, notes = {"All (Kaplan-Meier)": overall}, [_legend(found, overall, words)]
+    totals, notes = (
+        {"All" + words.method(" (Kaplan-Meier)"): overall},
+        [_legend(found, overall, words)],
+    )
     if (np.abs(found.average - overall) >= _VISIBLE_GAP).any():
         totals["Average of cohorts"] = found.average
         notes.append(
             "The usual average gives small cohorts the same say as large ones, and at each age "
-            "knows only the cohorts old enough to reach it. Kaplan-Meier counts everyone for as "
+            "knows only the cohorts old enough to reach it. The row for all counts everyone for as "
             "long as they have been there."
         )
     notes += [f"{g.label} is not shown. {g.problem}" for g in cohort_groups(study) if g.problem][:3]

@@ -6,7 +6,7 @@ import numpy as np
 
 from kmcore.grouping import FEW_VALUES
 from kmcore.labels import MISSING
-from kmdash.palette import GROUP_COLOURS, OFF_SCALE, ORDERED_SCALE, on_scale
+from kmdash.palette import FURTHER_ON_SCALE, GROUP_COLOURS, OFF_SCALE, ORDERED_SCALE, on_scale
 from kmdash.results.groups import Groups
 
 MOST_ORDERED = 16
@@ -32,6 +32,25 @@ def group_colours(groups: Groups) -> dict[str, str]:
         places = np.interp(places, [0, places[-len(groups.leading)], 1], [0, _EARLIER_PART, 1])
     colours = [on_scale(ORDERED_SCALE, place) for place in places]
     return {MISSING: OFF_SCALE} | dict(zip(ordered, colours, strict=True))
+
+
+def keeping(colours: dict[str, str], earlier: dict[str, str], is_ordered: bool) -> dict[str, str]:
+    """Groups keep their earlier colours, and new ones take colours that none of those has.
+
+    A scale is spread anew once it has no further colours, or if a group comes in the middle.
+    """
+    if not earlier:
+        return colours
+    new = [label for label in colours if label not in earlier]
+    choices = FURTHER_ON_SCALE if is_ordered else GROUP_COLOURS
+    spare = [colour for colour in choices if colour not in earlier.values()]
+    if is_ordered:
+        order = [label for label in colours if label != MISSING]
+        since = order[min((order.index(label) for label in earlier if label in order), default=0) :]
+        new = [label for label in since if label not in earlier]
+        if len(new) > len(spare) or since[len(since) - len(new) :] != new:
+            return colours
+    return colours | earlier | dict(zip(new, spare, strict=False))
 
 
 def in_order(groups: Groups) -> list[str]:

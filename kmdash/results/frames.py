@@ -1,5 +1,7 @@
 """Results as tables of unrounded numbers, for downloads."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -10,9 +12,18 @@ from kmdash.results.comparison import compare, is_clear
 from kmdash.results.contrast import Contrast
 from kmdash.results.forecasts import Forecasts
 from kmdash.results.memo import attempt
+from kmdash.results.rates import period_edges, rates_of
 from kmdash.results.shown import ShownGroup
 from kmdash.results.significance import SignificanceTests
 from kmdash.results.study import Study
+
+Record = dict[str, object]
+
+
+def ranged(name: str, parts: Iterable[float], kind: str = "") -> Record:
+    """A value and the ends of its interval or, with `kind`, of that kind of range."""
+    stem = "_".join(filter(None, [name, kind]))
+    return dict(zip([name, f"{stem}_lower", f"{stem}_upper"], parts, strict=True))
 
 
 def summary_frame(study: Study) -> pd.DataFrame:
@@ -26,7 +37,7 @@ def comparison_frame(study: Study) -> pd.DataFrame:
     ratios = tests.hazard_ratios(comparison.reference)
     records = []
     for contrast in comparison.contrasts:
-        record: dict[str, object] = {
+        record: Record = {
             "group": contrast.line.name,
             "reference": comparison.reference.name,
             "horizon": comparison.horizon,
@@ -42,7 +53,7 @@ def comparison_frame(study: Study) -> pd.DataFrame:
             estimates["adjusted_difference"] = gap.adjusted if gap else UNKNOWN
             estimates["part_of_gap"] = gap.part if gap and is_real else UNKNOWN
         for name, estimate in estimates.items():
-            record |= dict(zip([name, f"{name}_lower", f"{name}_upper"], estimate, strict=True))
+            record |= ranged(name, estimate)
         if tests.are_possible:
             record |= _p_values(contrast, tests)
         adjusted_for = ", ".join(tests.adjusted_for) or None
@@ -50,6 +61,27 @@ def comparison_frame(study: Study) -> pd.DataFrame:
             record | {"hazard_ratio_adjusted_for": adjusted_for, "note": contrast.obstacle}
         )
     return pd.DataFrame(records)
+
+
+def gap_frame(study: Study) -> pd.DataFrame:
+    """Each group's gap to the reference at round times, while both have enough at risk."""
+    comparison = compare(study)
+    return pd.DataFrame(
+        {"group": at.line.name, "reference": at.reference.name, "time": time}
+        | ranged("retention_difference", at.difference())
+        for contrast in comparison.contrasts
+        for time in study.round_times(comparison.reference.counts.last_time)
+        if not (at := replace(contrast, horizon=time)).obstacle
+    )
+
+
+def rates_frame(study: Study) -> pd.DataFrame:
+    edges = period_edges(study)
+    frames = [
+        pd.DataFrame({"group": line.name, **rates_of(line, edges)._asdict()})
+        for line in study.and_everyone(study.drawn)
+    ]
+    return pd.concat(frames).dropna(subset="rate").rename(columns={"rate": "churn_rate"})
 
 
 def _p_values(contrast: Contrast, tests: SignificanceTests) -> dict[str, float]:
@@ -86,7 +118,7 @@ def log_rank_frame(study: Study) -> pd.DataFrame:
 def fits_frame(study: Study) -> pd.DataFrame:
     """Every model of every drawn group, best first and unrounded; or why there is none."""
     forecasts = Forecasts(study)
-    records: list[dict[str, object]] = []
+    records: list[Record] = []
     for line in forecasts.lines:
         found = attempt(forecasts.forecast, line)
         if isinstance(found, DataError):
@@ -94,7 +126,7 @@ def fits_frame(study: Study) -> pd.DataFrame:
             continue
         for rank, each in enumerate(found.ranked, 1):
             fit = each.fit
-            record: dict[str, object] = {
+            record: Record = {
                 "group": line.name,
                 "model": fit.name,
                 "rank": rank,
@@ -110,9 +142,9 @@ def fits_frame(study: Study) -> pd.DataFrame:
     return pd.DataFrame(records)
 
 
-def _summary_record(line: ShownGroup, study: Study) -> dict[str, object]:
+def _summary_record(line: ShownGroup, study: Study) -> Record:
     counts = line.counts
-    record: dict[str, object] = {"group": line.name}
+    record: Record = {"group": line.name}
     if study.words.has_intervals:
         record |= {"people": counts.people, "left": counts.left}
     if counts.amounts:
@@ -124,7 +156,7 @@ def _summary_record(line: ShownGroup, study: Study) -> dict[str, object]:
     estimates = {"median": line.group.median(line.level)}
     estimates |= {f"retention_at_{time:g}": line.curve.at(time) for time in study.milestones}
     for name, estimate in estimates.items():
-        record |= dict(zip([name, f"{name}_lower", f"{name}_upper"], estimate, strict=True))
+        record |= ranged(name, estimate)
     if not isinstance(fit := line.group.fit("exponential"), DataError):
         record |= {
             "exponential_rate": fit.parameters["rate"],

@@ -25,6 +25,9 @@ class Memo:
         """A memo within this one, whose results push out no others."""
         return self._parts.setdefault(key, Memo())
 
+    def forget(self, part: Hashable) -> None:
+        self._parts.pop(part, None)
+
     def __call__(
         self, stage: Callable[[*Inputs], Result], *inputs: *Inputs, slot: Hashable = None
     ) -> Result:

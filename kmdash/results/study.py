@@ -19,7 +19,7 @@ from kmcore.reasons.exits import exits_in
 from kmcore.units import DAYS_IN
 from kmdash.analysis.settings import Analysis, Data, Display, Layer, Naming, Pin, Source, View
 from kmdash.palette import NEUTRAL
-from kmdash.results.colours import MOST_ORDERED, group_colours, in_order
+from kmdash.results.colours import MOST_ORDERED, group_colours, in_order, keeping
 from kmdash.results.exits import with_exits
 from kmdash.results.groups import Groups
 from kmdash.results.memo import Memo, attempt
@@ -53,6 +53,8 @@ class Study:
     amount: Amount | None = None
     """What weights people. Only the `measured` study has one, so all else stays on people."""
     pin_id: str = ""
+    for_audience: bool = False
+    """Findings name no model or test."""
 
     @property
     def data(self) -> Data:
@@ -65,7 +67,7 @@ class Study:
     @cached_property
     def memo(self) -> Memo:
         """What is worked out for the open view."""
-        return self.shared.part((self.pin_id, self.purpose, self.amount is None))
+        return self.shared.part(self.pin_id).part((self.purpose, self.amount is None))
 
     def showing(self, pin: Pin) -> "Study":
         """The study of a pin's view, which has results of its own."""
@@ -180,6 +182,7 @@ class Study:
             lifetimes.sizes_known,
             amount=amount.name if amount else "",
             currency=(naming.currency or amount.currency) if amount else "",
+            names_methods=not self.for_audience,
         )
         return with_exits(words, self.shared(exits_in, lifetimes), lifetimes.status_column)
 
@@ -188,10 +191,17 @@ class Study:
         return self.memo(Groups, self.lifetimes, self.splits, self.view.filters)
 
     @cached_property
+    def colours(self) -> dict[str, str]:
+        """By label, before any that the user picked."""
+        colours, known = self.memo(group_colours, self.groups), self.data.naming.earlier_colours
+        earlier = {label: known[key] for label in colours if (key := self.key_of(label)) in known}
+        return keeping(colours, earlier, bool(earlier and in_order(self.groups)))
+
+    @cached_property
     def lines(self) -> list[ShownGroup]:
         """Every group that has a curve, in the user's order."""
-        colours = self.memo(group_colours, self.groups)
-        return shown_groups(self.groups, self.splits, self.data.naming, colours, self.words.level)
+        naming, level = self.data.naming, self.words.level
+        return shown_groups(self.groups, self.splits, naming, self.colours, level)
 
     @cached_property
     def everyone(self) -> ShownGroup:

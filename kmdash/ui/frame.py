@@ -1,6 +1,6 @@
-"""The top of a results page, and its presenting screen."""
+"""The top of a results page."""
 
-from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -12,6 +12,8 @@ from kmdash.paths import COHORTS_PAGE, DATA_PAGE
 from kmdash.results.study import Study
 from kmdash.ui import fields, question, reading, show, state
 from kmdash.ui.money_switch import money_switch
+from kmdash.ui.pins import pin_button
+from kmdash.ui.presenting import present_button
 
 
 class PageEnds(Exception):
@@ -22,7 +24,6 @@ def ready_study(needs_curve: bool = True) -> Study:
     """The page ends here while the data needs an answer or a correction."""
     study = state.study()
     if study.reading.lifetimes is None and (needs_curve or not study.table_without_curve):
-        state.session().presenting = False
         show.heading(study.data.source.name, 1)
         if study.reading.written:
             st.page_link(
@@ -45,29 +46,23 @@ def ready_study(needs_curve: bool = True) -> Study:
 
 
 def open_page(title: str, topic: Topic | None = None) -> None:
-    """The title, the reading and the caveats. While `topic` is presented, the page ends here."""
-    study, session = state.study(), state.session()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(gap=None, key="heading"):
-            st.html(markup.title(title))
-            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                st.html(markup.chips(reading_line(study), []), width="content")
-                if not session.presenting:
-                    reading.change_button(study)
-        if not session.presenting:
-            money_switch(study, topic)
-            if not study.table_without_curve:
-                _unit_select(study)
+    """The title, the reading and the caveats, and the buttons that pin and present `topic`."""
+    study = state.study()
+    heading = st.container(gap=None, key="heading")
+    row = partial(heading.container, horizontal=True, vertical_alignment="center", gap="xsmall")
+    with row():
+        st.html(markup.title(title))
+        money_switch(study, topic)
+        if not study.table_without_curve:
+            _unit_select(study)
         if topic:
-            st.toggle("Present", **state.control("present", session.presenting, _present))
+            pin_button(topic)
+            present_button(topic)
+    with row():
+        st.html(markup.chips(reading_line(study), []), width="content")
+        reading.change_button(study)
     if texts := caveats(study):
         st.html(markup.chips("", texts))
-    if topic and session.presenting:
-        with show.refusals():
-            finding = topic.tell(study)
-            shown = replace(finding, table=None) if finding.chart else finding
-            show.finding(shown, "presented", projector=True)
-        raise PageEnds
 
 
 def _unit_select(study: Study) -> None:
@@ -89,7 +84,3 @@ def _unit_select(study: Study) -> None:
         label_visibility="collapsed",
         width=135 if timing.unit else 265,
     )
-
-
-def _present(on: bool) -> None:
-    state.session().presenting = on

@@ -9,25 +9,27 @@ from kmdash.results.shown import ShownGroup
 from kmdash.results.study import Study
 from kmdash.ui import fields, show, state
 
-_PAUSE = "600ms"
-"""Text is taken after this pause in typing, so that a reload without Enter does not lose it."""
-
 
 def naming_panel(study: Study) -> None:
     st.space("xxsmall")
     with show.fold("Title and words", ":material/title:") as fold:
         if fold.open:
             st.text_input(
-                "Title", placeholder="Made from the data", live=_PAUSE, **state.bind("naming.title")
+                "Title",
+                placeholder="Made from the data",
+                live=show.TYPING_PAUSE,
+                **state.bind("naming.title"),
             )
             st.text_input(
                 "Who is counted",
                 help="In the plural: subscribers, patients.",
-                live=_PAUSE,
+                live=show.TYPING_PAUSE,
                 **state.bind("naming.people"),
             )
-            st.text_input("Those who stay are…", live=_PAUSE, **state.bind("naming.stayed"))
-            st.text_input("The others have…", live=_PAUSE, **state.bind("naming.left"))
+            st.text_input(
+                "Those who stay are…", live=show.TYPING_PAUSE, **state.bind("naming.stayed")
+            )
+            st.text_input("The others have…", live=show.TYPING_PAUSE, **state.bind("naming.left"))
     with show.fold("Group names and colours", ":material/palette:") as fold, show.refusals():
         if fold.open:
             for place, line in enumerate(study.drawn):
@@ -58,7 +60,7 @@ def _group_row(study: Study, place: int, line: ShownGroup) -> None:
             show.plain(f"Name of {label}"),
             placeholder=label,
             label_visibility="collapsed",
-            live=_PAUSE,
+            live=show.TYPING_PAUSE,
             **name,
         )
         st.button(

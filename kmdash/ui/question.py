@@ -1,6 +1,9 @@
 """What stands between a file and its chart: one question, with what each answer gives."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -13,31 +16,40 @@ from kmdash.figures.thumbnail import thumbnail
 from kmdash.findings import markup
 from kmdash.results.study import Study
 from kmdash.ui import show, state
-from kmdash.ui.reading import choose, option_field
+from kmdash.ui.reading import choose, option_field, sizes_form
+
+Answer = Callable[[str, Any], None]
+"""Takes the name of a reading choice, and its value."""
 
 
 def obstacle(study: Study) -> None:
     """The question or the problem that stands between the file and the chart."""
     reading = study.reading
     if reading.question:
-        _ask(reading.question, study)
+        ask(reading.question, study, choose)
     elif reading.problem and not reading.report.used and not any(study.table.frame(0, 50).any()):
         st.info("Type or paste into the table on the Data page, and the curve appears.")
     elif reading.problem:
         show.problem(reading.problem)
 
 
-def _ask(question: Question, study: Study) -> None:
+@contextmanager
+def box(text: str) -> Iterator[None]:
     with st.container(border=True, key="question"):
         show.heading("One question first", 3)
-        show.text(question.text)
+        show.text(text)
+        yield
+
+
+def ask(question: Question, study: Study, answer: Answer) -> None:
+    with box(question.text):
         if question.answers:
-            _answers(question, study.data.naming)
+            _answers(question, study.data.naming, answer)
         else:
-            _open_answer(question, study)
+            _open_answer(question, study, answer)
 
 
-def _answers(question: Question, naming: Naming) -> None:
+def _answers(question: Question, naming: Naming, answer: Answer) -> None:
     outcomes = question.outcomes or (None,) * len(question.answers)
     known = [outcome for outcome in outcomes if outcome]
     with st.container(horizontal=True):
@@ -50,7 +62,7 @@ def _answers(question: Question, naming: Naming) -> None:
                     type="primary" if is_suggested else "secondary",
                     width="stretch",
                     wrap=True,
-                    on_click=choose,
+                    on_click=answer,
                     args=(question.field, value),
                 )
                 if known:
@@ -73,15 +85,19 @@ def _outcome_html(outcome: Outcome | None, all_known: list[Outcome], naming: Nam
     return thumbnail({"": (outcome.times, outcome.survival)}, max(ends)) + markup.notes(texts)
 
 
-def _open_answer(question: Question, study: Study) -> None:
+def _open_answer(question: Question, study: Study, answer: Answer) -> None:
     option = next(option for option in study.reading.options if option.field == question.field)
     screen, key = state.session().screen, f"answer {question.text}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        if option.kind == "sizes":
+            sizes_form(option, "answer", partial(answer, option.field))
+            st.button("Go on without sizes", on_click=answer, args=(option.field, ()))
+            return
         option_field(
             option, "answer", screen.get(key, question.suggested), partial(screen.__setitem__, key)
         )
         st.button(
             "Continue",
             type="primary",
-            on_click=lambda: choose(question.field, screen.get(key, question.suggested)),
+            on_click=lambda: answer(question.field, screen.get(key, question.suggested)),
         )

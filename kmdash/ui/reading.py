@@ -121,17 +121,15 @@ def option_field(option: Option, key: str, value: Any, apply: Callable[[Any], No
             **state.control(key, value, apply),
         )
     else:
-        _sizes_field(option, key, apply)
+        with st.popover(label, icon=":material/groups:", width="stretch"):
+            sizes_form(option, key, apply)
 
 
-def _sizes_field(option: Option, key: str, apply: Callable[[Any], None]) -> None:
+def sizes_form(option: Option, key: str, apply: Callable[[Any], None]) -> None:
     known = dict(option.value or ())
     cohorts = [name for name, _ in option.values]
     lines = "\n".join(f"{name} = {known.get(name, '')}" for name in cohorts)
-    with (
-        st.popover(show.plain(option.label), icon=":material/groups:", width="stretch"),
-        st.form(key, border=False),
-    ):
+    with st.form(key, border=False):
         show.notes(option.help, "Type each size, or paste a column of them over these lines.")
         typed = st.text_area("Sizes", lines, height=260, label_visibility="collapsed")
         if st.form_submit_button("Use these sizes", type="primary"):

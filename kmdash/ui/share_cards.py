@@ -2,21 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Literal
 
 import streamlit as st
 
-from kmcore import DataError
 from kmdash.analysis import saved
-from kmdash.analysis.settings import Analysis, Source
 from kmdash.exports.contents import file_stem
 from kmdash.exports.report import report
 from kmdash.exports.snippet import data_file_name, snippet
 from kmdash.findings import markup
+from kmdash.refresh.settings_alone import settings_alone
 from kmdash.results.life_tables import life_tables
 from kmdash.results.study import Study
-from kmdash.ui import show, sources
+from kmdash.ui import refreshing, show, sources
 from kmdash.ui.share_picture import picture_panel
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -39,7 +37,7 @@ def documents(study: Study) -> None:
         first,
         _card(
             "Report",
-            "Every finding with live charts, in one file. Opens offline, and prints.",
+            "Live charts and tables, in one file. Opens offline, and prints.",
             True,
         ),
     ):
@@ -48,13 +46,13 @@ def documents(study: Study) -> None:
         )
     with (
         second,
-        _card("Slides", "A verdict to a slide, with charts and tables that you can edit.", True),
+        _card("Slides", "A slide for each finding, with charts that you can edit.", True),
     ):
         kind = f"{_OFFICE}.presentationml.presentation"
         show.download("PowerPoint deck", slides, f"{name}.pptx", mime=kind, type="primary")
     with (
         third,
-        _card("Numbers", "The summary, life tables, comparisons and fits, unrounded.", True),
+        _card("Numbers", "A sheet for each finding, unrounded.", True),
     ):
         kind = f"{_OFFICE}.spreadsheetml.sheet"
         show.download("Excel workbook", sheets, f"{name}.xlsx", mime=kind, type="primary")
@@ -66,25 +64,23 @@ def picture_card(study: Study) -> None:
 
 
 def save_card(study: Study) -> None:
-    with _card("Save the analysis", "With your edits and settings. Upload it to carry on."):
+    with _card("Save the analysis", "With your pins, edits and settings. Upload it to carry on."):
         show.text(saved.NOTICE)
         sources.download_analysis("Save analysis")
-
-
-def replace_card(study: Study) -> None:
-    def with_data(analysis: Analysis, source: Source) -> Analysis:
-        if saved.is_saved(source):
-            raise DataError("That is a saved analysis. To open it, upload it in the side panel.")
-        return analysis.with_data(source)
-
-    with _card(
-        "Next month's export",
-        "Starts a new analysis with these groups, filters and names, but not the cell edits.",
-    ):
-        sources.uploader(
-            "Replace the data, keep the settings",
-            lambda source: sources.want(partial(with_data, study.analysis, source)),
+        show.notes("For a colleague or for git: the pins and settings, with no row or typed cell.")
+        show.download(
+            "Save without the data",
+            lambda: saved.dump(settings_alone(study)),
+            f"{study.data.source.name.rsplit('.', 1)[0]} settings{saved.SUFFIX}",
+            mime="application/octet-stream",
+            icon=":material/save:",
         )
+
+
+def replace_card() -> None:
+    with _card("Next month's export", "Refreshes every pin, says what changed, and can be undone."):
+        sources.uploader("Replace the data, keep the settings", refreshing.refresh_with)
+        refreshing.undo_button("undo on share")
 
 
 def code_section(study: Study) -> None:

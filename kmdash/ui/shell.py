@@ -13,7 +13,9 @@ from kmdash.ui import (
     groups_panel,
     keeping_status,
     naming_panel,
+    presenting,
     recent,
+    refreshing,
     session_cleanup,
     show,
     sources,
@@ -30,7 +32,6 @@ def _text_of(*names: str) -> str:
 
 
 _STYLE = markup.STYLE + _text_of("screen.css", "keeping.css")
-_PRESENTING = _text_of("presenting.css")
 _SCRIPTS = [_text_of(name) for name in ("keeping.js", "downloads.js")]
 
 
@@ -41,11 +42,12 @@ def run(page: st.Page, pages: dict[str, st.Page]) -> None:
     session = state.session()
     session_cleanup.watch(session)
     editor.collect_edits()
-    session.presenting &= page.title in ("Curves", "Cohorts", "Compare", "Forecast")
-    st.html(f"<style>{_STYLE}{_PRESENTING if session.presenting else ''}</style>")
+    if session.analysis.view.page != (name := page.url_path or next(iter(pages))):
+        session.presenting = ()  # The browser's Back button leaves too.
+    st.html(f"<style>{_STYLE}</style>")
     st.logo(str(ICON))
     with st.container(key="invisible"):
-        for script in (*_SCRIPTS, POINTING_SCRIPT):
+        for script in (*_SCRIPTS, POINTING_SCRIPT, presenting.SCRIPT):
             st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
         keeping_status.connect_script()
         editor.acknowledge_edits()
@@ -55,17 +57,24 @@ def run(page: st.Page, pages: dict[str, st.Page]) -> None:
         recent.recent_panel()
     with st.container():
         sources.open_wanted()
-        _follow_page(page.url_path or next(iter(pages)), pages)
+        _follow_page(name, pages)
         sources.read_with_progress()
         with ways_in:
             sources.source_panel()
         sources.ask_and_explain()
         keeping_status.show_warnings()
+        if not session.presenting:
+            refreshing.changes_card()
 
     study = state.study()
     # One spinner for the whole page: it shows after half a second, however the work is divided.
     with st.container(key="working").spinner("Working it out…"):
-        if study.reading.lifetimes is not None and not session.presenting:
+        if refreshing.is_asking():
+            return
+        if session.presenting:
+            presenting.presentation(session.presenting, study)
+            return
+        if study.reading.lifetimes is not None:
             with st.sidebar:
                 groups_panel.groups_panel(study)
                 naming_panel.naming_panel(study)

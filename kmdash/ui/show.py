@@ -21,6 +21,8 @@ from kmdash.findings.finding import Finding, TextTable
 
 MANY_ROWS = 200_000
 """Beyond this, fitting a model of several columns takes long enough to need a progress bar."""
+TYPING_PAUSE = "600ms"
+"""Text is taken after this pause in typing, so that a reload without Enter does not lose it."""
 
 # Markdown reads these marks in pairs, and only a backslash stops that.
 _PAIRED = re.compile(r"[*`~$]|(?<![^\W_])_|_(?![^\W_])")
@@ -77,19 +79,19 @@ def chart(
     figure: Chart | go.Figure | None,
     key: str,
     static: bool = False,
-    projector: bool = False,
+    projector_height: float | None = None,
     **settings: Any,
 ) -> None:
     if isinstance(figure, Chart):
-        figure = to_plotly(figure, projector)
+        figure = to_plotly(figure, projector_height)
     if figure is not None:
         config = chart_config() | {"staticPlot": static}
         st.plotly_chart(figure, key=key, config=config, **settings)
 
 
-def finding(content: Finding, key: str, projector: bool = False) -> None:
+def finding(content: Finding, key: str) -> None:
     st.html(markup.lead(content))
-    chart(content.chart, key, projector=projector)
+    chart(content.chart, key)
     notes(*content.notes)
     table(content.table)
 

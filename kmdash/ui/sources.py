@@ -111,12 +111,16 @@ def open_wanted() -> None:
         return
     session = state.session()
     try:
-        keeper = _read(wanted)
+        keeper = wanted.made(wanted.make)
+        if has_data := not keeper.analysis.data.source.is_left_out:
+            _read(keeper, wanted)
     except DataError as error:
         session.refusal = f"{error} Your current work is unchanged."
     else:
+        if not has_data:
+            session.without_data, session.refresh = keeper.analysis, None
         # A run that a click has overtaken stops at its next look at the session state.
-        if "wanted" in st.session_state and session.memo is not wanted.memo:
+        elif "wanted" in st.session_state and session.memo is not wanted.memo:
             _move_to(keeper, wanted.memo)
     st.session_state.pop("wanted", None)
 
@@ -159,8 +163,7 @@ def _want_file(source: Source) -> None:
         want(partial(Analysis.of, source), has_copy=True)
 
 
-def _read(wanted: Wanted) -> Keeper:
-    keeper = wanted.made(wanted.make)
+def _read(keeper: Keeper, wanted: Wanted) -> None:
     with show.progress() as report:
         study = Study(keeper.analysis, wanted.memo, ProgressListener(report))
         _ = study.reading
@@ -169,7 +172,6 @@ def _read(wanted: Wanted) -> Keeper:
             f"“{study.data.source.name}” has headings but no rows. To fill in a table here, "
             "choose Type where you open data in the side panel."
         )
-    return keeper
 
 
 def _move_to(keeper: Keeper, memo: Memo) -> None:

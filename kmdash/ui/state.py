@@ -10,11 +10,23 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from kmdash.analysis.keeping.keeper import Keeper
 from kmdash.analysis.keeping.store import Store
 from kmdash.analysis.samples import sample
-from kmdash.analysis.settings import Analysis
+from kmdash.analysis.settings import Analysis, Pin
+from kmdash.refresh.changes import Changes
+from kmdash.refresh.matching import Refresh
 from kmdash.results.memo import Memo
 from kmdash.results.study import Study
 
 FIRST_SAMPLE = "TV show"
+
+
+@dataclass(eq=False)
+class Refreshed:
+    """What a refresh replaced, and with what."""
+
+    earlier: Keeper
+    analysis: Analysis
+    changes: Changes
+    is_dismissed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +36,7 @@ class Proposal:
     keeper: Keeper
     memo: Memo = field(default_factory=Memo)
     notice: str = ""
+    refreshed: Refreshed | None = None
 
 
 @dataclass
@@ -50,6 +63,11 @@ class Session:
         self.memo = Memo()
         self.proposed: Proposal | None = None
         """What would replace work that is not kept, while the user is being asked."""
+        self.without_data: Analysis | None = None
+        """Saved settings, while the user is asked for their data."""
+        self.refresh: Refresh | None = None
+        """New data, while the user is asked about it."""
+        self.refreshed: Refreshed | None = None
         self.refusal = ""
         """Why the last file was not opened."""
         self.notice = ""
@@ -57,7 +75,7 @@ class Session:
         self.warnings_shown = ("", "")
         self.destination: str | None = None
         """The page to go to, by its name."""
-        self.presenting = False
+        self.presenting: tuple[Pin, ...] = ()
         self.screen: dict[str, Any] = {}
         """Open lessons and the like, which are no part of the analysis and go with the data."""
 
@@ -81,6 +99,8 @@ class Session:
     def accept(self, proposal: Proposal) -> None:
         self.keeper, self.memo, self.notice = proposal.keeper, proposal.memo, proposal.notice
         self.proposed, self.refusal, self.screen = None, "", {}
+        self.presenting, self.refreshed = (), proposal.refreshed
+        self.refresh = self.without_data = None
         self.destination = self.analysis.view.page if self.keeper.was_kept else None
         self.keeper.keep(self.analysis)
 

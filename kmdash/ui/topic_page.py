@@ -12,6 +12,7 @@ from kmdash.ui import cohort_controls, compare_controls, forecast_controls, show
 from kmdash.ui.frame import open_page, ready_study
 from kmdash.ui.league import league_table
 from kmdash.ui.next_to_leave import people_list
+from kmdash.ui.pins import pin_button
 from kmdash.ui.ranking import ranking_cards
 
 _CONTROLS: dict[str, Callable[[Study], None]] = {
@@ -60,10 +61,14 @@ def section(topic: Topic, study: Study) -> None:
             return
     else:
         place = st.container()
-        place.html(markup.title(topic.title(study), 2))
+        with place.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+            st.html(markup.title(topic.title(study), 2))
+            pin_button(topic)
     with place, show.refusals():
         _answer(topic, study)
         downloads(topic, study)
+        if topic.is_detail:
+            pin_button(topic)
 
 
 def downloads(topic: Topic, study: Study) -> None:

@@ -294,7 +294,7 @@ def test_a_download_straight_after_typing_holds_what_was_typed(visit):
 
 def test_a_click_while_a_file_is_read_loses_nothing(visit, home):
     visitor = visit()
-    visitor.page.get_by_role("switch", name="Present").evaluate(
+    visitor.page.get_by_role("button", name="Present").evaluate(
         """toggle => new MutationObserver((changes, observer) => {
           if (!document.querySelector('[data-test-script-state="running"]')) return;
           observer.disconnect();

@@ -104,7 +104,7 @@ def slide_as_svg(shape):
 
 @pytest.mark.parametrize("name", studies())
 def test_no_text_is_covered_on_the_slide(browser, name):
-    slide = Presentation(io.BytesIO(deck(studies()[name]))).slides[1]
+    slide = Presentation(io.BytesIO(deck(studies()[name]))).slides[0]
     assert len(charts_of(slide)) == 1
     with browser.new_page() as page:
         page.set_content(slide_as_svg(next(shape for shape in slide.shapes if shape.has_chart)))

@@ -13,8 +13,7 @@ from kmdash.exports.deck.presentation import deck
 from kmdash.exports.picture import picture
 from kmdash.exports.report import report
 from kmdash.exports.workbook import workbook
-from kmdash.findings.topics import TOPICS
-from tests.dashboard.studies import ODD_FILES, STATUSES, TOPICS_OF_DATES, counted, study_of
+from tests.dashboard.studies import counted, study_of
 from tests.exports.examples import (
     EVERY_KIND,
     HOSTILE,
@@ -72,35 +71,14 @@ def test_any_data_gives_every_export(name):
         assert "nan" not in text.split()
 
 
-BY_QUARTER = (Split("start date", period="quarter"),)
-
-
-@pytest.mark.parametrize("export", ["report", "deck"])
-def test_every_topic_is_exported(export):
-    study = study_named("Start and end dates (synthetic)").having("splits", BY_QUARTER)
-    text = TEXT_OF[export](study)
-    absent = {key for key in TOPICS_OF_DATES if TOPICS[key].title(study) not in text}
-    assert absent == {"next", "reasons"}
-    assert "Why people leave" in TEXT_OF[export](study_of(STATUSES, choices__left=("Resigned",)))
-    others = ("Activity log (synthetic)", "Monthly billing rows (synthetic)")
-    text = " ".join(TEXT_OF[export](study_named(name)) for name in others)
-    assert [key for key in TOPICS.keys() - TOPICS_OF_DATES if TOPICS[key].name not in text] == []
-
-
-def test_a_finding_that_cannot_be_told_is_accounted_for():
-    held = contents(study_of(ODD_FILES["one event"]))
-    assert "too few to forecast from" in held.about["Left out"]
-    assert not any("will stay" in finding.title for finding in held.findings)
-
-
 def test_report_has_the_stories_and_one_script():
     study = plans()
-    html, findings = report(study).decode(), contents(study).findings
-    assert all(escape(finding.verdict) in html for finding in findings)
+    html, slides = report(study).decode(), contents(study).slides
+    assert all(escape(text) in html for slide in slides for text in slide.heading)
     assert html.count("</script>") == 1
     assert "default-src 'none'" in html
     figures = report_figures(report_body(html.encode()))
-    assert len(figures) == sum(finding.chart is not None for finding in findings)
+    assert len(figures) == sum(slide.finding.chart is not None for slide in slides)
     assert all(figure["config"]["showSendToCloud"] is False for figure in figures)
 
 
@@ -110,7 +88,7 @@ def test_deck_draws_native_steps_over_the_numbers_at_risk():
         naming__colours={"plan: Plus": "#112233"},
         whole_periods=False,
     )
-    slide = slides_of(deck(study))[1]
+    slide = slides_of(deck(study))[0]
     (chart,) = charts_of(slide)
     steps = [(0, 1), (1, 1), (1, 0.6), (2, 0.6), (3, 0.6), (3, 0.3), (6, 0.3)]
     assert list(dict.fromkeys(points_of(chart, "Basic"))) == steps
@@ -119,7 +97,10 @@ def test_deck_draws_native_steps_over_the_numbers_at_risk():
     assert series["Plus: Exponential fit"].format.line.dash_style.name == "DASH"
     assert points_of(chart, "Trial ends")[0][0] == 2.5
     assert tables_of(slide)[0][0] == ["100", "100", "60", "50", "25", "25", "25", "Basic"]
-    assert slide.shapes.title.text == contents(study).findings[0].verdict
+    assert (
+        slide.shapes.title.text
+        == "At 3 months, 72% of “Plus” and 30% of “Basic” people are still active"
+    )
     assert len(chart._chartSpace.xpath(".//c:legend/c:layout")) == 1
 
 
@@ -132,7 +113,7 @@ def test_nothing_lies_off_a_slide(name):
 
 
 def test_a_charts_workbook_holds_what_the_chart_refers_to():
-    (chart,) = charts_of(slides_of(deck(plans()))[1])
+    (chart,) = charts_of(slides_of(deck(plans()))[0])
     sheet = book_of(chart.part.chart_workbook.xlsx_part.blob)["Sheet1"]
     (series,) = [series for series in chart.plots[0].series if series.name == "Plus"]
     name, _, shares = (ref[7:].replace("$", "") for ref in series._element.xpath(".//c:f/text()"))
@@ -140,12 +121,11 @@ def test_a_charts_workbook_holds_what_the_chart_refers_to():
     assert [cell.value for (cell,) in sheet[shares]] == pytest.approx(list(series.values))
 
 
-def test_many_picked_groups_move_the_numbers_at_risk_to_their_own_slide():
+def test_many_picked_groups_leave_the_numbers_at_risk_off_the_slide():
     rows = [(f"g{n}", time, time < 4, 30) for n in range(12) for time in (1, 2, 4)]
     study = study_of(counted(*rows), display__picked=tuple(row[0] for row in rows))
-    _, curves, at_risk, *_ = slides_of(deck(study))
-    assert tables_of(curves) == []
-    assert tables_of(at_risk)[0][-1][:2] == ["Everyone", "1,080"]
+    curves = slides_of(deck(study))[0]
+    assert (len(charts_of(curves)), tables_of(curves)) == (1, [])
 
 
 def test_workbook_has_unrounded_numbers():
@@ -197,8 +177,8 @@ def test_a_name_stays_as_typed(name):
         assert not any("<" in text or "%{" in text for text in names)
 
     slides = slides_of(deck(study))
-    (chart,) = charts_of(slides[1])
-    assert slides[0].shapes.title.text == tables_of(slides[1])[0][0][-1] == name
+    (chart,) = charts_of(slides[0])
+    assert slides[0].shapes[1].text == tables_of(slides[0])[0][0][-1] == name
     assert points_of(chart, f"{name}: censored") == [(2, 0.6), (6, 0.3)]
     for book in (workbook(study), chart.part.chart_workbook.xlsx_part.blob):
         cells = cells_of(book_of(book))

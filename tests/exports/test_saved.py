@@ -23,6 +23,7 @@ from kmdash.analysis.settings import (
     View,
 )
 from kmdash.paths import SITE
+from kmdash.refresh.matching import Refresh
 from kmdash.results.study import Study
 from tests.dashboard.studies import study_of
 from tests.dashboard.test_app import checked, opened
@@ -279,5 +280,5 @@ def test_new_data_keeps_the_settings_and_drops_the_edits():
     source = Source(
         "next.csv", b"months,churned,plan,region\n1,1,Basic,E\n2,0,Basic,E\n2,1,Basic,S\n"
     )
-    (line,) = Study(VERSION_1.with_data(source)).lines
+    (line,) = Refresh(Study(VERSION_1), source).match().study.lines
     assert (line.name, line.counts.people, line.curve.at(2).value) == ("=1+1", 2, 0.5)

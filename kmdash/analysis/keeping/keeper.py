@@ -75,6 +75,9 @@ class Keeper:
         is_on_disk = self.store and self.store.has(self.slot.id)
         return not (is_on_disk and _same_work(self.analysis, self._written))
 
+    def has_same_work(self, other: Analysis) -> bool:
+        return _same_work(self.analysis, other)
+
     def keep(self, analysis: Analysis) -> None:
         """Returns at once. Changes that come during a write are written together after it."""
         with self._lock:

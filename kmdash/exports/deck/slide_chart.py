@@ -8,7 +8,6 @@ import numpy as np
 from pptx.enum.text import PP_ALIGN
 
 from kmcore.arrays import Floats
-from kmcore.display import number
 from kmdash.exports.deck import slides
 from kmdash.exports.deck.heat_table import add_heat_table
 from kmdash.exports.deck.native_chart import LEGEND_HEIGHT, add_chart
@@ -20,15 +19,12 @@ from kmdash.figures.chart import AT_RISK_TITLE, AtRisk, Chart, Panel
 from kmdash.figures.labels import widest
 from kmdash.figures.parts import Band, Cells, Series
 from kmdash.figures.text import shortened
-from kmdash.findings.finding import TextTable
 
-MOST_RISK_ROWS = 6
-"""An at-risk table of more groups would squash the chart, and is handed back instead."""
 _RISK_ROW, _AXIS, _WIDEST_COLUMN, _BETWEEN_PANELS = 14, 42, 130, 20
 
 
-def add_figure(slide: Any, box: Box, chart: Chart) -> TextTable | None:
-    """A native chart for each panel. Returns the at-risk table if there is no room for it."""
+def add_figure(slide: Any, box: Box, chart: Chart) -> None:
+    """A native chart for each panel."""
     if chart.grid_columns:
         raise ValueError("A grid of panels is too small to read on a slide. Draw one chart.")
     panels, at_risk = [_rounded(panel) for panel in chart.panels], chart.at_risk
@@ -36,9 +32,8 @@ def add_figure(slide: Any, box: Box, chart: Chart) -> TextTable | None:
     match first.parts:
         case [Cells() as cells]:
             add_heat_table(slide, box, first, cells)
-            return None
-    rows = len(at_risk.rows) if at_risk else 0
-    table_height = (rows + 1) * _RISK_ROW if 0 < rows <= MOST_RISK_ROWS else 0
+            return
+    table_height = (len(at_risk.rows) + 1) * _RISK_ROW if at_risk else 0
     left = max(58, LABEL_SIZE * widest(first.y.names.values()) + 16)
     right = LABEL_SIZE * chart.names_width + (44 if at_risk else 24)
     width, height = (box.width - left - right) / len(panels), box.height - table_height
@@ -57,11 +52,8 @@ def add_figure(slide: Any, box: Box, chart: Chart) -> TextTable | None:
         if not place:
             series += [*_tick_names(panel, "y"), *map(key_series, chart.keys)]
         add_chart(slide, frame, plot, series, panel.x, panel.y, shares_y=place > 0)
-    if at_risk and table_height:
+    if at_risk:
         _add_risk_table(slide, plot._replace(top=box.top + height), right, first.x, at_risk)
-    elif at_risk:
-        return _risk_table(at_risk, first.x)
-    return None
 
 
 def _rounded(panel: Panel) -> Panel:
@@ -97,12 +89,6 @@ def _tick_names(panel: Panel, along: str) -> list[NativeSeries]:
     # On a logarithmic axis, rounding can put a point at the very edge outside the plot.
     edge = np.full(len(places), panel.x.low * (1.001 if panel.x.kind == "ratio" else 1))
     return [NativeSeries("names", edge, places, labels=labels, side="left")]
-
-
-def _risk_table(at_risk: AtRisk, x: Axis) -> TextTable:
-    headings = [x.title, *(number(time, 10) for time in at_risk.times)]
-    rows = [[shortened(row.name), *row.texts()] for row in at_risk.rows]
-    return TextTable(AT_RISK_TITLE, headings, rows, [row.colour for row in at_risk.rows])
 
 
 def _add_risk_table(slide: Any, under: Box, right: float, x: Axis, at_risk: AtRisk) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from kmcore.arrays import Floats
 from kmdash.exports.deck.slides import Box, Text
-from kmdash.exports.lettering import printable
+from kmdash.exports.lettering import INK, printable
 from kmdash.figures.chart import Key, Panel
 from kmdash.figures.parts import (
     BAR_WIDTH,
@@ -168,6 +168,6 @@ def _rule(rule: Rule, panel: Panel) -> NativeSeries:
 def _caption(caption: Caption, panel: Panel, size: int, row_height: float) -> NativeSeries:
     away = (caption.row + 0.5) * row_height
     y = panel.y.low + away if caption.at_foot else panel.y.high - away
-    name, text = printable(caption.text) or "moment", Text(caption.text, size, NEUTRAL)
+    name, text = printable(caption.text) or "moment", Text(caption.text, size, INK, True)
     side = "left" if caption.before else "right"
     return NativeSeries(name, np.array([caption.x], float), np.array([y]), labels=[text], side=side)

@@ -17,7 +17,7 @@ Settings = dict[str, Any]
 FONT = '"Source Sans", "Source Sans Pro", "Segoe UI", Helvetica, Arial, sans-serif'
 MARGINS = {"l": 72, "r": 16, "t": 42, "b": 60}
 """Room enough for the axes and the legend. If plotly has to make more, it draws all again."""
-_PROJECTOR_SCALE, _PROJECTOR_HEIGHT = 1.3, 1.15
+PROJECTOR_SCALE = 1.25
 _KINDS: dict[str, Settings] = {
     "number": {},
     "share": {"tickformat": ".2~%"},
@@ -97,13 +97,6 @@ def margins(names_width: float, **sides: int) -> dict[str, int]:
     return MARGINS | {"r": 18 + round(FONT_SIZE * names_width)} | sides
 
 
-def plot_height(height: float, margin: dict[str, int], projector: bool) -> float:
-    """What a figure this high leaves between its margins, in units of the font's size."""
-    if projector:
-        height *= _PROJECTOR_HEIGHT / _PROJECTOR_SCALE
-    return (height - margin["t"] - margin["b"]) / FONT_SIZE
-
-
 def chart_config() -> Settings:
     """A mode bar that zooms and saves a sharp PNG, and sends nothing anywhere."""
     return {
@@ -115,18 +108,19 @@ def chart_config() -> Settings:
 
 
 def _enlarge(traces: list[Trace], layout: Settings) -> None:
-    size = FONT_SIZE * _PROJECTOR_SCALE
+    size = FONT_SIZE * PROJECTOR_SCALE
     layout["font"]["size"] = size
-    layout["legend"]["font"] = {"size": size}
-    layout["height"] = round(layout["height"] * _PROJECTOR_HEIGHT)
-    layout["margin"] = {side: room * _PROJECTOR_SCALE for side, room in layout["margin"].items()}
+    # Set against the plot, the legend is left behind when the figure is stretched to the screen.
+    layout["legend"] |= {"font": {"size": size}, "yref": "container", "y": 0.99, "yanchor": "top"}
+    layout["height"] = round(layout["height"] * PROJECTOR_SCALE)
+    layout["margin"] = {side: room * PROJECTOR_SCALE for side, room in layout["margin"].items()}
     for name, axis in layout.items():
         if name.startswith(("xaxis", "yaxis")):
             axis["tickfont"] = {"size": size}
             if "title" in axis:
                 axis["title"]["font"] = {"size": size}
     for caption in layout.get("annotations", []):
-        caption["yshift"] = caption.get("yshift", 0) * _PROJECTOR_SCALE
+        caption["yshift"] = caption.get("yshift", 0) * PROJECTOR_SCALE
     for trace in traces:
         for stroke, width in (
             ("line", "width"),
@@ -134,4 +128,4 @@ def _enlarge(traces: list[Trace], layout: Settings) -> None:
             ("error_y", "thickness"),
         ):
             if stroke in trace:
-                trace[stroke][width] *= _PROJECTOR_SCALE
+                trace[stroke][width] *= PROJECTOR_SCALE

@@ -1,6 +1,7 @@
 """A chart's description as a plotly figure."""
 
 import math
+from dataclasses import replace
 from typing import assert_never
 
 import plotly.graph_objects as go
@@ -25,11 +26,11 @@ from kmdash.figures.roles import FONT_SIZE
 from kmdash.figures.screen import parts
 from kmdash.figures.screen.layout import (
     MARGINS,
+    PROJECTOR_SCALE,
     Settings,
     axis_settings,
     figure,
     margins,
-    plot_height,
 )
 from kmdash.figures.screen.traces import Trace, texts
 from kmdash.palette import NEUTRAL
@@ -42,8 +43,13 @@ _DRAG_MODES: dict[str, Settings] = {
 _BARE_MARGIN, _ROW_HEIGHT, _AXIS_HEIGHT, _AT_RISK_ROOM = 10, 18, 52, 22
 
 
-def to_plotly(chart: Chart, projector: bool = False) -> go.Figure:
-    """For a projector, type is larger and lines are heavier."""
+def to_plotly(chart: Chart, projector_height: float | None = None) -> go.Figure:
+    """For a projector, type is larger and lines are heavier, and all of it has this height."""
+    if projector_height:
+        rows = len(chart.at_risk.rows) + 1 if chart.at_risk else 0
+        chart = replace(
+            chart, height=round(projector_height / PROJECTOR_SCALE) - rows * _ROW_HEIGHT
+        )
     traces: list[Trace] = []
     layout = {"shapes": [], "annotations": [], "margin": _margins(chart), **_DRAG_MODES[chart.drag]}
     # The browser's own zoom would magnify thinned steps as if they were the real ones.
@@ -59,7 +65,7 @@ def to_plotly(chart: Chart, projector: bool = False) -> go.Figure:
             domain = [place / count + 0.015, (place + 1) / count - 0.015]
             layout[f"xaxis{x}"] |= {"domain": domain, "anchor": "y"}
         axes = {"xaxis": f"x{x}", "yaxis": f"y{y}"} if place else {}
-        for part in with_texts_placed(panel, *_plot_size(chart, projector)).parts:
+        for part in with_texts_placed(panel, *_plot_size(chart)).parts:
             traces += [trace | axes for trace in _draw(part, layout, f"x{x}", f"y{y}")]
     traces += map(parts.key_trace, chart.keys)
     if columns := chart.grid_columns:
@@ -69,7 +75,7 @@ def to_plotly(chart: Chart, projector: bool = False) -> go.Figure:
     if chart.at_risk:
         traces += _at_risk_traces(chart.at_risk, chart.panels[0].x)
         height = _make_room_for_rows(len(chart.at_risk.rows) + 1, layout, height)
-    return figure(traces, height, projector, **layout)
+    return figure(traces, height, bool(projector_height), **layout)
 
 
 def _draw(part: Part, layout: Settings, x: str, y: str) -> list[Trace]:
@@ -102,13 +108,13 @@ def _margins(chart: Chart) -> dict[str, int]:
     return margins(chart.names_width, t=MARGINS["t"] if chart.keys else _BARE_MARGIN)
 
 
-def _plot_size(chart: Chart, projector: bool) -> tuple[float, float]:
+def _plot_size(chart: Chart) -> tuple[float, float]:
     """The least that a panel will have, in units of the font's size."""
     margin = _margins(chart)
     across = chart.grid_columns or len(chart.panels)
     width = (chart.least_width - margin["l"] - margin["r"] - _AT_RISK_ROOM) / across
-    height = plot_height(chart.height, margin, projector) / math.ceil(len(chart.panels) / across)
-    return width / FONT_SIZE, height
+    height = (chart.height - margin["t"] - margin["b"]) / math.ceil(len(chart.panels) / across)
+    return width / FONT_SIZE, height / FONT_SIZE
 
 
 def _at_risk_traces(table: AtRisk, time: Axis) -> list[Trace]:

@@ -1,0 +1,118 @@
+"""kmdash export: a saved analysis, refreshed with new data, as a deck, report or workbook."""
+
+import argparse
+import shlex
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from kmcore import DataError
+from kmcore.__main__ import FAILED, UNSURE, _content, _parsing, _say, _ways_to_answer
+from kmcore.inputs.choices import SPECS, flag_of
+from kmdash.analysis import saved
+from kmdash.analysis.settings import Source
+from kmdash.exports.contents import contents
+from kmdash.exports.deck.presentation import deck
+from kmdash.exports.report import report
+from kmdash.exports.workbook import workbook
+from kmdash.refresh.changes import Changes, changes
+from kmdash.refresh.matching import Match, Refresh, Renaming
+from kmdash.results.study import Study
+
+_MAKERS: dict[str, Callable[[Study], bytes]] = {
+    ".pptx": deck,
+    ".html": report,
+    ".xlsx": workbook,
+    saved.SUFFIX: lambda study: saved.dump(study.settled),
+}
+
+
+def main(arguments: Sequence[str]) -> int:
+    parser = _parser()
+    flags = parser.parse_args(arguments)
+    for out in flags.out:
+        if out.suffix.lower() not in _MAKERS:
+            parser.error(f"--out must end in one of {', '.join(_MAKERS)}")
+    try:
+        return _run(flags)
+    except DataError as error:
+        _say(f"Error: {error}")
+    except OSError as error:
+        _say(f"Error: {error.filename}: {error.strerror}.")
+    return FAILED
+
+
+def _run(flags: argparse.Namespace) -> int:
+    if flags.data and any(o.exists() and o.samefile(flags.data) for o in flags.out):
+        raise DataError("--out would overwrite the data. Give another file name.")
+    study = Study(saved.load(_content(flags.analysis)))
+    choices = {name: value for name in SPECS if (value := getattr(flags, name)) is not None}
+    choices |= {name: tuple(value) for name, value in choices.items() if isinstance(value, list)}
+    if "sizes" in choices:
+        choices["sizes"] = tuple(
+            dict([*(study.data.choices.sizes or ()), *choices["sizes"]]).items()
+        )
+    if flags.data:
+        source = Source(Path(flags.data).name, _content(flags.data))
+        match = Refresh(study, source, choices, dict(flags.rename)).match()
+    elif study.data.source.is_left_out:
+        raise DataError("This analysis was saved without its data. Give the data with --data.")
+    else:
+        for name, value in choices.items():
+            study = study.having(f"choices.{name}", value)
+        match = Match(study, [], None if study.table_without_curve else study.reading.question)
+    if match.question:
+        _say(match.question.text, *_ways_to_settle(match))
+        return UNSURE
+    if flags.data:
+        _say(*_lines(changes(study, match)))
+    files = {out: _MAKERS[out.suffix.lower()](match.study) for out in flags.out}
+    for out, content in files.items():
+        out.write_bytes(content)
+    untold = [(n, s) for n, s in enumerate(contents(match.study).slides, 1) if not s.is_told]
+    _say(*(f"Error: pin {number}: {slide.finding.verdict}" for number, slide in untold))
+    return FAILED if untold else 0
+
+
+def _ways_to_settle(match: Match) -> list[str]:
+    if isinstance(doubt := match.question, Renaming):
+        ways = [f"  --rename {shlex.quote(f'{doubt.name}={new}')}" for new in doubt.candidates[:40]]
+        gone = f"  --rename {shlex.quote(f'{doubt.name}=')}  ({doubt.gone})"
+        return ["Answer with --rename:", *ways, gone]
+    assert doubt is not None
+    if doubt.field == "sizes":
+        return ["Answer with --sizes COHORT=PEOPLE, once for each."]
+    return _ways_to_answer(doubt, match.study.reading)
+
+
+def _lines(found: Changes) -> list[str]:
+    lines = [found.summary, *found.notes]
+    for table in found.tables:
+        lines += [table.title, *(f"  {name}: {' -> '.join(cells)}" for name, *cells in table.rows)]
+    return lines
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="kmdash export",
+        description="Write a saved analysis's pins to a file. What changed goes to stderr.",
+        epilog="Exit status: 0 done, 1 a file or pin cannot be used, 2 a flag is needed or wrong.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("analysis", metavar="ANALYSIS", help="a .kmdash file from the Share page")
+    add("--data", metavar="FILE", help="a new export, in place of the saved data")
+    kinds = f"ends in {', '.join(_MAKERS)}; may be given more than once"
+    add("--out", type=Path, action="append", required=True, metavar="FILE", help=kinds)
+    add = parser.add_argument_group("answers to questions about the data").add_argument
+    renames = "what a column or a value is called now; OLD= says that it is gone"
+    add("--rename", type=_renaming, action="append", default=[], metavar="OLD=NEW", help=renames)
+    for name, spec in SPECS.items():
+        add(flag_of(name), dest=name, help=f"{spec.label}. {spec.help}", **_parsing(name, spec))
+    return parser
+
+
+def _renaming(text: str) -> tuple[str, str]:
+    old, equals, new = text.partition("=")
+    if not (old and equals):
+        raise argparse.ArgumentTypeError(f"'{text}' is not like Contract=Plan")
+    return old, new

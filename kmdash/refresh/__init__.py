@@ -1,0 +1,1 @@
+"""Carrying an analysis over to the next export of its data."""

@@ -1,0 +1,131 @@
+"""What a refresh changed in each headline figure, and what did not carry over."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from kmcore import DataError
+from kmcore.display import counted, listed
+from kmdash.exports.contents import contents
+from kmdash.findings.finding import KeyFigure, TextTable
+from kmdash.findings.slide import Slide, slide_of
+from kmdash.refresh.matching import Match, plain_spelling
+from kmdash.refresh.renaming import chosen_groups
+from kmdash.results.memo import attempt
+from kmdash.results.study import Study
+
+_TIME = re.compile(r"\d.*")
+
+
+@dataclass(frozen=True)
+class Changes:
+    summary: str
+    notes: list[str]
+    """What did not carry over as it was."""
+    tables: list[TextTable]
+    """One for each pin or, without pins, for each finding of the report."""
+
+
+def changes(earlier: Study, match: Match) -> Changes:
+    """An earlier analysis without data has no figures to compare with."""
+    study, has_data = match.study, not earlier.data.source.is_left_out
+    summary = f"“{study.data.source.name}” has {counted(len(study.table), 'row')}"
+    notes = list(match.notes)
+    if has_data:
+        summary += f", where “{earlier.data.source.name}” had {len(earlier.table):,}"
+        notes += _of_the_file(earlier, study)
+    tables = []
+    for number, (old, new) in enumerate(_slides(earlier if has_data else None, study), 1):
+        name = f"Pin {number}" if study.analysis.pins else f"“{new.finding.title}”"
+        if not new.is_told:
+            notes.append(f"{name}: {new.finding.verdict}")
+        elif new.topic.is_by_group and new.study.reading.lifetimes is not None:
+            notes += _of_the_groups(old.study if old and old.is_told else None, new.study)
+        if old and old.finding.verdict != new.finding.verdict and (new.pin.title or new.pin.remark):
+            notes.append(f"{name} has new figures under your own title or remark. Check them.")
+        tables.append(_table(f"{number}. {new.finding.title}", old, new))
+    return Changes(f"{summary}.", list(dict.fromkeys(notes)), tables)
+
+
+def _slides(earlier: Study | None, study: Study) -> list[tuple[Slide | None, Slide]]:
+    now = contents(study).slides
+    if earlier is None or isinstance(held := attempt(contents, earlier), DataError):
+        return [(None, slide) for slide in now]
+    if study.analysis.pins:
+        return list(zip(held.slides, now, strict=True))
+    by_topic = {slide.topic.key: slide for slide in now}
+    return [
+        (old, by_topic.get(old.topic.key) or slide_of(replace(old.pin, view=study.view), study))
+        for old in held.slides
+    ]
+
+
+def _of_the_file(earlier: Study, study: Study) -> list[str]:
+    notes = []
+    if earlier.data.is_edited:
+        notes.append("Your edits were to the old file's rows, and are not applied to the new one.")
+    before, now = (each.reading.lifetimes for each in (earlier, study))
+    if before is not None and now is not None and before.as_of and now.as_of:
+        old, new = (np.datetime64(day, "D") for day in (before.as_of, now.as_of))
+        if earlier.data.choices.as_of and not study.data.choices.as_of:
+            notes.append(f"You had set the data to run until {old}. It now runs until {new}.")
+        elif new < old:
+            notes.append(f"This file ends on {new}, before the old one did ({old}). Is it older?")
+    return notes
+
+
+def _of_the_groups(earlier: Study | None, study: Study) -> list[str]:
+    labels, columns = [g.label for g in study.groups], listed(s.column for s in study.splits)
+    notes = [
+        f"The group “{label}”, which you had chosen, is no longer there."
+        for label in chosen_groups(study.view)
+        if study.splits and label not in labels and label != study.groups.everyone.label
+    ]
+    if earlier is None or not study.splits or len(earlier.splits) != len(study.splits):
+        return notes
+    for was, split in zip(earlier.splits, study.splits, strict=True):
+        if was.quantiles and split.edges:
+            notes.append(
+                f"The bands of {split.column} keep their edges and names, and so may no longer be "
+                "of equal size."
+            )
+    before, now = ([line.name for line in each.lines] for each in (earlier, study))
+    for word, some, others in (("New", now, before), ("No longer", before, now)):
+        known = set(map(plain_spelling, others))
+        if names := [f"“{name}”" for name in some if plain_spelling(name) not in known]:
+            notes.append(f"{word} among the groups by {columns}: {listed(names, 6)}.")
+    colours = {line.name: line.colour for line in earlier.drawn}
+    if any(colours.get(line.name, line.colour) != line.colour for line in study.drawn):
+        notes.append(f"The groups by {columns} are spread over their colour scale again.")
+    return notes
+
+
+def _table(title: str, old: Slide | None, new: Slide) -> TextTable:
+    if old is None:
+        rows = [[figure.label, figure.value] for figure in new.finding.key_figures]
+        return TextTable(title, ["", "Now"], [["Headline", new.claim], *rows])
+    rows = [["Headline", old.claim, "The same" if new.claim == old.claim else new.claim]]
+    for before, now in _pairs(old.finding.key_figures, new.finding.key_figures):
+        rows.append(
+            [(now or before).label, _figure(before, now or before), now.value if now else "–"]
+        )
+    return TextTable(title, ["", "Before", "Now"], rows)
+
+
+def _pairs(before: list[KeyFigure], now: list[KeyFigure]) -> list[tuple[Any, Any]]:
+    """Each figure with its earlier self, whose label may name another time. None is no figure."""
+    earlier = {_TIME.sub("", figure.label): figure for figure in before}
+    if len(earlier) < len(before):  # Only their times tell them apart.
+        return list(zip_longest(before, now))
+    pairs = [(earlier.pop(_TIME.sub("", figure.label), None), figure) for figure in now]
+    return [*pairs, *((figure, None) for figure in earlier.values())]
+
+
+def _figure(figure: KeyFigure | None, named_by: KeyFigure) -> str:
+    """A figure that was read at another time says so."""
+    if figure is None:
+        return "–"
+    return figure.value if figure.label == named_by.label else f"{figure.value} ({figure.label})"

@@ -1,0 +1,256 @@
+"""Refresh: an analysis on a new file, once nothing about it is in doubt."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from kmcore import DataError
+from kmcore.display import listed
+from kmcore.inputs import Question
+from kmcore.inputs.detect.statuses import says_left
+from kmcore.labels import MISSING, natural_key
+from kmdash.analysis import saved
+from kmdash.analysis.settings import Analysis, Source
+from kmdash.refresh import renaming
+from kmdash.refresh.settings_alone import settings_alone, statuses_in
+from kmdash.results.memo import Memo, attempt
+from kmdash.results.study import ProgressListener, Study
+
+_MOST_VALUES = 10_000
+"""In a column with more, such as identifiers, values must match exactly."""
+_SEPARATOR = re.compile(r"\s+|(?<=[^\W\d])[-–_./]+(?=\w)|(?<=\w)[-–_./]+(?=[^\W\d])|(?<=\d)\.0+$")
+
+
+@dataclass(frozen=True)
+class Renaming:
+    """The question of what became of a column or a value. The answer "" says that it is gone."""
+
+    text: str
+    name: str
+    candidates: list[str]
+    gone: str
+    """That answer, in words."""
+
+
+@dataclass(frozen=True)
+class Match:
+    study: Study
+    """On the new file. Its numbers hold only if there is no question."""
+    notes: list[str]
+    question: Question | Renaming | None = None
+
+
+class _Doubt(Exception):
+    def __init__(self, question: Question | Renaming) -> None:
+        self.question = question
+
+
+@dataclass(frozen=True, eq=False)
+class Refresh:
+    earlier: Study
+    """It may have no data."""
+    source: Source
+    choices: Mapping[str, Any] = field(default_factory=dict)
+    renames: Mapping[str, str] = field(default_factory=dict)
+    """These two are the user's answers so far."""
+    memo: Memo = field(default_factory=Memo)
+
+    def choosing(self, name: str, value: Any) -> "Refresh":
+        reset = {"left": None} if name == "event" else {}
+        return replace(self, choices={**self.choices, **reset, name: value})
+
+    def renaming(self, old: str, new: str) -> "Refresh":
+        return replace(self, renames={**self.renames, old: new})
+
+    def match(self, progress: ProgressListener | None = None) -> Match:
+        """Raises DataError if the file cannot be this analysis's."""
+        if saved.is_saved(self.source):
+            raise DataError(f"“{self.source.name}” is a saved analysis, not a file of data.")
+        matcher = _Matcher(self, progress or ProgressListener())
+        try:
+            matcher.run()
+        except _Doubt as doubt:
+            return Match(matcher.study, matcher.notes, doubt.question)
+        return Match(matcher.study, matcher.notes)
+
+
+class _Matcher:
+    def __init__(self, refresh: Refresh, progress: ProgressListener) -> None:
+        self.refresh, self.progress, self.notes = refresh, progress, list[str]()
+        self.old = None if refresh.earlier.data.source.is_left_out else refresh.earlier
+        settings = settings_alone(self.old) if self.old else refresh.earlier.analysis
+        self.analysis: Analysis = settings.set("source", refresh.source)
+        self.old_names: dict[str, str] = {}
+
+    @property
+    def study(self) -> Study:
+        return Study(self.analysis, self.refresh.memo, self.progress)
+
+    def run(self) -> None:
+        for name, value in self.refresh.choices.items():
+            self.analysis = self.analysis.set(f"choices.{name}", value)
+        self._find_table()
+        self._match_reading_columns()
+        self._check_statuses()
+        reading = self.study.reading
+        if self.study.table_without_curve and not (self.old and self.old.reading.lifetimes):
+            return
+        if reading.question:
+            raise _Doubt(reading.question)
+        if reading.lifetimes is None:
+            raise DataError(f"“{self.refresh.source.name}” cannot be read so. {reading.problem}")
+        self._check_sizes()
+        self._match_view_columns()
+        self._match_values()
+
+    def _find_table(self) -> None:
+        choices = self.analysis.data.choices
+        is_placed = choices.sheet or choices.table
+        if is_placed and isinstance(attempt(lambda: self.study.table), DataError):
+            self.analysis = self.analysis.set("choices", replace(choices, sheet=None, table=None))
+            sheet = self.study.reading.choices.sheet
+            if choices.sheet and sheet and sheet != choices.sheet:
+                self.notes.append(f"There is no sheet “{choices.sheet}”, so “{sheet}” is read.")
+        if not (len(self.study.table) or self.study.table.question):
+            raise DataError(f"“{self.refresh.source.name}” has headings but no rows.")
+
+    def _match_reading_columns(self) -> None:
+        """The reader asks about any that is still missing."""
+        names = self.study.table.names
+        if question := self.study.table.question:
+            raise _Doubt(question)
+        self._rename_columns(renaming.reading_columns(self.analysis), names)
+        needed = renaming.reading_columns(self.analysis)
+        if needed and not any(name in names for name in needed):
+            raise DataError(
+                f"“{self.refresh.source.name}” seems to be another kind of file: it has none of "
+                f"the columns that this analysis reads ({listed(needed, 6)})."
+            )
+
+    def _match_view_columns(self) -> None:
+        columns = self.study.as_read.columns
+        self._rename_columns(self._view_columns(), columns)
+        for name in self._view_columns():
+            if name not in columns:
+                known = [*self._view_columns(), *(self.old.table.names if self.old else ())]
+                text = f"The new file has no column “{name}”. Which column takes its place?"
+                others = [other for other in columns if other not in known]
+                raise _Doubt(Renaming(text, name, others, "None: go on without it"))
+
+    def _view_columns(self) -> list[str]:
+        views = self.analysis.views
+        return list(dict.fromkeys(name for view in views for name in renaming.view_columns(view)))
+
+    def _rename_columns(self, used: list[str], present: Collection[str]) -> None:
+        named = [key.partition(": ")[0] for key in renaming.named_groups(self.analysis)]
+        names = {}
+        for name in dict.fromkeys([*used, *named]):
+            alike = [other for other in present if plain_spelling(other) == plain_spelling(name)]
+            new = self.refresh.renames.get(name, alike[0] if len(alike) == 1 else None)
+            if name in present or new is None or (new and new not in present):
+                continue
+            if new or name in used:
+                names[name], self.old_names[new] = new, name
+                self.notes.append(
+                    f"The column “{name}” is now “{new}”."
+                    if new
+                    else f"The column “{name}” is gone, and with it what was grouped, filtered "
+                    "or weighed by it."
+                )
+        self.analysis = renaming.with_columns(self.analysis, names)
+
+    def _check_statuses(self) -> None:
+        """The user's list of who left cannot speak for a status that was not there."""
+        known, left = self.analysis.data.statuses, self.analysis.data.choices.left
+        values, column = statuses_in(self.study), self.study.reading.choices.event
+        new = [value for value in values if plain_spelling(value) not in map(plain_spelling, known)]
+        if left is not None and "left" not in self.refresh.choices:
+            respelled = [
+                v
+                for v in values
+                if v not in known and plain_spelling(v) in map(plain_spelling, left)
+            ]
+            left = (*left, *(value for value in respelled if value not in left))
+            self.analysis = self.analysis.set("choices.left", left)
+            if known and new:
+                text = (
+                    f"“{column}” has something new: {listed(map(_quoted, new), 8)}. Which of its "
+                    "values mean that the person left?"
+                )
+                likely = [v for v in values if v in left or (v in new and says_left(v))]
+                raise _Doubt(Question(text, "left", suggested=tuple(likely)))
+        if known and new and self.study.reading.lifetimes is not None:
+            leaving = listed(map(_quoted, self.study.reading.choices.left or ()), 8, "or")
+            self.notes.append(
+                f"“{column}” has something new: {listed(map(_quoted, new), 8)}. People have left "
+                f"where it is {leaving or 'none of its values'}."
+            )
+
+    def _check_sizes(self) -> None:
+        entered = dict(self.analysis.data.choices.sizes or ())
+        options = (option for option in self.study.reading.options if option.field == "sizes")
+        missing = [name for option in options for name, _ in option.values if name not in entered]
+        if entered and missing:
+            text = (
+                f"How many started in {listed(missing, 8)}? The sizes that you gave for the other "
+                "cohorts are kept."
+            )
+            raise _Doubt(Question(text, "sizes"))
+
+    def _match_values(self) -> None:
+        found: dict[tuple[str, str], tuple[str, ...]] = {}
+        for column in self._view_columns():
+            used = renaming.values_used(self.analysis, column)
+            if used and (now := _values(self.study, column)) is not None:
+                before = _values(self.old, self.old_names.get(column, column))
+                for value, spellings in self._spellings(column, used, now, before).items():
+                    found[column, value] = spellings
+        self.analysis = renaming.with_values(self.analysis, lambda *key: found.get(key, key[1:]))
+
+    def _spellings(
+        self, column: str, used: list[str], now: set[str], before: set[str] | None
+    ) -> dict[str, tuple[str, ...]]:
+        rules = [f for view in self.analysis.views for f in view.filters if f.column == column]
+        filtered = {value for rule in rules for value in rule.values or ()}
+        new = sorted(now - set(used) - (before or set()), key=natural_key)
+        found = {}
+        for value in used:
+            alike = [other for other in new if plain_spelling(other) == plain_spelling(value)]
+            alike += [other for other in new if other == self.refresh.renames.get(value)]
+            if alike and (value in filtered or value not in now):
+                found[value] = (*([value] if value in now else []), *alike)
+                also = "also " if value in now else ""
+                spelled = listed(map(_quoted, alike))
+                self.notes.append(f"In “{column}”, “{value}” is now {also}written {spelled}.")
+        new = [other for other in new if not any(other in some for some in found.values())]
+        for value in sorted(filtered - now - set(found)):
+            if new and self.refresh.renames.get(value) != "" and value in (before or [value]):
+                text = (
+                    f"A filter keeps “{value}”, which is no longer in “{column}”. What is it now?"
+                )
+                raise _Doubt(Renaming(text, value, new, "Nothing: nobody has it now"))
+            self.notes.append(f"A filter keeps “{value}”, which nobody has in “{column}” now.")
+        if filtered and before and new:
+            self.notes.append(
+                f"The filter on “{column}” leaves out what is new there: "
+                f"{listed(map(_quoted, new), 8)}."
+            )
+        return found
+
+
+def _values(study: Study | None, column: str) -> set[str] | None:
+    lifetimes = study.reading.lifetimes if study else None
+    if lifetimes is None or column not in lifetimes.columns:
+        return None
+    labels = lifetimes.columns[column].labels
+    return {text or MISSING for text in labels.to_pylist()} if len(labels) <= _MOST_VALUES else None
+
+
+def plain_spelling(text: str) -> str:
+    """The same for "Month-to-month" and "month to month", but not for "A+" and "A-"."""
+    return _SEPARATOR.sub("", text.casefold())
+
+
+def _quoted(text: str) -> str:
+    return f"“{text}”"

@@ -1,0 +1,76 @@
+"""The presentation. Every step is in the page, and presenting.js shows one at a time."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import streamlit as st
+
+from kmdash.analysis.settings import Pin
+from kmdash.exports.lettering import wrapped
+from kmdash.findings import markup
+from kmdash.findings.provenance import caveats, reading_line
+from kmdash.findings.slide import Slide, pin_of, slide_of
+from kmdash.findings.topics import Topic
+from kmdash.results.study import Study
+from kmdash.ui import show, state
+
+_STYLE = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+_MOST_PANELS = 12
+# A laptop's screen, less the margins in presenting.css. On a larger one the chart grows.
+_WIDTH, _HEIGHT = 1290, 660
+_TITLE_SIZE, _LEAD_SIZE, _NOTE_SIZE = 32, 21, 15
+
+
+def present_button(topic: Topic | None = None, primary: bool = False) -> None:
+    """Presents the pins or, if there are none, the topic."""
+
+    def start() -> None:
+        study = state.study()
+        # Without an id, it shares the results of the open view.
+        open_view = (replace(pin_of(topic, study), id=""),) if topic else ()
+        state.session().presenting = study.analysis.pins or open_view
+
+    kind = "primary" if primary else "secondary"
+    st.button("Present", icon=":material/slideshow:", on_click=start, type=kind)  # type: ignore[arg-type]
+
+
+def presentation(pins: tuple[Pin, ...], study: Study) -> None:
+    def leave() -> None:
+        state.session().presenting = ()
+
+    st.html(f"<style>{_STYLE}</style>")
+    with st.container(key="presenter", horizontal=True, vertical_alignment="center"):
+        st.html(
+            f'<nav class="km-steps" data-count="{len(pins)}" aria-label="Steps">'
+            '<button data-by="-1" aria-label="Previous">←</button>'
+            f'<output data-count="{len(pins)}"></output>'
+            '<button data-by="1" aria-label="Next">→</button></nav>',
+            width="content",
+        )
+        st.button("Leave", key="leave", type="tertiary", icon=":material/close:", on_click=leave)
+    for number, pin in enumerate(pins, 1):
+        slide = slide_of(pin, replace(study, for_audience=True), _MOST_PANELS)
+        with st.container(key=f"step-{number}", height=_HEIGHT, border=False):
+            _step(slide, "presented" if number == 1 else f"presented-{number}")
+
+
+def _step(slide: Slide, key: str) -> None:
+    finding, (title, support), remark = slide.finding, slide.heading, slide.pin.remark.strip()
+    st.html(markup.slide_heading(finding.title, title, support, remark))
+    notes, chart = " ".join(finding.notes), slide.chart
+    with st.container(horizontal=True, height="stretch", wrap=False):
+        if chart:
+            texts = [(title, _TITLE_SIZE), (support, _LEAD_SIZE), (remark, _LEAD_SIZE)]
+            texts += [(notes, _NOTE_SIZE), (slide.byline, _NOTE_SIZE)]
+            # Letters' widths are estimated for a wider font than the page's.
+            taken = sum(
+                1.3 * s * len(wrapped(text, 1.15 * _WIDTH / s)) for text, s in texts if text
+            )
+            show.chart(chart, key, projector_height=max(300, _HEIGHT - taken), height="stretch")
+        elif table := slide.table:
+            st.html(markup.table(replace(table, title="")))
+        if finding.key_figures:
+            st.html(markup.key_figures(finding.key_figures), width=215)
+    source = markup.chips(reading_line(slide.study), caveats(slide.study))
+    st.html(markup.notes(filter(None, [notes])) + source)

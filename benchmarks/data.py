@@ -69,9 +69,12 @@ def cohort_files(rows: int) -> dict[str, Path]:
         fees = np.random.default_rng(SEED).gamma(2, 20, rows).round(2)
         return _dates(people(rows, False, 4)).assign(mrr=fees)
 
+    def orders() -> pd.DataFrame:
+        return _log(rows).assign(price=np.random.default_rng(SEED).gamma(2, 20, rows).round(2))
+
     return {
         "dates": _kept(f"priced-{rows}.csv", priced),
-        "log": _kept(f"log-{rows}.csv", lambda: _log(rows)),
+        "log": _kept(f"orders-{rows}.csv", orders),
         "billing": _kept(f"billing-{rows}.csv", lambda: _billing(rows)),
     }
 

@@ -57,6 +57,7 @@ def _cohorts(browser: Browser, address: str) -> Iterator[tuple[str, Timing]]:
     watch.upload(files["log"])
     watch.click(watch.page.locator(".st-key-question button[kind=primary]"))
     yield "How many are active?", watch.click("How many are active?")
+    yield "Is revenue kept? From a log of orders", watch.click("Is revenue kept?")
     watch.page.close()
 
 

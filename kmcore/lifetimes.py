@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from kmcore.arrays import Dates, Floats, Ints, Times
+from kmcore.arrays import Bools, Dates, Floats, Ints, Times
 from kmcore.construct import Rows
 from kmcore.counts import Counts
 from kmcore.errors import DataError
@@ -32,6 +32,17 @@ class Column(Immutable):
     """For a column of dates, each label's day, NaT if it has none."""
     ordered: bool = False
     """The labels stand in an order that means something, such as cohorts from old to new."""
+
+
+@dataclass(frozen=True, eq=False)
+class LogRows(Immutable):
+    """Every row of an activity log, of which the lifetimes have only each person's first."""
+
+    columns: Mapping[str, Column]
+    kept: Bools
+    person: Ints
+    """Each row's place among the visitors."""
+    day: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +71,7 @@ class Lifetimes(Immutable):
     period_length: float = 1.0
     visits: "Visits | None" = None
     """For a log, every day on which each person was active."""
+    log: LogRows | None = None
     ledger: "Ledger | None" = None
     """Where the file has one, the amount of each person in each period."""
     ends_in_return: bool = False

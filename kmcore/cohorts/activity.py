@@ -118,13 +118,13 @@ class Visits(Immutable):
     def _active_periods(self, unit: str) -> tuple[Ints, Ints, Ints]:
         """Each pair of person and period once, and how many periods each person has finished."""
         start = self.start[self.person]
-        period = _whole_periods(start, self.day - start, unit)
+        period = whole_periods(start, self.day - start, unit)
         is_new = self.is_first | (period != np.roll(period, 1))
-        finished = _whole_periods(self.start, self.as_of + 1 - self.start, unit)
+        finished = whole_periods(self.start, self.as_of + 1 - self.start, unit)
         return self.person[is_new], period[is_new], finished
 
 
-def _whole_periods(start: Ints, days: Ints, unit: str) -> Ints:
+def whole_periods(start: Ints, days: Ints, unit: str) -> Ints:
     if unit in MONTHS_IN:
         return months_after(start, days.astype(np.int64)).astype(np.int64) // MONTHS_IN[unit]
     return (days // DAYS_IN[unit]).astype(np.int64)

@@ -28,7 +28,7 @@ class Ledger(Immutable):
     """Periods since their first."""
     amount: Floats
     reach: Ints
-    """For each person, their age in the file's last period."""
+    """For each person, the last age of which the file tells. Negative if there is none."""
     is_new: Bools
     """For each person, whether their first period in the file is the one in which they started."""
 

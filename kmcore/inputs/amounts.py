@@ -1,6 +1,7 @@
 """Which columns hold money, and whether one can weight a curve."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,14 +11,20 @@ from kmcore.checks import LARGEST_NUMBER
 from kmcore.errors import DataError
 from kmcore.immutable import Immutable
 from kmcore.inputs.columns import FileColumns
+from kmcore.inputs.counted_amounts import is_sum_of_row
+from kmcore.inputs.log_amounts import Payments, payments_in
 from kmcore.inputs.text.vocabulary import BILLED, Vocabulary
-from kmcore.lifetimes import Lifetimes
+from kmcore.lifetimes import Column, Lifetimes
 
 _RECURRING = Vocabulary(
     "mrr arr acv arpu arpa price fees? charges? salary wages? income compensation",
     "premium rent dues preis gehalt beitrag prix salaire precio salario preco mensalidade prezzo",
 )
-_MONEY = BILLED | _RECURRING | Vocabulary("pay cost donation gift usd eur gbp receita ingresos")
+_MONEY = (
+    BILLED
+    | _RECURRING
+    | Vocabulary("pay payroll cost unitprice donation gift usd eur gbp receita ingresos")
+)
 _AT_START = Vocabulary("start* initial first original signup opening")
 _SUMMED = Vocabulary("total* lifetime ltv clv cumulative cum to_date")
 _SIGN = re.compile(r"(?:\b[A-Z]{1,2})?\$|[€£¥₹₩₽₺₪₫₱₦฿]|\b(?:USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN)\b")
@@ -30,7 +37,7 @@ _SAMPLE = 20_000
 class Amount(Immutable):
     column: str
     weights: Floats
-    """Each row's amount; 0 where it has none."""
+    """The amount of each person in a row; 0 where it has none."""
     currency: str
     """The sign in the cells or the header, if there is one."""
     is_at_start: bool
@@ -39,16 +46,22 @@ class Amount(Immutable):
     """How many rows have a blank, negative or unreadable one."""
     changes_later: bool = False
     """Whether it is each person's first of several amounts, which are not all the same."""
+    payments: Payments | None = None
+    """Of a log. The weights are then the sums of each person's first day."""
+    is_shared_out: bool = False
+    """Whether a row has the sum for several people, of which each is given an equal part."""
 
     @property
     def name(self) -> str:
         """What the weights are, within a sentence."""
+        if self.payments:
+            return "first-day revenue"
         return f"starting {self.column_name}" if self.changes_later else self.column_name
 
     @property
     def column_name(self) -> str:
         """The column within a sentence: 'starting MRR' for starting_mrr."""
-        words = self.column.replace("_", " ").split()
+        words = (self.payments.name if self.payments else self.column).replace("_", " ").split()
         return (
             " ".join(word.upper() if word.lower() in _INITIALS else word for word in words)
             or "money"
@@ -58,8 +71,7 @@ class Amount(Immutable):
 def amount_columns(lifetimes: Lifetimes) -> list[str]:
     """The columns of numbers that are named or written as money, likeliest first."""
     columns = lifetimes.columns
-    # In a row of several people it could be each one's or their sum; in a log, one purchase.
-    if not isinstance(columns, FileColumns) or lifetimes.rows.count is not None or lifetimes.visits:
+    if not isinstance(columns, FileColumns):
         return []
     taken = {*lifetimes.outcome_columns, lifetimes.id_column, lifetimes.cohort_column}
     billed = lifetimes.ledger.column if lifetimes.ledger else None
@@ -67,7 +79,7 @@ def amount_columns(lifetimes: Lifetimes) -> list[str]:
         name
         for name in columns
         if name not in taken
-        and (name == billed or _MONEY.within(name) or _currency(columns, name))
+        and (name == billed or _MONEY.within(name) or currency_of(columns, name))
         and columns.cells(name).holds_numbers
     ]
     return sorted(
@@ -89,7 +101,8 @@ def amount_of(lifetimes: Lifetimes, name: str) -> Amount:
     lifetimes
         The people, as read.
     name
-        The column.
+        The column. In a log of payments, a person's weight is the sum on their first day. Where a
+        row stands for several people and has the sum of their amounts, each gets an equal part.
 
     Returns
     -------
@@ -105,11 +118,13 @@ def amount_of(lifetimes: Lifetimes, name: str) -> Amount:
     ([10.0, 30.0], '$')
     """
     columns, ledger = lifetimes.columns, lifetimes.ledger
-    currency = _currency(columns, name) if isinstance(columns, FileColumns) else ""
+    currency = currency_of(columns, name)
     if ledger and ledger.column == name:
         first = ledger.first_amount
         changes = bool((ledger.amount != first[ledger.row]).any())
         return Amount(name, first, currency, bool(ledger.is_new.all()), 0, changes)
+    if payments := payments_in(lifetimes, name):
+        return _of_first_day(payments, currency)
     if name not in columns or (numbers := columns[name].numbers) is None:
         raise DataError(f"'{name}' does not hold a number for most people.")
     values = numbers[columns[name].codes]
@@ -117,10 +132,27 @@ def amount_of(lifetimes: Lifetimes, name: str) -> Amount:
     weights = np.where(is_known, values, 0)
     if not weights.any():
         raise DataError(f"Nobody has '{name}' above 0.")
+    counts = lifetimes.rows.count
+    is_sum = counts is not None and is_sum_of_row(name, weights, counts)
+    if counts is not None and is_sum:
+        weights = np.divide(weights, counts, np.zeros(len(weights)), where=counts > 0)
     _refuse_cleared(name, weights, lifetimes)
     _refuse_running_total(name, weights, lifetimes)
     is_at_start = _AT_START.within(name) or bool(ledger and ledger.is_new.all())
-    return Amount(name, weights, currency, is_at_start, int((~is_known).sum()))
+    return Amount(
+        name, weights, currency, is_at_start, int((~is_known).sum()), is_shared_out=is_sum
+    )
+
+
+def _of_first_day(payments: Payments, currency: str) -> Amount:
+    weights = payments.on_first_day()
+    if not weights.any():
+        raise DataError(
+            f"Nobody has '{payments.column}' above 0 on their first day. A later amount would "
+            "favour those who stayed."
+        )
+    unpaid = int((weights == 0).sum())
+    return Amount(payments.column, weights, currency, True, unpaid, payments=payments)
 
 
 def currency_in(texts: list[str]) -> str:
@@ -129,8 +161,10 @@ def currency_in(texts: list[str]) -> str:
     return _SIGN_OF_CODE.get(found[0], found[0]) if found else ""
 
 
-def _currency(columns: FileColumns, name: str) -> str:
-    return currency_in([*columns.cells(name).sample[:50], name.upper()]) if name in columns else ""
+def currency_of(columns: Mapping[str, Column], name: str) -> str:
+    if not isinstance(columns, FileColumns) or name not in columns:
+        return ""
+    return currency_in([*columns.cells(name).sample[:50], name.upper()])
 
 
 def _refuse_cleared(name: str, weights: Floats, lifetimes: Lifetimes) -> None:

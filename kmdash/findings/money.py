@@ -18,7 +18,9 @@ def money_notes(study: Study, takes_money: bool) -> list[str]:
     if not takes_money:
         return [f"This counts {people}, not {amount.column_name}."]
     note = f"Each person is weighted by {amount.column_name}"
-    if amount.changes_later:
+    if amount.payments:
+        note += " on their first day. “Is revenue kept?” counts what they pay later."
+    elif amount.changes_later:
         note += (
             " in their first period in the file, so later increases and cuts are left out. "
             "“Is revenue kept?” counts them."
@@ -29,7 +31,15 @@ def money_notes(study: Study, takes_money: bool) -> list[str]:
         note += (
             ", which may be their latest amount: the file does not say that they started with it."
         )
-    if amount.unknown:
+    if study.as_read.rows.count is not None:
+        how = "is split evenly among" if amount.is_shared_out else "is taken as that of each of"
+        note += (
+            f" A row's amount {how} its {people}. If theirs really differ, the intervals are "
+            "too narrow."
+        )
+    if amount.unknown and amount.payments:
+        note += f" Those with none on that day ({number(amount.unknown)}) weigh nothing."
+    elif amount.unknown:
         note += (
             f" It is missing or negative in {counted(amount.unknown, 'row')}, which weigh nothing."
         )

@@ -11,12 +11,18 @@ from kmdash.findings.finding import Finding, KeyFigure
 from kmdash.findings.triangle import pooled_finding
 from kmdash.findings.written_table import pooled_line_finding
 from kmdash.palette import GROUP_COLOURS
-from kmdash.results.revenue import ledger_of, revenue_table, revenue_triangle, revenue_words
+from kmdash.results.revenue import (
+    ledger_of,
+    payments_of,
+    revenue_table,
+    revenue_triangle,
+    revenue_words,
+)
 from kmdash.results.study import Study
 
 
 def has_revenue(study: Study) -> bool:
-    return study.as_read.ledger is not None
+    return study.as_read.ledger is not None or payments_of(study) is not None
 
 
 def revenue_finding(study: Study) -> Finding:
@@ -50,7 +56,19 @@ def revenue_finding(study: Study) -> Finding:
         f"Each point is of those who have reached that age. Gross counts nobody for more than "
         f"their first {words.amount}. Shaded: the {words.interval}."
     ]
-    if earlier := int((~ledger_of(study).is_new).sum()):
+    ledger, period = ledger_of(study), words.unit or "period"
+    if payments := payments_of(study):
+        by = "the nearest " if payments.come_once_a(period) else ""
+        notes.append(
+            f"Revenue is the sum of {payments.name} by {by}{period}, from each person's own first "
+            f"day. They started with that of their first {period}."
+        )
+    if unpaid := int((ledger.is_new & (ledger.reach >= 0) & (ledger.first_amount == 0)).sum()):
+        notes.append(
+            f"Left out: {counted(unpaid, 'person', 'people')} who paid nothing in their first "
+            f"{period}."
+        )
+    if earlier := int((~ledger.is_new).sum()):
         notes.append(
             f"Left out: {counted(earlier, 'person', 'people')} who started before the file does, "
             "and whose starting amount is unknown."

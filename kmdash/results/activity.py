@@ -23,21 +23,23 @@ def activity_table(study: Study) -> pd.DataFrame:
         if study.table_without_curve:
             return table
     else:
-        table = study.memo(Visits.share_active, _visits(study), _unit(study))
+        table = study.memo(Visits.share_active, _visits(study), log_unit(study))
     if table.empty:
-        raise DataError(f"Nobody has been there for a whole {_unit(study)}. Choose a shorter unit.")
+        raise DataError(
+            f"Nobody has been there for a whole {log_unit(study)}. Choose a shorter unit."
+        )
     return table.assign(kaplan_meier=study.everyone.curve.points(table["period"]).survival)
 
 
 def activity_triangle(study: Study) -> Triangle:
     period = cohort_split(study).period or "month"
-    return study.memo(Visits.triangle, _visits(study), _unit(study), period, _MOST_PERIODS)
+    return study.memo(Visits.triangle, _visits(study), log_unit(study), period, _MOST_PERIODS)
 
 
 def silences_table(study: Study) -> pd.DataFrame:
     """For round lengths of silence and the chosen one: who would have left, and who came back."""
     chosen = study.reading.choices.inactive_after or 30
-    return study.memo(_silences, _visits(study), chosen, _unit(study), study.headline_time)
+    return study.memo(_silences, _visits(study), chosen, log_unit(study), study.headline_time)
 
 
 def _silences(visits: Visits, chosen: int, unit: str, time: float) -> pd.DataFrame:
@@ -62,7 +64,7 @@ def _silences(visits: Visits, chosen: int, unit: str, time: float) -> pd.DataFra
     return pd.DataFrame(records)
 
 
-def _unit(study: Study) -> str:
+def log_unit(study: Study) -> str:
     """A log is read by the day, so no period is shorter."""
     if study.words.unit == "hour":
         raise DataError("A log is read by the day. Choose days or a longer unit.")

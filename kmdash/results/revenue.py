@@ -1,34 +1,53 @@
 """Gross and net revenue retention of those who pass the filters."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
 from kmcore import DataError
 from kmcore.cohorts.revenue import Ledger
 from kmcore.cohorts.triangle import Triangle
-from kmcore.inputs.amounts import amount_of
+from kmcore.inputs.amounts import amount_columns, amount_of, currency_of
+from kmcore.inputs.log_amounts import Payments, payments_in
+from kmdash.results.activity import log_unit
 from kmdash.results.cohorts import cohort_groups
 from kmdash.results.groups import Groups
+from kmdash.results.memo import attempt
 from kmdash.results.study import Study
 from kmdash.wording import Wording
 
 
 def ledger_of(study: Study) -> Ledger:
-    if (ledger := study.as_read.ledger) is None:
+    if ledger := study.as_read.ledger:
+        return ledger
+    if (payments := payments_of(study)) is None:
         raise DataError("This needs an amount for each person and period.")
-    return ledger
+    return study.shared(Payments.ledger, payments, log_unit(study), slot=study.analysis.current)
+
+
+def payments_of(study: Study) -> Payments | None:
+    """Of a log: the chosen amount, or else the likeliest, whose rows can be added up."""
+    if study.as_read.log is None:
+        return None
+    names = study.shared(amount_columns, study.as_read)
+    for name in sorted(names, key=lambda name: name != study.view.amount_column):
+        found = attempt(partial(study.shared, payments_in, study.as_read, name, slot=name))
+        if isinstance(found, Payments):
+            return found
+    return None
 
 
 def revenue_words(study: Study) -> Wording:
     """In money and in the file's own periods, whatever the page is in."""
-    ledger = ledger_of(study)
-    amount = study.shared(amount_of, study.as_read, ledger.column, slot=ledger.column)
+    ledger, lifetimes, name = ledger_of(study), study.as_read, "revenue"
+    if lifetimes.ledger:
+        name = study.shared(amount_of, lifetimes, ledger.column, slot=ledger.column).column_name
     return replace(
         study.words,
         unit=ledger.unit or study.timing.file_unit,
-        amount=amount.column_name,
-        currency=study.data.naming.currency or amount.currency,
+        amount=name,
+        currency=study.data.naming.currency or currency_of(lifetimes.columns, ledger.column),
     )
 
 

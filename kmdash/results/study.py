@@ -129,7 +129,10 @@ class Study:
 
     @cached_property
     def amount_columns(self) -> list[str]:
-        return [] if self.table_without_curve else self.shared(amount_columns, self.as_read)
+        """Those that the switch offers. No money is kept or lost by coming back."""
+        if self.table_without_curve or self.as_read.ends_in_return:
+            return []
+        return self.shared(amount_columns, self.as_read)
 
     @cached_property
     def chosen_amount(self) -> Amount | DataError | None:

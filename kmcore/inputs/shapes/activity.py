@@ -17,7 +17,7 @@ from kmcore.inputs.shapes.presence import changes
 from kmcore.inputs.shapes.renewals import note_returns
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.table import unique_names
-from kmcore.lifetimes import Lifetimes
+from kmcore.lifetimes import Lifetimes, LogRows
 
 _ROUND_DAYS = (7, 14, 30, 45, 60, 90, 120, 180, 365)
 _SURELY_STRAY = 40
@@ -44,7 +44,7 @@ def read_activity(context: ReadingContext) -> Lifetimes:
     *_, first_active = unique_names([*table.names, "First activity"])
     until = f"as of {np.datetime64(as_of, 'D')}"
     until_return = context.choose("log_event", "silence") == "return"
-    visits = None
+    visits, log = None, None
     if event := "" if until_return else leaving_column(context, customer, timestamp):
         people, first_rows, rule = stays_until_event(context, event, all_users, all_days, as_of)
         gone = f"{rule} on '{timestamp}'"
@@ -64,6 +64,7 @@ def read_activity(context: ReadingContext) -> Lifetimes:
             )
             gone = f"gone after {days_of} without a '{timestamp}'"
         first_rows = _first_rows(context, visits, person, all_days)
+        log = LogRows(context.file_columns(slice(None)), context.kept.copy(), person, all_days)
     context.sentence = f"An activity log of '{customer}' by '{timestamp}', {until}: {rule}."
     context.summary = f"{people_in(people, customer)}, {gone}, {until}"
     columns = context.file_columns(first_rows, (timestamp, first_active), {first_active: timestamp})
@@ -78,6 +79,7 @@ def read_activity(context: ReadingContext) -> Lifetimes:
         started=all_days[first_rows],
         as_of=as_of,
         visits=visits,
+        log=log,
         ends_in_return=until_return,
     )
 

@@ -23,7 +23,7 @@ def ledger_of(study: Study) -> Ledger:
         return ledger
     if (payments := payments_of(study)) is None:
         raise DataError("This needs an amount for each person and period.")
-    return study.shared(Payments.ledger, payments, log_unit(study), slot=study.analysis.current)
+    return study.memo(Payments.ledger, payments, log_unit(study))
 
 
 def payments_of(study: Study) -> Payments | None:

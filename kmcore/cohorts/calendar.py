@@ -21,7 +21,7 @@ from kmcore.units import DAYS_IN
 MOST_JUDGED = 260
 """Only the latest periods get expected leavers."""
 LONGEST_SPAN = 150 * 366
-_FALSE_ALARMS = 0.03
+_FALSE_ALARMS = 0.025
 
 
 class Calendar:

@@ -29,7 +29,7 @@ MOST_COHORTS = 120
 """Earlier starters are taken together as the first cohort."""
 FEWEST_FOR_ODD_ONES = 8
 # The chances of a false alarm, which with the calendar's come to about one in twenty.
-_SELDOM, _RARELY = 0.02, 0.004
+_SELDOM, _RARELY = 0.015, 0.002
 _CLEAR_LEAD = 4
 """In chi-square, by which one explanation must beat another."""
 

@@ -16,6 +16,7 @@ from kmdash.results.calendar import (
     calendar_group,
     calendar_of,
     calendar_table,
+    costly_rows,
     dated_closely,
     marked_day,
     trend_of,
@@ -24,8 +25,6 @@ from kmdash.results.study import Study
 from kmdash.wording import Wording, capitalised
 
 _LATEST_ROWS = 24
-_COSTLY_PERIODS = 4
-"""An excess is named if it is worth the losses of so many average periods."""
 
 
 def calendar_finding(study: Study) -> Finding:
@@ -34,7 +33,8 @@ def calendar_finding(study: Study) -> Finding:
     calendar, table = calendar_of(study, label), calendar_table(study, label)
     period, judged = calendar.period, table.iloc[calendar.first_judged :]
     people = calendar.to_frame() if words.amount else table
-    verdict = _verdict(calendar, table, people, words)
+    costly = _costly_sentence(costly_rows(study, label), period, words) if words.amount else ""
+    verdict = _verdict(calendar, table, people, costly, words)
     notes = [
         f"Expected is what each {period}'s mix of tenures would lose at the other {period}s' "
         "rates, so growth and waves of renewals are expected."
@@ -60,11 +60,12 @@ def calendar_finding(study: Study) -> Finding:
     return Finding(verdict, chart, notes=notes, table=_table(table, period, words))
 
 
-def _verdict(calendar: Calendar, table: pd.DataFrame, people: pd.DataFrame, words: Wording) -> str:
+def _verdict(
+    calendar: Calendar, table: pd.DataFrame, people: pd.DataFrame, costly: str, words: Wording
+) -> str:
     period = calendar.period
     if not words.amount:
         return unusual_sentence(table, period, words) or _ordinary_sentence(calendar, table, words)
-    costly = _costly_sentence(table, period, words)
     unusual = unusual_sentence(table, period, words)
     # A period in which many small accounts left can be a cheap one, and the other way round.
     is_high, is_dear = (frame["left"] > frame["expected"] for frame in (people, table))
@@ -75,11 +76,7 @@ def _verdict(calendar: Calendar, table: pd.DataFrame, people: pd.DataFrame, word
     return costly or _ordinary_sentence(calendar, table, words)
 
 
-def _costly_sentence(table: pd.DataFrame, period: str, words: Wording) -> str:
-    """Periods that were ordinary in people, but lost far more than expected and than is usual."""
-    extra = table["left"] - table["expected"]
-    least = table["expected"].clip(lower=_COSTLY_PERIODS * table["left"].mean())
-    rows = table[~table["unusual"] & (extra > least)]
+def _costly_sentence(rows: pd.DataFrame, period: str, words: Wording) -> str:
     if rows.empty:
         return ""
     lost, due = (words.quantity(rows[name].sum()) for name in ("left", "expected"))

@@ -9,6 +9,7 @@ import pandas as pd
 from kmcore import DataError
 from kmcore.arrays import Bools
 from kmcore.cohorts.calendar import Calendar
+from kmcore.cohorts.costly import costly_periods
 from kmcore.cohorts.periods import PERIODS
 from kmcore.cohorts.stays import Stays, stays_of
 from kmcore.cohorts.trend import Trend, trend_of_calendar, trend_of_counts
@@ -61,6 +62,15 @@ def calendar_table(study: Study, label: str | None = None) -> pd.DataFrame:
     """In people or in money, as the study is."""
     calendar, rows = calendar_of(study, label), _rows(study, label)
     return study.memo(_table, calendar, _stays(study), rows, study.amount, slot=label is None)
+
+
+def costly_rows(study: Study, label: str | None = None) -> pd.DataFrame:
+    """Of the table in money: the periods that only their amounts make unusual."""
+    table, edges = calendar_table(study, label), calendar_of(study, label).edges
+    chosen = _rows(study, label).chosen
+    assert study.amount
+    stays, amounts = _stays(study).take(chosen), study.amount.weights[chosen]
+    return table[costly_periods(table, edges, stays, amounts)]
 
 
 def trend_of(study: Study) -> Trend:

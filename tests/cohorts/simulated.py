@@ -3,6 +3,7 @@
 import numpy as np
 
 from kmcore.cohorts.calendar import Calendar
+from kmcore.cohorts.costly import costly_periods
 from kmcore.cohorts.stays import Stays
 
 FIRST, AS_OF = (int(np.datetime64(day).astype(int)) for day in ("2023-01-01", "2025-06-17"))
@@ -66,9 +67,18 @@ def hastened(start, end, random, who, mean_days, since=0):
     return np.where(who, np.minimum(end, other), end)
 
 
+def stays_of(start, end):
+    return Stays(start, start, np.minimum(end, AS_OF), end <= AS_OF, np.ones(len(start)), AS_OF)
+
+
 def calendar_of(start, end, period="month"):
-    stays = Stays(start, start, np.minimum(end, AS_OF), end <= AS_OF, np.ones(len(start)), AS_OF)
-    return Calendar(stays, period)
+    return Calendar(stays_of(start, end), period)
+
+
+def costly_months(start, end, amounts):
+    stays, calendar = stays_of(start, end), calendar_of(start, end)
+    table = calendar.to_frame(stays.weighted(amounts))
+    return table["period"][costly_periods(table, calendar.edges, stays, amounts)].tolist()
 
 
 def as_csv(start, end, **columns):

@@ -7,7 +7,7 @@ from kmcore import by_calendar
 from kmcore.grouping import Filter
 from kmdash.figures.parts import Band
 from kmdash.results import cohort_frames as frames
-from tests.cohorts.simulated import JUNE, as_csv, dates, struck
+from tests.cohorts.simulated import JUNE, as_csv, costly_months, dates, struck
 from tests.cohorts.test_page import BILLED, incident
 from tests.dashboard.studies import study_of, told
 
@@ -48,6 +48,12 @@ def test_a_month_that_lost_large_accounts_is_named_in_money():
     fee[in_june[:2]] = 20_000
     verdict = told("calendar", study_of(as_csv(start, end, fee=fee), in_money=True)).verdict
     assert verdict.startswith(f"June 2024 lost {fee[in_june].sum():,} of fee, against ")
+
+
+def test_very_uneven_amounts_seldom_make_a_costly_month():
+    random = np.random.default_rng(0)
+    files = (dates("steady", random, 600) for _ in range(40))
+    assert sum(bool(costly_months(*file, random.lognormal(3, 2, 600))) for file in files) <= 2
 
 
 def test_an_incident_among_small_accounts_is_not_called_a_good_month():

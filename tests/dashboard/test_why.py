@@ -30,6 +30,7 @@ class Simulated(Study):
 
     lifetimes_given: object = None
     as_read = property(lambda study: study.lifetimes_given)
+    table_without_curve = None
 
 
 def people_of(random, hazard, reasons=None, **columns):

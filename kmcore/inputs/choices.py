@@ -10,7 +10,7 @@ from kmcore.arrays import Floats
 Kind = Literal["one", "many", "flag", "date", "integer", "sizes"]
 Pairs = tuple[tuple[str, object], ...]
 
-FILE_FIELDS = ("encoding", "delimiter", "sheet", "table", "header")
+FILE_FIELDS = ("encoding", "delimiter", "sheet", "table", "header", "overrule")
 """The choices that decide the table. The others decide how the table is read."""
 
 
@@ -44,6 +44,8 @@ class Choices:
     ----------
     encoding, delimiter, sheet, table, header
         Where the table is in the file. `load_table` takes these, and `read` the others.
+    overrule
+        Turns some refusals into cautions. Give it to both `load_table` and `read`.
     shape
         "durations", "dates", "snapshots", "activity", "cohorts" or "life-table".
     duration, event, start, end, customer, timestamp, period, ...
@@ -82,6 +84,13 @@ class Choices:
     )
     header: bool | None = _choice(
         "The first row names the columns", "Off if the first row is data.", "flag", advanced=True
+    )
+    overrule: bool | None = _choice(
+        "Read it despite objections",
+        "Formulas without values are blank, revenue counts as people, and times that only "
+        "leavers have are used. The curve may then be wrong, and says so.",
+        "flag",
+        advanced=True,
     )
     shape: str | None = _choice(
         "Kind of data",
@@ -256,7 +265,7 @@ NO_CHOICES = Choices()
 
 
 _PEOPLE = {"customer", "event", "left"}
-_OF_ANY_SHAPE = {"shape", "decimal", "day_first", "header", "table"}
+_OF_ANY_SHAPE = {"shape", "decimal", "day_first", "header", "table", "overrule"}
 _OF_SHAPE = {
     "durations": {*_PEOPLE, "duration", "count", "entry", "longest_row", "left_by"},
     "dates": {
@@ -335,6 +344,8 @@ class Question:
     suggested: Any = None
     outcomes: tuple[Outcome | None, ...] = dataclass_field(default=(), compare=False)
     """What each of the `answers` gives; None where that takes a further answer, or is no curve."""
+    guess: Any = None
+    """Where a guess is asked about because of its rivals, that guess."""
 
     @property
     def flag(self) -> str:

@@ -84,6 +84,14 @@ class ReadingContext:
         self.notes.append(text)
         self.cautions.append(text)
 
+    def object_to(self, fault: str, remedy: str) -> None:
+        """Refuse a table whose curve could be drawn but would mislead, unless overruled."""
+        if not self.given.overrule:
+            raise DataError(f"{fault} {remedy}")
+        if "overrule" not in self.options:
+            self.choose("overrule", True)
+            self.caution(f"{fault} It is read all the same.")
+
     def ask(
         self,
         name: str,
@@ -100,7 +108,7 @@ class ReadingContext:
         given: T | None = getattr(self.given, name)
         if given is not None:
             return given
-        question = Question(text, name, tuple(answers), suggested)
+        question = Question(text, name, tuple(answers), suggested, guess=guess)
         if name == self._asking:
             offered = self.options[name].values if name in self.options else None
             self.options[name] = option(name, None, offered)

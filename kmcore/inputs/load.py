@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum
 
-from kmcore.display import listed
+from kmcore.display import counted, listed
 from kmcore.errors import DataError
 from kmcore.inputs.choices import NO_CHOICES, Choices, Option, Question, option
 from kmcore.inputs.detect.shape import recognise
@@ -14,7 +14,7 @@ from kmcore.inputs.files.blocks import find_blocks
 from kmcore.inputs.files.grid import Grid
 from kmcore.inputs.files.json_tables import is_json, read_json
 from kmcore.inputs.files.parquet import read_parquet
-from kmcore.inputs.files.workbooks.book import SIGNATURES, Workbook
+from kmcore.inputs.files.workbooks.book import RECALCULATE, SIGNATURES, Workbook
 from kmcore.inputs.files.workbooks.formulas import with_formulas_checked
 from kmcore.inputs.reading import Progress, read
 from kmcore.inputs.table import Table
@@ -89,7 +89,7 @@ def first_known_sheet(data: bytes, choices: Choices) -> Table | None:
         return None
     book = Workbook(data)
     for sheet in [name for name in book.sheets if choices.sheet in (None, name)]:
-        table = _from_grid(book.grid(sheet), choices, (option("sheet", sheet),))
+        table = _from_sheet(book, sheet, choices)
         if table is not None and (choices.sheet or (len(table) and recognise(table))):
             return table
     return None
@@ -119,8 +119,7 @@ def _from_workbook(data: bytes, choices: Choices, report: Progress) -> Table | N
     def tables() -> Iterator[Table]:
         for sheet in book.sheets if choices.sheet is None else [choices.sheet]:
             report(0.2, "Reading the sheet")
-            options = (option("sheet", sheet, [(name, name) for name in book.sheets]),)
-            table = _from_grid(book.grid(sheet), choices, options)
+            table = _from_sheet(book, sheet, choices)
             if table is not None and len(book.sheets) > 1:
                 note = f"The workbook has {len(book.sheets)} sheets. Read: '{sheet}'."
                 table = replace(table, notes=(note, *table.notes))
@@ -129,6 +128,20 @@ def _from_workbook(data: bytes, choices: Choices, report: Progress) -> Table | N
 
     table = _likeliest_sheet(tables())
     return None if table is None else with_formulas_checked(table)
+
+
+def _from_sheet(book: Workbook, sheet: str, choices: Choices) -> Table | None:
+    grid = book.grid(sheet, marks_formulas=not choices.overrule)
+    sheets = option("sheet", sheet, [(name, name) for name in book.sheets])
+    table = _from_grid(grid, choices, (sheets,))
+    if table is None or not (choices.overrule and grid.uncalculated):
+        return table
+    caution = (
+        f"{counted(grid.uncalculated, 'formula has', 'formulas have')} no stored value, and such "
+        f"cells are read as blank or 0. {RECALCULATE}"
+    )
+    options = (*table.options, option("overrule", True))
+    return replace(table, options=options, cautions=(*table.cautions, caution))
 
 
 def _likeliest_sheet(tables: Iterator[Table]) -> Table | None:

@@ -2,13 +2,30 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from kmcore import DataError
-from kmcore.inputs import Choices
+from kmcore.display import listed
+from kmcore.inputs import Choices, Question, Reading, Table, load_table, read
+from kmcore.inputs.detect import roles
+from kmcore.inputs.detect.end_column import END_RULES
+from kmcore.inputs.detect.start_column import START_RULES
 from kmcore.inputs.load import first_known_sheet
+from kmdash.analysis.settings import Analysis, Data
 
 Json = dict[str, Any]
+
+_SHAPE_TOLD_BY = {
+    **dict.fromkeys(["start", "end", "ends", "renewals", "recorded_since"], "dates"),
+    **dict.fromkeys(["timestamp", "inactive_after"], "activity"),
+    **dict.fromkeys(["duration", "entry", "longest_row"], "durations"),
+}
+"""Whoever made one of these choices in version 1 had the file read in that shape."""
+_ASKED_BY_VERSION_1 = (
+    *("table", "day_first", "decimal", "left", "longest_row", "ends", "recorded_since"),
+    *("scale", "tally", "cap_rises", "first_is_start", "repeats_unreached", "drop_last_period"),
+)
 
 
 def _one_view(old: Json) -> Json:
@@ -46,12 +63,89 @@ def on_its_own_table(old: Json, data: bytes, choices: Choices) -> Json:
     """
     table = None
     with suppress(DataError):  # The page says why, when it loads the file.
-        table = first_known_sheet(data, choices)
+        table = first_known_sheet(data, replace(choices, overrule=True))
     if table is None:
         return old
     names = {was: now for was, now in table.merged_names.items() if was not in table.names}
     settings: Json = _renamed(old, names)
-    return settings | {"choices": settings.get("choices", {}) | {"sheet": table.options[0].value}}
+    own = {one.field: one.value for one in table.options if one.field in ("sheet", "overrule")}
+    return settings | {"choices": settings.get("choices", {}) | own}
+
+
+def with_its_curve(analysis: Analysis) -> Analysis:
+    """A version 1 analysis, with the answers that its release took without asking."""
+    data = analysis.data
+    try:
+        table = load_table(data.source.data, data.source.name, data.choices).edited(data.edits)
+    except DataError:  # The page says why.
+        return analysis
+    choices = data.choices
+    told = (shape for name, shape in _SHAPE_TOLD_BY.items() if getattr(choices, name) is not None)
+    choices = replace(choices, shape=choices.shape or next(told, None))
+    reading, assumed = _unasked(table, choices)
+    if reading.lifetimes is None:
+        # It objected to less, and took any table with a start and an end for one of stays.
+        as_dates = [] if choices.shape or not _has_stays(table) else [{"shape": "dates"}]
+        changes: list[dict[str, Any]] = [{"overrule": True}, *as_dates]
+        for change in changes:
+            other, answers = _unasked(table, replace(choices, **change))
+            if other.lifetimes is not None:
+                assumed = change | answers
+                break
+    overruled = assumed.pop("overrule", choices.overrule)  # That has a caution of its own.
+    choices = replace(choices, overrule=overruled, **assumed)
+    return replace(analysis, data=replace(data, choices=choices, assumed=Choices(**assumed)))
+
+
+def _has_stays(table: Table) -> bool:
+    return all(
+        max(roles.ranks(table, rules).values(), default=0) >= roles.SURE
+        for rules in (START_RULES, END_RULES)
+    )
+
+
+def _unasked(table: Table, choices: Choices) -> tuple[Reading, dict[str, Any]]:
+    """The reading once every question that version 1 did not ask is answered, and the answers."""
+    assumed: dict[str, Any] = {}
+    while question := (reading := read(table, replace(choices, **assumed))).question:
+        answer = _answer_of_version_1(question, table)
+        is_made = getattr(choices, question.field) is not None
+        if answer is None or is_made or answer == assumed.get(question.field):
+            break
+        assumed[question.field] = answer
+    return reading, assumed
+
+
+def _answer_of_version_1(question: Question, table: Table) -> object:
+    """It kept to its first guess and counted every row. None where it asked too."""
+    values = [value for _, value in question.answers]
+    if question.guess is not None:
+        return question.guess
+    if question.field == "end":
+        return next(iter(values or roles.ranks(table, END_RULES)), None)
+    if question.field in _ASKED_BY_VERSION_1 or not values:
+        return None
+    if question.field == "shape":
+        return None if "dates" not in values else "durations" if "durations" in values else "dates"
+    return values[-1] if question.field == "odd_rows" else values[0]
+
+
+def noting_assumptions(reading: Reading, data: Data) -> Reading:
+    """With a caution for each answer that was assumed, until the user gives another."""
+    cautions = []
+    for option in reading.options:
+        value = getattr(data.assumed, option.field)
+        if value is not None and value == getattr(data.choices, option.field):
+            labels = {True: "yes", False: "no"} | {one: label for label, one in option.values}
+            shown = listed(value) if isinstance(value, tuple) else labels.get(value, value)
+            cautions.append(
+                f"This analysis was saved before the reader asked about '{option.label}', and "
+                f"goes on with: {shown}. Another answer gives another curve; see 'Change'."
+            )
+    if not cautions:
+        return reading
+    notes, cautions = [*reading.notes, *cautions], [*reading.cautions, *cautions]
+    return replace(reading, notes=tuple(notes), cautions=tuple(cautions))
 
 
 def _renamed(value: Any, names: dict[str, str], has_column_keys: bool = False) -> Any:

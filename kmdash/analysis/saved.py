@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from kmcore import DataError
 from kmcore.grouping import MAX_GROUPS
 from kmcore.inputs.files.limits import MAX_BYTES, MAX_COLUMNS
-from kmdash.analysis.migrations import VERSION, Json, migrated, on_its_own_table
+from kmdash.analysis.migrations import VERSION, Json, migrated, on_its_own_table, with_its_curve
 from kmdash.analysis.settings import LARGEST_SETTING, Analysis, Data, Source, View
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def load(file: bytes) -> Analysis:
         analysis, data = from_json(content), _entry(archive, _DATA)
         if content["version"] == 1:
             content["analysis"] = on_its_own_table(content["analysis"], data, analysis.data.choices)
-            analysis = from_json(content)
+            return with_its_curve(from_json(content).set("source.data", data))
         return analysis.set("source.data", data)
 
 

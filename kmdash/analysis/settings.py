@@ -144,6 +144,8 @@ class Data:
     """Until a unit is chosen, dates are shown in one that suits their span, and not in days."""
     holds_all_leavers: bool | None = None
     """Whether a file without dates holds everyone who ever left. None has not been asked."""
+    assumed: Choices = field(default_factory=Choices)
+    """Those of the choices that nobody made: a file of version 1 took them without asking."""
 
     @property
     def is_edited(self) -> bool:
@@ -233,7 +235,9 @@ class Analysis:
 
     def with_data(self, source: Source) -> "Analysis":
         """Next month's export under the same settings, less what held for the old rows alone."""
-        choices = replace(self.data.choices, as_of=None, encoding=None, delimiter=None)
+        choices = replace(
+            self.data.choices, as_of=None, encoding=None, delimiter=None, overrule=None
+        )
         return replace(self, data=replace(self.data, source=source, choices=choices, edits=Edits()))
 
 

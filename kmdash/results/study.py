@@ -17,6 +17,7 @@ from kmcore.inputs.amounts import Amount, amount_columns, amount_of
 from kmcore.lifetimes import Lifetimes
 from kmcore.reasons.exits import exits_in
 from kmcore.units import DAYS_IN
+from kmdash.analysis.migrations import noting_assumptions
 from kmdash.analysis.settings import Analysis, Data, Display, Layer, Naming, Pin, Source, View
 from kmdash.palette import NEUTRAL
 from kmdash.results.colours import MOST_ORDERED, group_colours, in_order
@@ -101,7 +102,8 @@ class Study:
 
     @cached_property
     def reading(self) -> Reading:
-        return self.shared(_read, self.table, self.data.choices, self.progress)
+        reading = self.shared(_read, self.table, self.data.choices, self.progress)
+        return noting_assumptions(reading, self.data)
 
     @property
     def table_without_curve(self) -> WrittenTable | None:

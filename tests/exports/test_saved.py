@@ -205,6 +205,54 @@ def test_a_version_1_file_finds_the_columns_that_a_merged_header_now_names():
     assert [(line.name, line.counts.people) for line in study.lines] == [("a", 1), ("Best", 2)]
 
 
+def test_a_version_1_file_takes_the_answer_that_was_not_asked_for_and_says_so():
+    stays = ("2024-01-01,2024-06-01", "2024-02-01,2024-03-01")
+    rows = [f"c{n},{stay}" for n in range(4) for stay in stays]
+    text = "\n".join(["customer,start,end", *rows, "z,2024-01-01,"])
+    assert Study(Analysis.of(Source("a.csv", text.encode()))).reading.question.field == "renewals"
+    study = version_1(text)
+    assert study.everyone.curve.at(40).value == pytest.approx(5 / 9)
+    assert "'Join renewals', and goes on with: no" in study.reading.cautions[-1]
+    assert Study(saved.load(saved.dump(study.analysis))).reading.notes == study.reading.notes
+    changed = study.having("choices.renewals", True)
+    assert changed.everyone.counts.people == 5
+    assert "goes on with" not in "".join(changed.reading.notes)
+
+
+def test_a_version_1_file_that_was_saved_on_a_question_opens_on_it():
+    study = version_1("start,end\n01/02/2024,03/04/2024\n02/02/2024,\n")
+    assert study.reading.question.field == "day_first"
+
+
+def test_a_version_1_file_stays_in_the_shape_that_its_choices_were_made_for():
+    rows = [f"u{n},2024-0{month}-01,active" for n in range(9) for month in range(1, 3 + n % 4)]
+    study = version_1("\n".join(["user,month,status", *rows]), choices={"inactive_after": 45})
+    assert (study.reading.choices.shape, study.words.unit) == ("activity", "day")
+
+
+def test_a_version_1_workbook_opens_with_its_formulas_blank_and_its_edits_in_place():
+    rows = [["months", "churned"], [1, 1], ["=A2+1", 1], [3, 0], ["=A4+1", "=B4"]]
+    edits = {"added": [5], "cells": {"3": {"months": "2"}, "5": {"months": "4", "churned": "0"}}}
+    study = version_1(xlsx(rows), edits=edits)
+    assert study.everyone.curve.points([1, 2, 4]).survival == pytest.approx([0.75, 0.5, 0.5])
+    assert study.reading.cautions[0].startswith("3 formulas have no stored value")
+    assert study.analysis.with_data(Source("b.csv", b"")).data.choices.overrule is None
+
+
+@pytest.mark.parametrize(
+    ("text", "share", "caution"),
+    [
+        ("MRR,M0,M1,M2\nJan,500,400,250\nFeb,300,200,\n", 0.75, "net revenue retention"),
+        ("months,churned\n1,1\n2,1\n0,0\n0,0\n0,0\n", 0.5, "would rest on leavers alone"),
+    ],
+)
+def test_a_version_1_file_keeps_a_curve_that_is_now_objected_to(text, share, caution):
+    assert caution in Study(Analysis.of(Source("a.csv", text.encode()))).reading.problem
+    study = version_1(text)
+    assert study.everyone.curve.at(1).value == pytest.approx(share)
+    assert caution in study.reading.cautions[0]
+
+
 def test_says_that_it_contains_the_data():
     with zipfile.ZipFile(io.BytesIO(saved.dump(VERSION_1))) as archive:
         assert "contains the data" in json.loads(archive.read("analysis.json"))["notice"]

@@ -33,6 +33,8 @@ class Grid:
     decimal: str | None = None
     """The decimal mark that the file's format suggests."""
     merges: Sequence[Merge] = ()
+    uncalculated: int = 0
+    """How many formulas have no stored value."""
     hidden_rows: Sequence[range] = ()
 
     def __len__(self) -> int:

@@ -52,9 +52,10 @@ def read_durations(context: ReadingContext) -> Lifetimes:
     if person and not (entry or count):
         repeats = _one_row_each(context, person, durations)
     if event and is_only_for_leavers(table, duration, event):
-        raise DataError(
+        context.object_to(
             f"'{duration}' is empty or 0 for those who are still there, so the curve would rest on "
-            "leavers alone. Fill in how long they have stayed so far, or give start and end dates."
+            "leavers alone.",
+            "Fill in how long they have stayed so far, or give start and end dates.",
         )
     context.require_rows()
     left, rule = np.ones(len(table), bool), "everyone left"

@@ -36,7 +36,8 @@ class Workbook:
         sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
         self.sheets = [sheet.name for sheet in sheets]
 
-    def grid(self, name: str) -> Grid:
+    def grid(self, name: str, marks_formulas: bool = True) -> Grid:
+        """Unless they are marked, formulas without a value are blank, or 0 if that is stored."""
         with _opening():
             survey = self._surveyor.survey(name)
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=survey.merges is None)
@@ -51,7 +52,8 @@ class Workbook:
                     if bottom > top
                 ]
         cells = list(map(list, zip(*rows, strict=True)))
-        _mark_uncalculated(cells, survey.uncalculated)
+        if marks_formulas:
+            _mark_uncalculated(cells, survey.uncalculated)
         columns = list(map(_texts, cells))
         # The decimal mark is a point, unless a cell like 1.200 is text and not a number.
         is_in_doubt = any(
@@ -64,6 +66,7 @@ class Workbook:
             decimal=None if is_in_doubt else ".",
             merges=merges,
             hidden_rows=survey.hidden_rows,
+            uncalculated=len(survey.uncalculated),
         )
 
 

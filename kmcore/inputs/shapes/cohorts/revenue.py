@@ -1,11 +1,8 @@
 """Tables of revenue by cohort, which look like tables of people and must not be drawn as such."""
 
-from typing import NoReturn
-
 import numpy as np
 
-from kmcore.arrays import Floats
-from kmcore.errors import DataError
+from kmcore.arrays import Bools, Floats
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.shapes.cohorts import cell_values, words
 from kmcore.inputs.shapes.cohorts.cell_values import Numbers
@@ -13,30 +10,30 @@ from kmcore.inputs.shapes.cohorts.layout import Layout
 from kmcore.inputs.shapes.cohorts.side_columns import names_money, names_people, rough_numbers
 from kmcore.inputs.text import vocabulary
 
-_REMEDY = (
-    "This is net revenue retention, which may pass 100%, and not a share of people who stayed. "
-    "Give the number of customers in each cohort and period instead."
+_MEANING = (
+    "This is net revenue retention, which may pass 100%, and not a share of people who stayed."
 )
+_REMEDY = "Give the number of customers in each cohort and period instead."
 
 
 def refuse_named(context: ReadingContext, layout: Layout, numbers: Numbers) -> None:
     """Where signs or headers say that the cells are money."""
-    cell_values.refuse(context, layout, numbers.is_money, "is an amount of money", _REMEDY)
+    _refuse_cells(context, layout, numbers.is_money, "is an amount of money")
     if layout.size_cells:
         name = layout.size_cells[1][0]
         has_cents = numbers.sizes is not None and (numbers.sizes % 1 > 0).any()
         has_signs = context.table[name].mostly(lambda text: any(sign in text for sign in "$€£¥"))
         if has_signs or (has_cents and vocabulary.MONEY.within(name)):
-            _refuse(f"'{name}' holds amounts of money")
+            _refuse(context, f"'{name}' holds amounts of money")
     constant = [texts[0] for texts in layout.traits.values() if len(set(texts)) == 1]
     is_transposed = context.pins["layout"] == "transposed"
     corner = context.pins["period"] if is_transposed else layout.named_by
     for name in (corner, *constant):
         if words.REVENUE.within(name) and len(set(layout.labels)) > 1 and _is_about_cells(name):
-            _refuse(f"The table is headed '{name}'")
+            _refuse(context, f"The table is headed '{name}'")
     is_money = words.REVENUE.within if is_transposed else names_money
     if all(map(is_money, layout.names)):
-        _refuse(f"'{layout.names[-1]}' is about money")
+        _refuse(context, f"'{layout.names[-1]}' is about money")
 
 
 def _is_about_cells(name: str) -> bool:
@@ -53,7 +50,7 @@ def refuse_by_values(
     """Where the cells are, or are shares of, a column of revenue. `whole` is None for counts."""
     table, values, sizes = context.table, numbers.values, numbers.sizes
     if whole is None and sizes is not None and (values[:, 0] > 2 * sizes).all():
-        _refuse("The cells are far larger than the cohorts")
+        _refuse(context, "The cells are far larger than the cohorts")
     used = {
         *layout.names,
         layout.named_by,
@@ -79,9 +76,9 @@ def refuse_by_values(
             is_beside = table.names.index(name) + 1 == table.names.index(layout.names[0])
             is_theirs = (is_beside or words.AT_START.within(name)) and not layout.size_cells
         if is_theirs:
-            _refuse(f"The cells follow '{name}'")
+            _refuse(context, f"The cells follow '{name}'")
     if whole and (above := values > whole * 1.005).sum() > 1:
-        cell_values.refuse(context, layout, above, "is over 100%, as only money can be", _REMEDY)
+        _refuse_cells(context, layout, above, "is over 100%, as only money can be")
 
 
 def _agree(first: Floats, second: Floats, tolerance: float) -> bool:
@@ -89,5 +86,12 @@ def _agree(first: Floats, second: Floats, tolerance: float) -> bool:
     return bool(known.any() and (np.abs(first[known] - second[known]) <= tolerance).all())
 
 
-def _refuse(sign: str) -> NoReturn:
-    raise DataError(f"{sign}. {_REMEDY}")
+def _refuse(context: ReadingContext, sign: str) -> None:
+    context.object_to(f"{sign}. {_MEANING}", _REMEDY)
+
+
+def _refuse_cells(context: ReadingContext, layout: Layout, cells: Bools, fault: str) -> None:
+    if not context.given.overrule:
+        cell_values.refuse(context, layout, cells, fault, f"{_MEANING} {_REMEDY}")
+    elif cells.any():
+        _refuse(context, f"A cell {fault}")

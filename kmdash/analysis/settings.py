@@ -151,6 +151,8 @@ class Data:
     """Whether a file without dates holds everyone who ever left. None has not been asked."""
     statuses: tuple[str, ...] = ()
     """Those that earlier files had. Any other is new to the user's choice of who left."""
+    assumed: Choices = field(default_factory=Choices)
+    """Those of the choices that nobody made: a file of version 1 took them without asking."""
 
     @property
     def is_edited(self) -> bool:

@@ -27,8 +27,9 @@ def settings_alone(study: Study) -> Analysis:
             .set("naming.earlier_colours", analysis.data.naming.earlier_colours | colours)
             .set("statuses", tuple(dict.fromkeys([*analysis.data.statuses, *statuses_in(study)])))
         )
+    choices = replace(choices, as_of=None, encoding=None, delimiter=None, overrule=None)
     return (
-        analysis.set("choices", replace(choices, as_of=None, encoding=None, delimiter=None))
+        analysis.set("choices", choices)
         .set("source", Source(analysis.data.source.name, b"", is_left_out=True))
         .set("edits", Edits())
     )

@@ -57,8 +57,10 @@ def _lifetimes(context: ReadingContext, progress: Progress) -> Lifetimes:
     given = context.given
     guess = ShapeGuess(None) if given.shape else shape_guess(context.table, given)
     shape = context.choose("shape", guess.sure)
-    if context.table.question and given.table is None:
-        raise Unsure(context.table.question)
+    if (question := context.table.question) and getattr(given, question.field) is None:
+        raise Unsure(question)
+    if context.table.problem:
+        raise DataError(context.table.problem)
     _refuse_misfit_header(context.table)
     if shape is None and not guess.candidates:
         raise DataError(guess.problem)

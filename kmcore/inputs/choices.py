@@ -12,6 +12,8 @@ Pairs = tuple[tuple[str, object], ...]
 
 FILE_FIELDS = ("encoding", "delimiter", "sheet", "table", "header")
 """The choices that decide the table. The others decide how the table is read."""
+JOIN_FIELDS = ("match", "match_second", "join_as", "people_from", "repeated")
+"""The choices that decide how a second table is joined to the first."""
 
 
 class Spec(NamedTuple):
@@ -44,6 +46,8 @@ class Choices:
     ----------
     encoding, delimiter, sheet, table, header
         Where the table is in the file. `load_table` takes these, and `read` the others.
+    match, match_second, join_as, people_from, repeated
+        How a second table is joined. `join_tables` takes these.
     shape
         "durations", "dates", "snapshots", "activity", "cohorts" or "life-table".
     duration, event, start, end, customer, timestamp, period, ...
@@ -249,6 +253,31 @@ class Choices:
         values={"Point": ".", "Comma": ","},
         advanced=True,
     )
+    match: str | None = _choice(
+        "Identifier in the first table", "The first table's column that tells who is who."
+    )
+    match_second: str | None = _choice(
+        "Identifier in the second table", "The second table's column that tells who is who."
+    )
+    join_as: str | None = _choice(
+        "The other table holds",
+        "What the table that does not list the people adds to the one that does.",
+        values={
+            "Those who left": "cancellations",
+            "The days on which people were active": "activity",
+            "More columns about people": "traits",
+        },
+    )
+    people_from: str | None = _choice(
+        "The people are those in",
+        "Which of two tables lists the people to count.",
+        values={"The first table": "first", "The second table": "second"},
+    )
+    repeated: str | None = _choice(
+        "Of a person's differing rows, take",
+        "Cancellations go by date, and other rows by their order in the file.",
+        values={"The first": "first", "The last": "last", "Neither": "neither"},
+    )
 
 
 SPECS: dict[str, Spec] = {choice.name: choice.metadata["spec"] for choice in fields(Choices)}
@@ -256,7 +285,7 @@ NO_CHOICES = Choices()
 
 
 _PEOPLE = {"customer", "event", "left"}
-_OF_ANY_SHAPE = {"shape", "decimal", "day_first", "header", "table"}
+_OF_ANY_SHAPE = {"shape", "decimal", "day_first", "header", "table", *JOIN_FIELDS}
 _OF_SHAPE = {
     "durations": {*_PEOPLE, "duration", "count", "entry", "longest_row", "left_by"},
     "dates": {

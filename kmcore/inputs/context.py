@@ -155,12 +155,7 @@ class ReadingContext:
         return list(chosen.values())
 
     def spelled(self, name: str | None) -> str:
-        """A column may be named in another case, or by its number."""
-        if not name or name in self.table.columns:
-            return name or ""
-        known = {str(place): column for place, column in enumerate(self.table.names, 1)}
-        known |= {column.casefold(): column for column in self.table.names}
-        return known.get(" ".join(name.split()).casefold(), name)
+        return self.table.spelled(name)
 
     def _ask_column(self, role: str, text: str, guess: Guess) -> NoReturn:
         answers = [(name, name) for name in guess.candidates]
@@ -274,6 +269,8 @@ class ReadingContext:
         self._set_aside_totals()
         for name in self.table.overflow:
             self.reject(~self.table[name].is_empty, "The row has more cells than the header", name)
+        for reason, numbers in self.table.unusable:
+            self.reject(np.isin(self.table.row_numbers, numbers), reason)
 
     def _set_aside_totals(self) -> None:
         name = self.table.names[0]

@@ -74,7 +74,7 @@ def read(table: Table, choices: Choices = NO_CHOICES, progress: Progress | None 
     >>> read(table, Choices(ends="latest-active")).summary
     "2 people, from 'start' to 'end', as of 2024-01-21"
     """
-    context, lifetimes, question, problem = settled(table, choices, progress)
+    context, lifetimes, question, problem = settled(table, _with_implied(choices, table), progress)
     resolved: dict[str, Any] = {name: option.value for name, option in context.options.items()}
     pins = {name: value for name, value in context.pins.items() if getattr(choices, name) is None}
     return Reading(
@@ -94,3 +94,12 @@ def read(table: Table, choices: Choices = NO_CHOICES, progress: Progress | None 
         context.written,
         replace(choices, **pins),
     )
+
+
+def _with_implied(choices: Choices, table: Table) -> Choices:
+    implied = {name: value for name, value in vars(table.implied).items() if value is not None}
+    if choices.shape not in (None, implied.get("shape", choices.shape)):
+        return choices
+    if choices.end or choices.left_by:  # Each takes the place of the other.
+        implied = {name: value for name, value in implied.items() if name not in ("end", "left_by")}
+    return replace(choices, **{n: v for n, v in implied.items() if getattr(choices, n) is None})

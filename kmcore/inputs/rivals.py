@@ -8,7 +8,7 @@ from propcache.api import cached_property
 from kmcore.curve import kaplan_meier
 from kmcore.errors import DataError
 from kmcore.inputs.attempt import Attempt, Progress, attempt_reading
-from kmcore.inputs.choices import FILE_FIELDS, Choices, Outcome, Question
+from kmcore.inputs.choices import Choices, Outcome, Question
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
 from kmcore.inputs.outcomes import agree, outcome_of
@@ -65,7 +65,7 @@ class _Trials:
     def outcomes(self, question: Question) -> tuple[Outcome | None, ...]:
         if not question.answers:
             return ()
-        if question.field in FILE_FIELDS or len(self._sample) > _MOST_ROWS_TRIED_WHOLE:
+        if question == self._context.table.question or len(self._sample) > _MOST_ROWS_TRIED_WHOLE:
             return (None,) * len(question.answers)
         scale = len(self._context.table) / len(self._sample) if len(self._sample) else 1
         results = [self._under(question.field, value).lifetimes for _, value in question.answers]

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmcore.arrays import Ints
-from kmcore.inputs.choices import Option, Question
+from kmcore.inputs.choices import NO_CHOICES, Choices, Option, Question
 from kmcore.inputs.text.cells import Cells, pick
 from kmcore.safe_csv import unguarded
 
@@ -44,6 +44,12 @@ class Table:
     """Notes that change what the curve means."""
     merged_names: dict[str, str] = field(default_factory=dict)
     """Where a header spans rows: from each name that one row of it gives, to the whole name."""
+    implied: Choices = NO_CHOICES
+    """What joining two tables has settled. The user's own choices go before it."""
+    problem: str = ""
+    """Why two tables could not be joined."""
+    unusable: tuple[tuple[str, Ints], ...] = ()
+    """Reasons for which a join leaves rows out, each with those rows' numbers."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -64,6 +70,14 @@ class Table:
         texts = {name: unguarded(pick(cells.texts, rows)) for name, cells in self.columns.items()}
         frame: pd.DataFrame = pa.table(texts).to_pandas()
         return frame.set_axis(pd.Index(self.row_numbers[rows].astype(np.int64)))
+
+    def spelled(self, name: str | None) -> str:
+        """A column may be named in another case, or by its number."""
+        if not name or name in self.columns:
+            return name or ""
+        known = {str(place): column for place, column in enumerate(self.names, 1)}
+        known |= {column.casefold(): column for column in self.names}
+        return known.get(" ".join(name.split()).casefold(), name)
 
     def place(self, row: int, name: str) -> str:
         return f"row {self.row_numbers[row]}, column '{name}'"

@@ -1,0 +1,1 @@
+"""Two tables become one, which is then read like any other."""

@@ -254,10 +254,10 @@ class Choices:
         advanced=True,
     )
     match: str | None = _choice(
-        "Identifier in the first table", "The first table's column that tells who is who."
+        "Identifier in the first table", "Its column that tells who is who.", metavar="NAME"
     )
     match_second: str | None = _choice(
-        "Identifier in the second table", "The second table's column that tells who is who."
+        "Identifier in the second table", "Its column that tells who is who.", metavar="NAME"
     )
     join_as: str | None = _choice(
         "The other table holds",

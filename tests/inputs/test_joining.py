@@ -144,6 +144,12 @@ def test_a_list_of_identifiers_says_who_left(either, listing):
     assert people(either(TENURES, listing, "leavers.csv")) == expected
 
 
+def test_a_file_of_customers_may_be_named_for_churn():
+    names = ("cancellations.csv", "churn analysis.csv")
+    assert people(both(CANCELLED, CUSTOMERS, names)) == BY_HAND
+    assert people(both(CUSTOMERS, CANCELLED, names[::-1])) == BY_HAND
+
+
 def test_a_list_that_does_not_say_what_it_is_is_asked_about(either):
     assert asked(either(TENURES, "id\nB\nD\n")) == "join_as"
 

@@ -81,7 +81,7 @@ class Profile:
 
     @cached_property
     def is_named_for_leavers(self) -> bool:
-        return _LEAVERS.within(PurePath(self.side.name).name.rpartition(", ")[2])
+        return _LEAVERS.within(PurePath(self.side.name).name)
 
     @cached_property
     def speaks_of_leaving(self) -> bool:
@@ -122,13 +122,15 @@ def _claim(own: Profile, other: Profile) -> tuple[float, ...]:
     """How well a table serves as the list of people."""
     has_terms = own.shape == "dates" and own.has_start and not own.speaks_of_leaving
     is_longer = len(own.side.table) >= _NEARLY_ALL * len(other.side.table)
-    if own.lists_leavers and not (has_terms and is_longer):
-        return (0,)
+    is_timed = own.has_start or own.has_duration
+    # A file of customers may well be called 'churn analysis'.
+    is_misnamed = is_timed and not own.ends and (is_longer or other.is_log)
+    if own.lists_leavers and not (is_misnamed or (has_terms and is_longer)):
+        return 0, is_longer
     if other.is_log:
         return (4 if own.has_start else 1,)
     if own.is_log:
         return (3,)
-    is_timed = own.has_start or own.has_duration
     return 2, own.tells_stays or has_terms, is_timed, own.rows_each > 1.2 and is_timed, is_longer
 
 
@@ -152,11 +154,7 @@ def _kind(main: Profile, other: Profile, covered: float) -> tuple[str | None, st
         return ("activity", None) if other.rows_each > 1.5 else (None, "activity")
     is_partial = covered < _NEARLY_ALL
     if other.lists_leavers and other.speaks_of_leaving:
-        return (
-            ("cancellations", None)
-            if other.ends or not other.status or is_partial
-            else (None, None)
-        )
+        return ("cancellations", None) if other.ends or is_partial else (None, None)
     if other.lists_leavers and is_partial and not other.has_start:
         return "cancellations", None
     if other.speaks_of_leaving or other.ends:

@@ -5,14 +5,14 @@ import streamlit as st
 from kmcore.warehouse import COUNTING_QUERY
 from kmdash.findings import markup
 from kmdash.findings.provenance import caveats, source_text
-from kmdash.ui import editor, question, reading, show, state
+from kmdash.ui import editor, question, reading, second_table, show, state
 
 study = state.study()
 readable = study.reading.lifetimes is not None
 
 st.html(markup.title("Data") + markup.chips(source_text(study), caveats(study) if readable else []))
 with st.container(key="how-it-was-read"):
-    show.text(study.reading.sentence)
+    show.text(f"{study.reading.sentence} {study.tables.joined.sentence}".strip())
 
 table_side, chart_side = st.columns([13, 8], gap="small")
 with table_side:
@@ -26,6 +26,8 @@ with chart_side, show.refusals():
         *(n for n in study.reading.notes if not readable or n not in study.reading.cautions),
         *filter(None, [study.data.source.credit]),
     )
+
+second_table.section(study)
 
 show.heading("Change how it is read")
 reading.choices_section(study)

@@ -279,6 +279,10 @@ class Choices:
         values={"The first": "first", "The last": "last", "Neither": "neither"},
     )
 
+    def only(self, names: Iterable[str]) -> "Choices":
+        """These fields as they are, and all others left to be worked out."""
+        return Choices(**{name: getattr(self, name) for name in names})
+
 
 SPECS: dict[str, Spec] = {choice.name: choice.metadata["spec"] for choice in fields(Choices)}
 NO_CHOICES = Choices()

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from kmcore.arrays import Ints
-from kmcore.inputs import Edits, Reading, Table
+from kmcore.inputs import Edits, RowReport, Table
 from kmcore.inputs.report import BLANK_ROW
 from kmcore.inputs.text.cells import pick
 from kmcore.safe_csv import unguarded
@@ -90,18 +90,18 @@ def texts_within(table: Table, spans: Sequence[Span]) -> list[tuple[int, tuple[s
     return list(zip(table.row_numbers[rows].tolist(), texts, strict=True))
 
 
-def marks_within(reading: Reading, spans: Sequence[Span]) -> list[Mark]:
+def marks_within(report: RowReport, spans: Sequence[Span]) -> list[Mark]:
     """The cells and rows that were set aside, and those that stand in the way of a curve."""
-    table = reading.report.table
+    table = report.table
     shown = _positions(table, spans)
     marks: list[Mark] = []
-    for reason, column, rows in reading.report.parts:
+    for reason, column, rows in report.parts:
         if reason != BLANK_ROW and len(rows):
             nearest = rows[np.searchsorted(rows, shown).clip(max=len(rows) - 1)]
             numbers = table.row_numbers[shown[nearest == shown]].tolist()
             marks += [(number, column, f"Set aside. {reason}.") for number in numbers]
     in_view = set(table.row_numbers[shown].tolist())
-    marks += [fault for fault in reading.report.faults if fault.row_number in in_view]
+    marks += [fault for fault in report.faults if fault.row_number in in_view]
     return marks
 
 

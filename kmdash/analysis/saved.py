@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 FORMAT, SUFFIX = "kmdash analysis", ".kmdash"
 NOTICE = "This file contains the data itself, every row of it. Share it as you would the data."
-_SETTINGS, _DATA = "analysis.json", "data"
-_LARGEST = {_SETTINGS: 100 * 2**20, _DATA: MAX_BYTES}
+_SETTINGS, _DATA, _SECOND = "analysis.json", "data", "second data"
+_LARGEST = {_SETTINGS: 100 * 2**20, _DATA: MAX_BYTES, _SECOND: MAX_BYTES}
 _LONGEST_LIST = 200
 
 
@@ -35,6 +35,8 @@ def dump(analysis: Analysis) -> bytes:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(_SETTINGS, json.dumps(to_json(analysis) | {"notice": NOTICE}, indent=1))
         archive.writestr(_DATA, analysis.data.source.data)
+        if second := analysis.data.sources.get("second.source"):
+            archive.writestr(_SECOND, second.data)
     return file.getvalue()
 
 
@@ -60,6 +62,8 @@ def load(file: bytes) -> Analysis:
     with refusing_damage(message), zipfile.ZipFile(io.BytesIO(file)) as archive:
         content = json.loads(_entry(archive, _SETTINGS))
         analysis, data = from_json(content), _entry(archive, _DATA)
+        if "second.source" in analysis.data.sources:
+            analysis = analysis.set("second.source.data", _entry(archive, _SECOND))
         if content["version"] == 1:
             content["analysis"] = on_its_own_table(content["analysis"], data, analysis.data.choices)
             analysis = from_json(content)
@@ -68,7 +72,8 @@ def load(file: bytes) -> Analysis:
 
 def to_json(analysis: Analysis) -> Json:
     """Everything but the data's bytes."""
-    bulk = {"data": {"source": {"data", "token"}}}
+    of_source = {"source": {"data", "token"}}
+    bulk: Json = {"data": of_source | {"second": of_source}}
     settings = schema().dump_python(analysis, mode="json", exclude=bulk)
     return {"format": FORMAT, "version": VERSION, "analysis": settings}
 
@@ -83,12 +88,18 @@ def from_json(content: Json) -> Analysis:
             f"this one reads up to {VERSION}). Upgrade kmdash to open it."
         )
     settings = migrated(content["analysis"], content["version"])
-    data = settings["data"] | {"source": settings["data"]["source"] | {"data": ""}}
+    data = _with_empty_source(settings["data"])
+    if data.get("second") and data["second"].get("source"):
+        data["second"] = _with_empty_source(data["second"])
     text = json.dumps(settings | {"data": data}, allow_nan=False)
     analysis = schema().validate_json(text, strict=True)
     if not _is_within_limits(analysis):
         raise ValueError(_SETTINGS)
     return analysis
+
+
+def _with_empty_source(settings: Json) -> Json:
+    return settings | {"source": settings["source"] | {"data": ""}}
 
 
 @contextmanager
@@ -123,13 +134,14 @@ def _is_within_limits(analysis: Analysis) -> bool:
 
 
 def _data_is_within_limits(data: Data) -> bool:
-    edits, choices = data.edits, data.choices
+    choices, all_edits = data.choices, [data.edits, *([data.second.edits] if data.second else [])]
+    rows = [row for edits in all_edits for row in (*edits.cells, *edits.added, *edits.deleted)]
     for day in filter(None, [choices.as_of, choices.recorded_since]):
         date.fromisoformat(day)
     return (
         all(abs(size) <= LARGEST_SETTING for _, size in choices.sizes or ())
-        and all(0 < row < 2**31 for row in [*edits.cells, *edits.added, *edits.deleted])
-        and len(edits.columns) <= MAX_COLUMNS
+        and all(0 < row < 2**31 for row in rows)
+        and all(len(edits.columns) <= MAX_COLUMNS for edits in all_edits)
         and (choices.inactive_after is None or 1 <= choices.inactive_after <= 100_000)
     )
 

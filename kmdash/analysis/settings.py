@@ -134,12 +134,24 @@ class Forecasting:
 
 
 @dataclass(frozen=True)
+class SecondTable:
+    """Cancellations, activity or traits, or the people that they are about."""
+
+    source: Source | None = None
+    """None for another sheet of the first table's workbook."""
+    choices: Choices = field(default_factory=Choices)
+    """Where the table is in its file. How it is joined is among the data's own choices."""
+    edits: Edits = field(default_factory=Edits)
+
+
+@dataclass(frozen=True)
 class Data:
     """The file, how it is read, and what things in it are called. Every view shares this."""
 
     source: Source
     choices: Choices = field(default_factory=Choices)
     edits: Edits = field(default_factory=Edits)
+    second: SecondTable | None = field(default=None, kw_only=True)
     whole_periods: bool | None = None
     """Whether whole-number durations are whole periods. None takes coarse ones to be."""
     naming: Naming = field(default_factory=Naming)
@@ -154,7 +166,13 @@ class Data:
 
     @property
     def is_edited(self) -> bool:
-        return self.edits != Edits()
+        return self.edits != Edits() or (self.second is not None and self.second.edits != Edits())
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        """Every file, by its path among the settings."""
+        second = self.second and self.second.source
+        return {"source": self.source} | ({"second.source": second} if second else {})
 
 
 @dataclass(frozen=True)

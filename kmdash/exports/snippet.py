@@ -3,7 +3,8 @@
 from dataclasses import fields, is_dataclass
 from pathlib import PurePath
 
-from kmdash.analysis.settings import Source
+from kmcore.inputs import Edits
+from kmdash.analysis.settings import Data, Source
 from kmdash.findings.provenance import provenance
 from kmdash.results.adjusting import adjusted
 from kmdash.results.comparison import compare
@@ -59,12 +60,33 @@ def _reading(study: Study) -> list[str]:
         f"file = Path({data_file_name(analysis.data.source)!r})",
         f"choices = {_source(analysis.data.choices)}",
         "table = load_table(file.read_bytes(), file.name, choices)",
-        *(
-            [f"table = table.edited({_source(analysis.data.edits)})"]
-            if analysis.data.is_edited
-            else []
-        ),
+        *_editing("table", analysis.data.edits),
+        *_joining(study),
         "lifetimes = read(table, choices).lifetimes",
+    ]
+
+
+def data_files(data: Data) -> dict[str, Source]:
+    """The files that the script reads, each under a name of its own."""
+    files: dict[str, Source] = {}
+    for source in data.sources.values():
+        name = data_file_name(source)
+        files[f"second {name}" if name in files else name] = source
+    return files
+
+
+def _editing(table: str, edits: Edits) -> list[str]:
+    return [] if edits == Edits() else [f"{table} = {table}.edited({_source(edits)})"]
+
+
+def _joining(study: Study) -> list[str]:
+    if (second := study.data.second) is None:
+        return []
+    return [
+        f"file = Path({list(data_files(study.data))[-1]!r})",
+        f"second = load_table(file.read_bytes(), file.name, {_source(second.choices)})",
+        *_editing("second", second.edits),
+        f"table = kmcore.inputs.join_tables(table, second, choices, {study.tables.names!r}).table",
     ]
 
 

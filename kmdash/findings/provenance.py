@@ -8,6 +8,7 @@ from kmcore.display import counted, listed, number
 from kmcore.grouping import Filter
 from kmcore.inputs.report import BLANK_ROW
 from kmcore.lifetimes import Lifetimes
+from kmdash.analysis.second_table import name_of_both
 from kmdash.results.shown import ShownGroup
 from kmdash.results.study import Study
 
@@ -46,6 +47,7 @@ def provenance(study: Study) -> dict[str, str]:
         "Reading in full": f"{_summary(study)}."
         if study.table_without_curve
         else study.reading.sentence,
+        **({"Matching": study.tables.joined.sentence} if study.data.second else {}),
         "Filters": "; ".join(filter_texts(study, most=1000)) or "None",
         "Rows set aside": f"{report.set_aside:,} of {report.read:,}"
         + (f" ({reasons})" if reasons else ""),
@@ -76,7 +78,7 @@ def _method(study: Study) -> str:
 
 
 def source_text(study: Study) -> str:
-    name = study.data.source.name
+    name = name_of_both(study.data)
     return f"{name} (edited)" if study.data.is_edited else name
 
 

@@ -1,6 +1,5 @@
 """Study: an analysis with the results of its open view, each worked out when first needed."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
@@ -12,18 +11,20 @@ from kmcore import Counts, DataError
 from kmcore.cohorts.triangle import WrittenTable
 from kmcore.compare import default_horizon, enough_at_risk, records_outcome, round_times
 from kmcore.grouping import Split, natural_split
-from kmcore.inputs import FILE_FIELDS, Choices, Reading, Table, load_table, read
+from kmcore.inputs import Choices, Reading, Table, read
 from kmcore.inputs.amounts import Amount, amount_columns, amount_of
 from kmcore.lifetimes import Lifetimes
 from kmcore.reasons.exits import exits_in
 from kmcore.units import DAYS_IN
-from kmdash.analysis.settings import Analysis, Data, Display, Layer, Naming, Pin, Source, View
+from kmdash.analysis.settings import Analysis, Data, Display, Layer, Naming, Pin, View
 from kmdash.palette import NEUTRAL
 from kmdash.results.colours import MOST_ORDERED, group_colours, in_order, keeping
 from kmdash.results.exits import with_exits
 from kmdash.results.groups import Groups
 from kmdash.results.memo import Memo, attempt
 from kmdash.results.shown import ShownGroup, naming_key, shown_groups
+from kmdash.results.tables import ProgressListener as ProgressListener
+from kmdash.results.tables import Tables
 from kmdash.results.timing import Timing, timed, timing_of
 from kmdash.wording import Wording
 
@@ -31,13 +32,6 @@ MOST_TOLD_APART = 5
 """More curves than this are a tangle, unless most of them recede."""
 MOST_CENSORED = 40
 """More censoring ticks than this on one curve are a smear."""
-
-
-@dataclass(frozen=True)
-class ProgressListener:
-    """Hears how far a long stage has come. Who listens makes no difference to a result."""
-
-    report: Callable[[float, str], None] = field(default=lambda share, text: None, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,14 +86,18 @@ class Study:
         return self.analysis
 
     @property
+    def tables(self) -> Tables:
+        return Tables(self.data, self.shared, self.progress)
+
+    @property
     def original(self) -> Table:
         """The file's table before any edit."""
-        choices = Choices(**{name: getattr(self.data.choices, name) for name in FILE_FIELDS})
-        return self.shared(_load, self.data.source, choices, self.progress)
+        return self.tables.first
 
     @property
     def table(self) -> Table:
-        return self.shared(Table.edited, self.original, self.data.edits)
+        """With the edits, and joined to any second table."""
+        return self.tables.joined.table
 
     @cached_property
     def reading(self) -> Reading:
@@ -336,10 +334,6 @@ def _censoring_times(counts: Counts) -> int:
 
 def _weighted(lifetimes: Lifetimes, amount: Amount) -> Lifetimes:
     return lifetimes.weighted(amount.weights)
-
-
-def _load(source: Source, choices: Choices, progress: ProgressListener) -> Table:
-    return load_table(source.data, source.name, choices, progress.report)
 
 
 def _read(table: Table, choices: Choices, progress: ProgressListener) -> Reading:

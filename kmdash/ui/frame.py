@@ -6,11 +6,11 @@ import streamlit as st
 
 from kmcore.units import DAYS_IN
 from kmdash.findings import markup
-from kmdash.findings.provenance import caveats, reading_line
+from kmdash.findings.provenance import caveats, reading_line, source_text
 from kmdash.findings.topics import Topic
 from kmdash.paths import COHORTS_PAGE, DATA_PAGE
 from kmdash.results.study import Study
-from kmdash.ui import fields, question, reading, show, state
+from kmdash.ui import fields, question, reading, second_table, show, state
 from kmdash.ui.money_switch import money_switch
 from kmdash.ui.pins import pin_button
 from kmdash.ui.presenting import present_button
@@ -24,7 +24,7 @@ def ready_study(needs_curve: bool = True) -> Study:
     """The page ends here while the data needs an answer or a correction."""
     study = state.study()
     if study.reading.lifetimes is None and (needs_curve or not study.table_without_curve):
-        show.heading(study.data.source.name, 1)
+        show.heading(source_text(study), 1)
         if study.reading.written:
             st.page_link(
                 COHORTS_PAGE,
@@ -35,6 +35,7 @@ def ready_study(needs_curve: bool = True) -> Study:
             show.text("This page counts people, and a table of revenue does not tell who stayed.")
         else:
             question.obstacle(study)
+            second_table.offer(study)
         st.page_link(
             DATA_PAGE,
             label="See and edit the data, or change how it is read",

@@ -10,10 +10,11 @@ import streamlit as st
 
 from kmcore import DataError
 from kmcore.display import counted
-from kmcore.inputs import FILE_FIELDS, Choices, Edits, Option
+from kmcore.inputs import FILE_FIELDS, JOIN_FIELDS, Edits, Option, RowReport
 from kmcore.units import DAYS_IN
 from kmdash.analysis.typed import typed_sizes
 from kmdash.paths import DATA_PAGE
+from kmdash.results.joining import OF_ANY_JOIN
 from kmdash.results.study import Study
 from kmdash.ui import fields, show, sources, state
 
@@ -41,17 +42,19 @@ def change_button(study: Study) -> None:
     with st.popover("Change", type="tertiary", key="reading", on_change="rerun") as box:
         if box.open:
             with st.container(width=480):
-                show.text(study.reading.sentence)
+                show.text(f"{study.reading.sentence} {study.tables.joined.sentence}".strip())
                 _options(study, advanced=False)
                 st.page_link(
-                    DATA_PAGE, label="Every choice, and the rows set aside", icon=":material/table:"
+                    DATA_PAGE,
+                    label="Every choice, the rows set aside, or a second table",
+                    icon=":material/table:",
                 )
 
 
 def _options(study: Study, advanced: bool) -> None:
     with st.grid(min_column_width=220):
         for option in study.reading.options:
-            if option.advanced == advanced:
+            if option.advanced == advanced and option.field not in JOIN_FIELDS:
                 key = f"option {option.field}"
                 option_field(option, key, option.value, partial(choose, option.field))
 
@@ -62,18 +65,20 @@ def rows_section(study: Study) -> None:
         f"{counted(report.read, 'row')} read: {report.used:,} used, {report.set_aside:,} set aside."
     )
     if report.set_aside:
-        show.notes(
-            *(f"{counted(rows, 'row')}: {reason}" for reason, rows in report.reasons.items())
-        )
-        st.dataframe(report.frame(ROWS_SHOWN), hide_index=True, height="auto")
-        if report.set_aside > ROWS_SHOWN:
-            show.notes(f"The first {ROWS_SHOWN} are shown. The download has them all.")
-        show.download_csv("Rows set aside", report.frame, "rows set aside")
+        listed_rows(report, "Rows set aside")
+
+
+def listed_rows(report: RowReport, label: str) -> None:
+    show.notes(*(f"{counted(rows, 'row')}: {reason}" for reason, rows in report.reasons.items()))
+    st.dataframe(report.frame(ROWS_SHOWN), hide_index=True, height="auto")
+    if report.set_aside > ROWS_SHOWN:
+        show.notes(f"The first {ROWS_SHOWN} are shown. The download has them all.")
+    show.download_csv(label, report.frame, label.lower())
 
 
 def choose(field: str, value: Any) -> None:
     analysis = state.analysis()
-    file_choices = Choices(**{name: getattr(analysis.data.choices, name) for name in FILE_FIELDS})
+    file_choices = analysis.data.choices.only(FILE_FIELDS)
     if field in ("shape", "duration"):
         state.change("file_unit", None)
     if field in FILE_FIELDS:
@@ -82,7 +87,11 @@ def choose(field: str, value: Any) -> None:
         choices = replace(choices, table=None) if field == "sheet" else choices
         sources.want(lambda: analysis.set("choices", choices).set("edits", Edits()))
     elif field == "shape":
-        state.change("choices", replace(file_choices, shape=value))
+        of_table = analysis.data.choices.only((*FILE_FIELDS, *JOIN_FIELDS))
+        state.change("choices", replace(of_table, shape=value))
+    elif field in ("join_as", "people_from"):  # Other columns then play the parts.
+        kept = analysis.data.choices.only((*OF_ANY_JOIN, "match", "match_second", "people_from"))
+        state.change("choices", replace(kept, **{field: value}))
     else:
         state.change(f"choices.{field}", value)
         if field == "event":

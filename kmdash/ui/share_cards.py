@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Literal
 
 import streamlit as st
@@ -9,7 +10,7 @@ import streamlit as st
 from kmdash.analysis import saved
 from kmdash.exports.contents import file_stem
 from kmdash.exports.report import report
-from kmdash.exports.snippet import data_file_name, snippet
+from kmdash.exports.snippet import data_files, snippet
 from kmdash.findings import markup
 from kmdash.refresh.settings_alone import settings_alone
 from kmdash.results.life_tables import life_tables
@@ -87,17 +88,16 @@ def code_section(study: Study) -> None:
     with show.fold("Reproduce the numbers in Python", ":material/code:") as fold:
         if not fold.open:
             return
-        code, source = snippet(study), study.data.source
+        code, files = snippet(study), data_files(study.data)
         st.code(
             code, language="python", height=420 if len(code) > 4000 else "content", wrap_lines=True
         )
-        if study.data.edits.cells:
+        if study.data.is_edited:
             show.notes("The script contains the cells that you typed.")
         with st.container(horizontal=True):
             show.download("Python script", code.encode, "reproduce.py", mime="text/x-python")
-            show.download(
-                "The data file that it reads", lambda: source.data, data_file_name(source)
-            )
+            for (name, source), which in zip(files.items(), ("data", "second"), strict=False):
+                show.download(f"The {which} file that it reads", partial(bytes, source.data), name)
             show.download_csv(
                 "Life tables, every step", lambda: life_tables(study.measured), "life tables"
             )

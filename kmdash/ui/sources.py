@@ -9,7 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from kmcore import DataError
-from kmcore.inputs import FILE_FIELDS, TEMPLATES, Choices
+from kmcore.inputs import FILE_FIELDS, TEMPLATES
 from kmdash.analysis import saved
 from kmdash.analysis.keeping.keeper import Keeper
 from kmdash.analysis.samples import SAMPLES, empty_table, sample
@@ -39,6 +39,8 @@ class Wanted:
 
     make: Callable[[], Keeper]
     may_be_empty: bool
+    loses_nothing: bool = False
+    """It holds all the work of the open analysis."""
     made: Memo = field(default_factory=Memo)
     memo: Memo = field(default_factory=Memo)
 
@@ -46,7 +48,7 @@ class Wanted:
 def source_panel() -> None:
     """The controls. What they ask for is opened by `open_wanted`, where progress can be seen."""
     source = state.analysis().data.source
-    if source.credit:  # A sample.
+    if source.credit and not state.analysis().data.second:  # A sample.
         _ways_in()
         return
     # Each source has its own fold, so that it closes once other data is open.
@@ -100,6 +102,14 @@ def want(make: Callable[[], Analysis], has_copy: bool = False, may_be_empty: boo
     st.session_state["wanted"] = Wanted(lambda: Keeper(make(), store, has_copy), may_be_empty)
 
 
+def want_changed(make: Callable[[], Analysis], memo: Memo, loses_nothing: bool) -> None:
+    """Open the analysis with other tables. `make` may leave what it works out in `memo`."""
+    store = state.session().store
+    st.session_state["wanted"] = Wanted(
+        lambda: Keeper(make(), store), True, loses_nothing, memo=memo
+    )
+
+
 def want_kept(reopen: Callable[[], Keeper]) -> None:
     st.session_state["wanted"] = Wanted(reopen, may_be_empty=True)
 
@@ -121,7 +131,7 @@ def open_wanted() -> None:
             session.without_data, session.refresh = keeper.analysis, None
         # A run that a click has overtaken stops at its next look at the session state.
         elif "wanted" in st.session_state and session.memo is not wanted.memo:
-            _move_to(keeper, wanted.memo)
+            _move_to(keeper, wanted)
     st.session_state.pop("wanted", None)
 
 
@@ -174,9 +184,11 @@ def _read(keeper: Keeper, wanted: Wanted) -> None:
         )
 
 
-def _move_to(keeper: Keeper, memo: Memo) -> None:
-    session, data = state.session(), state.analysis().data
-    if keeper.analysis.data.source != data.source:
+def _move_to(keeper: Keeper, wanted: Wanted) -> None:
+    session, data, memo = state.session(), state.analysis().data, wanted.memo
+    if wanted.loses_nothing:
+        session.accept(state.Proposal(keeper, memo))
+    elif (keeper.analysis.data.source, keeper.analysis.data.second) != (data.source, data.second):
         session.propose(state.Proposal(keeper, memo))
     elif _has_work_on_its_table(data):  # Another sheet or separator of the same file.
         session.keeper.wait()
@@ -188,8 +200,7 @@ def _move_to(keeper: Keeper, memo: Memo) -> None:
 
 
 def _has_work_on_its_table(data: Data) -> bool:
-    of_file = Choices(**{name: getattr(data.choices, name) for name in FILE_FIELDS})
-    return data.is_edited or data.choices != of_file
+    return data.is_edited or data.choices != data.choices.only(FILE_FIELDS)
 
 
 @st.dialog("Discard your work?", on_dismiss=lambda: state.session().decline())

@@ -57,11 +57,11 @@ def test_a_table_is_known_by_its_content_and_how_it_is_opened():
 
 def test_only_faults_in_the_rows_asked_for_are_marked():
     table = load_table(b"duration,event\n1,1\n-2,0\n3,1\n4,0\n5,1\n-6,0\n", "people.csv")
-    assert [mark[:2] for mark in marks_within(read(table), [[2, 6]])] == [(3, "duration")]
+    assert [mark[:2] for mark in marks_within(read(table).report, [[2, 6]])] == [(3, "duration")]
 
 
 def test_every_cell_that_stands_in_the_way_of_a_curve_is_marked():
     table = load_table(b"Cohort,Day 0,Day 1,Day 10\nA,100,9o,80\nB,100,90,lots\n", "cohorts.csv")
-    marks = marks_within(read(table), [[2, 3]])
+    marks = marks_within(read(table).report, [[2, 3]])
     assert [mark[:2] for mark in marks] == [(2, "Day 1"), (3, "Day 10")]
     assert all("not a number" in reason for *_, reason in marks)

@@ -96,7 +96,8 @@ def join_tables(
     context = ReadingContext(first, choices)
     if names[0] == names[1]:
         names = (names[0], f"{names[1]} (2)")
-    context.notes += [f"In '{names[1]}': {note}" for note in second.notes if not second.question]
+    if not second.question:  # A note on which sheet was read says no more than the sheet's name.
+        context.notes += [f"In '{names[1]}': {n}" for n in second.notes if f"'{names[1]}'" not in n]
     for text in (*second.cautions, *(second.notes if second.question else ())):
         context.caution(f"In '{names[1]}': {text}")
     try:
@@ -146,8 +147,8 @@ def _joined(context: ReadingContext, first: Side, second: Side) -> Joined:
         f"'{main.side.name}' {'is' if found == 1 else 'are'} in '{other.side.name}'."
     )
     if found < people:
-        sentence += f" Those who are not {_WITHOUT_A_ROW[kind]}."
-    sentence += f" {strangers or 'Every row of the latter found its person.'}"
+        sentence += f" The others {_WITHOUT_A_ROW[kind]}."
+    sentence += f" {strangers}" if strangers else f" Every row of '{other.side.name}' matched."
     offset = first_log_number(main.side.table) if kind == "activity" else None
     reports = (first.report(), second.report())
     return Joined(table, sentence, reports, kind, (0, offset) if is_first else (offset, 0))
@@ -174,7 +175,7 @@ def _list_unmatched(pair: Pair, kind: str) -> str:
         f"and {'is' if rows == 1 else 'are'} left out."
     )
     if kind == "cancellations":
-        pair.context.caution(f"{text} Retention is too high if any is of someone who is counted.")
+        pair.context.caution(f"{text} If identifiers are mistyped, retention is too high.")
     elif not pair.are_few(rows * people // len(other.table)):
         pair.context.caution(text)
     return text

@@ -4,6 +4,7 @@
     <home>/browsers/<hash of the cookie>/<digest>.data         the data's own bytes
 
 The digest is in the settings' name, so that even a damaged file tells which data it needs.
+With a second table's file there are two digests, joined by a plus sign.
 """
 
 import hashlib
@@ -18,6 +19,7 @@ from kmcore import DataError
 from kmdash.analysis import saved
 from kmdash.analysis.keeping import disk
 from kmdash.analysis.migrations import VERSION, Json
+from kmdash.analysis.second_table import name_of_both
 from kmdash.analysis.settings import Analysis, Data
 
 _DECLINED = "do not keep"
@@ -79,7 +81,8 @@ class Store:
 
     def summary(self, id: str) -> Summary:
         file = self._files().get(id, self.folder / "missing.missing.json")
-        size = disk.stat(file).st_size + disk.stat(self._data_file(_digest_in(file))).st_size
+        files = [file, *map(self._data_file, _digest_in(file).split("+"))]
+        size = sum(disk.stat(each).st_size for each in files)
         summary = Summary("Unreadable analysis", disk.stat(file).st_mtime, size)
         try:
             with saved.refusing_damage(_DAMAGED):
@@ -94,21 +97,24 @@ class Store:
         with saved.refusing_damage(_DAMAGED), disk.locked(self.folder):
             file = self._file(id)
             content, digest = json.loads(file.read_bytes()), _digest_in(file)
-            analysis, data = saved.from_json(content), self._data_file(digest).read_bytes()
-            if hashlib.sha256(data).hexdigest() != digest:
-                raise ValueError(digest)
+            analysis = saved.from_json(content)
+            for path, part in zip(analysis.data.sources, digest.split("+"), strict=True):
+                data = self._data_file(part).read_bytes()
+                if hashlib.sha256(data).hexdigest() != part:
+                    raise ValueError(part)
+                analysis = analysis.set(f"{path}.data", data)
             file.touch()
-            return analysis.set("source.data", data), Slot(id, digest, content["revision"])
+            return analysis, Slot(id, digest, content["revision"])
 
     def write(self, slot: Slot, analysis: Analysis, is_change: bool = True) -> Slot:
         """Gives a slot with a new id if someone else has written to this one since.
 
         What is no change, such as another page being open, gives way to theirs instead.
         """
-        content, data = saved.to_json(analysis), analysis.data.source.data
+        content, sources = saved.to_json(analysis), analysis.data.sources.values()
         with saved.refusing_damage("These settings are beyond what a saved analysis can hold."):
             saved.from_json(content)
-        digest = slot.digest or hashlib.sha256(data).hexdigest()
+        digest = slot.digest or "+".join(hashlib.sha256(each.data).hexdigest() for each in sources)
         with disk.locked(self.folder):
             present = self._header(slot.id)
             if present.get("revision") != slot.revision and not is_change:
@@ -118,9 +124,10 @@ class Store:
                 id, name = new_id(), f"{name or _usual_name(analysis.data)} (copy)"
             revision = uuid4().hex if is_change else slot.revision
             files = {}
-            data_file = self._data_file(digest)
-            if not data_file.exists() or (not slot.digest and _digest_of(data_file) != digest):
-                files[data_file] = data
+            for source, part in zip(sources, digest.split("+"), strict=True):
+                data_file = self._data_file(part)
+                if not data_file.exists() or (not slot.digest and _digest_of(data_file) != part):
+                    files[data_file] = source.data
             content |= {"name": name, "revision": revision}
             files[self.folder / f"{id}.{digest}.json"] = json.dumps(content).encode()
             self._put(files)
@@ -174,14 +181,16 @@ class Store:
 
     def _remove_unneeded(self) -> None:
         (self.folder / disk.UNFINISHED).unlink(missing_ok=True)
-        needed = set(map(_digest_in, self.folder.glob("*.*.json")))
+        digests = map(_digest_in, self.folder.glob("*.*.json"))
+        needed = {part for digest in digests for part in digest.split("+")}
         for file in self.folder.glob("*.data"):
             if file.stem not in needed:
                 file.unlink()
 
 
 def _usual_name(data: Data) -> str:
-    return data.naming.title or ", ".join(filter(None, [data.source.name, data.choices.sheet]))
+    sheet = None if data.second else data.choices.sheet
+    return data.naming.title or ", ".join(filter(None, [name_of_both(data), sheet]))
 
 
 def _digest_in(file: Path) -> str:

@@ -6,11 +6,11 @@ from uuid import uuid4
 
 import streamlit as st
 
-from kmcore.inputs import FILE_FIELDS
-from kmdash.analysis.editing import Patch, patched, table_key
+from kmdash.analysis.editing import Patch, patched
 from kmdash.results.study import Study
 from kmdash.ui import state
 from kmdash.ui.editor.component import message_from, mount
+from kmdash.ui.editor.tables import Editable, editable_tables
 
 
 @dataclass
@@ -30,11 +30,6 @@ def inbox() -> Inbox:
     return current
 
 
-def key_of(study: Study) -> str:
-    file_choices = (getattr(study.data.choices, name) for name in FILE_FIELDS)
-    return study.memo(table_key, study.data.source, *file_choices)
-
-
 def collect_edits() -> bool:
     """This runs first on every page. Says whether it applied any patch."""
     box, message = inbox(), message_from("outbox")
@@ -45,13 +40,13 @@ def collect_edits() -> bool:
         new = [patch for patch in patches if patch["number"] > box.applied.get(patch["table"], 0)]
         if not new:
             return False
-        study = state.study()
-        key = key_of(study)
-        if due := [patch for patch in new if patch["table"] == key]:
-            _apply(due, study)
-            box.applied[key] = due[-1]["number"]
+        tables = editable_tables(state.study())
+        for table in tables:
+            if due := [patch for patch in new if patch["table"] == table.key]:
+                _apply(due, state.study(), table)
+                box.applied[table.key] = due[-1]["number"]
         box.seen = max(box.seen, new[-1]["number"])
-        return bool(due)
+        return any(patch["table"] == table.key for patch in new for table in tables)
 
 
 def acknowledge_edits() -> None:
@@ -65,11 +60,11 @@ def note_reading(study: Study) -> None:
     state.session().screen["editor pins"] = (study.data.choices, study.reading.pinned())
 
 
-def _apply(patches: list[Patch], study: Study) -> None:
-    edits = patched(study.data.edits, patches, study.original)
-    if edits == study.data.edits:
+def _apply(patches: list[Patch], study: Study, table: Editable) -> None:
+    edits = patched(table.edits, patches, table.original)
+    if edits == table.edits:
         return
     # From the first edit on, a slip of the finger must not change which columns are read.
     noted = state.session().screen.get("editor pins", ())
     state.change("choices", noted[1] if study.data.choices in noted else study.reading.pinned())
-    state.change("edits", edits)
+    state.change(table.path, edits)

@@ -12,6 +12,8 @@ Pairs = tuple[tuple[str, object], ...]
 
 FILE_FIELDS = ("encoding", "delimiter", "sheet", "table", "header", "overrule")
 """The choices that decide the table. The others decide how the table is read."""
+JOIN_FIELDS = ("match", "match_second", "join_as", "people_from", "repeated")
+"""The choices that decide how a second table is joined to the first."""
 
 
 class Spec(NamedTuple):
@@ -46,6 +48,8 @@ class Choices:
         Where the table is in the file. `load_table` takes these, and `read` the others.
     overrule
         Turns some refusals into cautions. Give it to both `load_table` and `read`.
+    match, match_second, join_as, people_from, repeated
+        How a second table is joined. `join_tables` takes these.
     shape
         "durations", "dates", "snapshots", "activity", "cohorts" or "life-table".
     duration, event, start, end, customer, timestamp, period, ...
@@ -258,6 +262,35 @@ class Choices:
         values={"Point": ".", "Comma": ","},
         advanced=True,
     )
+    match: str | None = _choice(
+        "Identifier in the first table", "Its column that tells who is who.", metavar="NAME"
+    )
+    match_second: str | None = _choice(
+        "Identifier in the second table", "Its column that tells who is who.", metavar="NAME"
+    )
+    join_as: str | None = _choice(
+        "The other table holds",
+        "What the table that does not list the people adds to the one that does.",
+        values={
+            "Those who left": "cancellations",
+            "The days on which people were active": "activity",
+            "More columns about people": "traits",
+        },
+    )
+    people_from: str | None = _choice(
+        "The people are those in",
+        "Which of two tables lists the people to count.",
+        values={"The first table": "first", "The second table": "second"},
+    )
+    repeated: str | None = _choice(
+        "Of a person's differing rows, take",
+        "Cancellations go by date, and other rows by their order in the file.",
+        values={"The first": "first", "The last": "last", "Neither": "neither"},
+    )
+
+    def only(self, names: Iterable[str]) -> "Choices":
+        """These fields as they are, and all others left to be worked out."""
+        return Choices(**{name: getattr(self, name) for name in names})
 
 
 SPECS: dict[str, Spec] = {choice.name: choice.metadata["spec"] for choice in fields(Choices)}
@@ -265,7 +298,7 @@ NO_CHOICES = Choices()
 
 
 _PEOPLE = {"customer", "event", "left"}
-_OF_ANY_SHAPE = {"shape", "decimal", "day_first", "header", "table", "overrule"}
+_OF_ANY_SHAPE = {"shape", "decimal", "day_first", "header", "table", "overrule", *JOIN_FIELDS}
 _OF_SHAPE = {
     "durations": {*_PEOPLE, "duration", "count", "entry", "longest_row", "left_by"},
     "dates": {

@@ -46,6 +46,8 @@ def workbook(study: Study) -> bytes:
         for name, slide, make in _pinned(held) if study.analysis.pins else _every_topic(study):
             made = attempt(make, slide.study)
             frame, note = (pd.DataFrame(), str(made)) if isinstance(made, DataError) else made
+            if frame.empty and not slide.pin.id and slide.topic.key != "curves":
+                continue
             sheet = book.add_worksheet(name)
             title = slide.pin.title.strip() or (slide.finding.title if slide.pin.id else name)
             write_cell(sheet, 0, 0, title, style(bold=True, font_size=14))

@@ -122,7 +122,12 @@ class _Matcher:
             raise _Doubt(question)
         self._rename_columns(renaming.reading_columns(self.analysis), names)
         needed = renaming.reading_columns(self.analysis)
-        if needed and not any(name in names for name in needed):
+        known = [*needed, *self._view_columns(), *(self.old.table.names if self.old else ())]
+        if (
+            needed
+            and not self.refresh.choices
+            and set(map(plain_spelling, known)).isdisjoint(map(plain_spelling, names))
+        ):
             raise DataError(
                 f"“{self.refresh.source.name}” seems to be another kind of file: it has none of "
                 f"the columns that this analysis reads ({listed(needed, 6)})."

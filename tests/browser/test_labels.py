@@ -10,11 +10,11 @@ from plotly.offline import get_plotlyjs
 from pptx import Presentation
 
 from kmcore.grouping import Split
-from kmdash.exports.contents import contents
 from kmdash.exports.deck.presentation import deck
 from kmdash.exports.picture import picture
 from kmdash.exports.report import report
 from kmdash.figures.screen.render import to_plotly
+from kmdash.findings.topics import applying
 from tests.dashboard.simulated import groups_file, groups_study
 from tests.dashboard.studies import told
 from tests.exports.examples import charts_of, study_named
@@ -61,14 +61,14 @@ def test_no_text_is_covered_on_screen_on_a_projector_or_in_the_picture(blank, na
     study = studies()[name]
     chart = told("curves", study).chart
     assert clashes(blank, to_plotly(chart).to_json(), chart.least_width) == []
-    assert clashes(blank, to_plotly(chart, projector=True).to_json(), 1300) == []
+    assert clashes(blank, to_plotly(chart, projector_height=520).to_json(), 1064) == []
     assert clashes(blank, picture(study), None) == []
 
 
 def test_no_text_is_covered_in_any_other_chart(blank):
     by_quarter = (Split("start date", period="quarter"),)
     study = study_named("Start and end dates (synthetic)").having("splits", by_quarter)
-    for finding in contents(study).findings:
+    for finding in (topic.tell(study) for topic in applying(study)):
         if finding.chart:
             assert clashes(blank, to_plotly(finding.chart).to_json(), 1000) == [], finding.title
 

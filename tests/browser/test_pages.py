@@ -142,7 +142,7 @@ def test_presenting_leaves_the_title_verdict_and_chart(visit):
     assert visitor.plotted("presented")["Everyone"]["y"] == pytest.approx(TV_SHOW, abs=1e-6)
     assert visitor.page.locator("h1.km-title").bounding_box()["height"] > 36
     assert visitor.page.get_by_role("button", name="Upload").count() == 0
-    visitor.page.get_by_text("Present").click()
+    visitor.press("Escape")
     assert "Everyone" in visitor.plotted()
 
 

@@ -60,14 +60,14 @@ def test_upload_rename_present_export_and_reopen(visit, tmp_path):
     visitor.page.get_by_text("Present", exact=True).click()
     assert steps_of(visitor.plotted("presented")[NAME]) == STEPS
     visitor.page.get_by_test_id("stSidebar").wait_for(state="hidden")
+    claim = visitor.page.locator("h1.km-title").inner_text()
+    assert NAME in claim
+    visitor.click("Leave")
     verdict = visitor.page.locator(".km-verdict").first.inner_text()
-    assert NAME in verdict
-    visitor.page.get_by_text("Present", exact=True).click()
-    visitor.settle()
     visitor.go("Share")
 
     report = open_report(visitor, tmp_path)
-    assert report.locator(".km-verdict").first.inner_text() == verdict
+    assert report.locator("h2.km-title").first.inner_text() == claim
     trace = report.locator(".chart").first.evaluate(
         "(chart, name) => chart._fullData.filter(t => t.name == name)"
         ".map(t => ({x: [...t.x], y: [...t.y]}))[0]",
@@ -83,8 +83,8 @@ def test_upload_rename_present_export_and_reopen(visit, tmp_path):
     )
     report.close()
 
-    slide = slides_of(visitor.download("PowerPoint deck"))[1]
-    assert slide.shapes.title.text == verdict
+    slide = slides_of(visitor.download("PowerPoint deck"))[0]
+    assert slide.shapes.title.text == claim
     assert dict(points_of(charts_of(slide)[0], NAME)) == STEPS
 
     rows = records(book_of(visitor.download("Excel workbook"))["Life tables"])
@@ -120,11 +120,11 @@ def test_upload_rename_present_export_and_reopen(visit, tmp_path):
         assert steps_of(other.plotted()[NAME]) == STEPS
 
         other.go("Share")
-        data = b"months,churned,plan\n1,1,Basic\n2,0,Basic\n2,0,Plus\n"
+        data = b"customer id,months,churned,plan\na,1,1,Basic\nb,2,0,Basic\nc,2,0,Plus\n"
         other.page.get_by_test_id("stMain").locator('input[type="file"]').set_input_files(
             {"name": "next month.csv", "mimeType": "text/csv", "buffer": data}
         )
-        other.sees("next month.csv")
+        other.sees("What the new data changed")
         other.settle()
         other.go("Curves")
         assert other.plotted(until=lambda traces: NAME in traces)[NAME]["y"][-1] == 0.5

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pytest
 from kmcore import DataError
 from kmcore.grouping import Filter, Split
 from kmdash.analysis.samples import sample
+from kmdash.analysis.settings import Pin
 from kmdash.exports.contents import contents
 from kmdash.exports.deck.presentation import deck
 from kmdash.exports.report import report
@@ -285,12 +287,15 @@ def test_where_nothing_is_there_the_page_claims_nothing():
 def test_no_export_holds_the_list():
     asked = study(people(10, 600), page="forecast", question="next")
     assert "PERSON-" in next_to_leave(asked).identifier[0]
-    assert "Who is next?" not in [finding.title for finding in contents(asked).findings]
+    assert "Who is next?" not in [slide.finding.title for slide in contents(asked).slides]
     assert "PERSON-" not in repr(told("next", asked))
-    assert b"PERSON-" not in report(asked)
-    for export in deck, workbook:
-        with zipfile.ZipFile(io.BytesIO(export(asked))) as parts:
-            assert not any(b"PERSON-" in parts.read(name) for name in parts.namelist())
+    forced = Study(replace(asked.analysis, pins=(Pin("next", asked.view),)))
+    assert "names individuals" in contents(forced).slides[0].finding.verdict
+    for each in asked, forced:
+        assert b"PERSON-" not in report(each)
+        for export in deck, workbook:
+            with zipfile.ZipFile(io.BytesIO(export(each))) as parts:
+                assert not any(b"PERSON-" in parts.read(name) for name in parts.namelist())
 
 
 def test_worth_margin_and_payback():

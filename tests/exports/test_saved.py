@@ -328,5 +328,5 @@ def test_new_data_keeps_the_settings_and_drops_the_edits():
     source = Source(
         "next.csv", b"months,churned,plan,region\n1,1,Basic,E\n2,0,Basic,E\n2,1,Basic,S\n"
     )
-    (line,) = Refresh(Study(VERSION_1), source).match().study.lines
+    (line,) = Refresh(Study(VERSION_1), source, {"customer": ""}).match().study.lines
     assert (line.name, line.counts.people, line.curve.at(2).value) == ("=1+1", 2, 0.5)

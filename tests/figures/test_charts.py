@@ -78,9 +78,9 @@ def test_the_projector_enlarges_type_and_lines_and_leaves_the_chart_as_it_was():
     chart = chart_of(Series(Role.CURVE, "line", X, Y, "#112233"))
     sizes = [
         (figure.layout.font.size, figure.data[0].line.width)
-        for figure in (to_plotly(chart, projector=True), to_plotly(chart))
+        for figure in (to_plotly(chart, projector_height=500), to_plotly(chart))
     ]
-    assert sizes == [pytest.approx((16.9, 3.25)), (13, 2.5)]
+    assert sizes == [pytest.approx((1.25 * 13, 1.25 * 2.5)), (13, 2.5)]
 
 
 def test_what_is_unknown_throughout_is_neither_drawn_nor_told():
@@ -169,7 +169,7 @@ def test_the_heat_table_stays_within_its_box(cohorts, periods):
 
 def test_cohorts_with_only_period_zero_give_a_deck():
     text = "Cohort,Month 0,Month 1,Month 2\n2024-01,100%,80%,70%\n2024-02,100%,,\n"
-    curves = slides_of(deck(study_of(text, display__picked=("2024-02",))))[1]
+    curves = slides_of(deck(study_of(text, display__picked=("2024-02",))))[0]
     assert set(points_of(*charts_of(curves), "2024-02")) == {(0, 1)}
 
 

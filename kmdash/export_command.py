@@ -42,7 +42,8 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _run(flags: argparse.Namespace) -> int:
-    if flags.data and any(o.exists() and o.samefile(flags.data) for o in flags.out):
+    files = filter(None, [flags.data, flags.second])
+    if any(out.exists() and out.samefile(file) for file in files for out in flags.out):
         raise DataError("--out would overwrite the data. Give another file name.")
     study = Study(saved.load(_content(flags.analysis)))
     choices = {name: value for name in SPECS if (value := getattr(flags, name)) is not None}
@@ -51,11 +52,11 @@ def _run(flags: argparse.Namespace) -> int:
         choices["sizes"] = tuple(
             dict([*(study.data.choices.sizes or ()), *choices["sizes"]]).items()
         )
-    if flags.data:
-        source = Source(Path(flags.data).name, _content(flags.data))
-        match = Refresh(study, source, choices, dict(flags.rename)).match()
-    elif study.data.source.is_left_out:
-        raise DataError("This analysis was saved without its data. Give the data with --data.")
+    source, second = (file and _source(file) for file in (flags.data, flags.second))
+    _require_files(study, source, second)
+    if is_new := source or second:
+        source = source or study.data.source
+        match = Refresh(study, source, choices, dict(flags.rename), second).match()
     else:
         for name, value in choices.items():
             study = study.having(f"choices.{name}", value)
@@ -63,14 +64,28 @@ def _run(flags: argparse.Namespace) -> int:
     if match.question:
         _say(match.question.text, *_ways_to_settle(match))
         return UNSURE
-    if flags.data:
+    if is_new:
         _say(*_lines(changes(study, match)))
-    files = {out: _MAKERS[out.suffix.lower()](match.study) for out in flags.out}
-    for out, content in files.items():
+    made = {out: _MAKERS[out.suffix.lower()](match.study) for out in flags.out}
+    for out, content in made.items():
         out.write_bytes(content)
     untold = [(n, s) for n, s in enumerate(contents(match.study).slides, 1) if not s.is_told]
     _say(*(f"Error: pin {number}: {slide.finding.verdict}" for number, slide in untold))
     return FAILED if untold else 0
+
+
+def _source(file: str) -> Source:
+    return Source(Path(file).name, _content(file))
+
+
+def _require_files(study: Study, source: Source | None, second: Source | None) -> None:
+    if study.data.source.is_left_out and not source:
+        raise DataError("This analysis was saved without its data. Give the data with --data.")
+    saved_second = study.data.sources.get("second.source")
+    if second and not saved_second:
+        raise DataError("--second does not apply: this analysis has no second file.")
+    if saved_second and saved_second.is_left_out and not second:
+        raise DataError(f"This analysis also needs “{saved_second.name}”. Give it with --second.")
 
 
 def _ways_to_settle(match: Match) -> list[str]:
@@ -101,6 +116,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("analysis", metavar="ANALYSIS", help="a .kmdash file from the Share page")
     add("--data", metavar="FILE", help="a new export, in place of the saved data")
+    add("--second", metavar="FILE", help="a new export of the second table, if there is one")
     kinds = f"ends in {', '.join(_MAKERS)}; may be given more than once"
     add("--out", type=Path, action="append", required=True, metavar="FILE", help=kinds)
     add = parser.add_argument_group("answers to questions about the data").add_argument

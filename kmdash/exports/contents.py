@@ -17,7 +17,7 @@ _USUAL = (
     *("curves", "comparison", "revenue", "calendar", "triangle", "leavers"),
     *("reasons", "activity", "trend", "ranking", "projection", "rates"),
 )
-"""Without pins, the first six of these that the data can answer."""
+"""Without pins, the first six of these that the data can answer with something new."""
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,10 @@ def _usual(study: Study, most_panels: int | None) -> list[Slide]:
         if len(slides) == MOST_UNPINNED or not topic.applies(study):
             continue
         slide = unpinned(topic, study, most_panels)
-        if slide.finding.other_verdict and slide.claim in (other.claim for other in slides):
+        claims = [other.claim for other in slides]
+        if slide.finding.other_verdict and slide.claim in claims:
             slide = replace(slide, finding=slide.finding.in_other_words())
-        if slide.is_told:
+        if slide.is_told and slide.claim not in claims:
             slides.append(slide)
         elif topic.key == "curves":
             topic.tell(study)  # Without a curve there is nothing to share, and this says why.

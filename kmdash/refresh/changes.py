@@ -9,6 +9,7 @@ import numpy as np
 
 from kmcore import DataError
 from kmcore.display import counted, listed
+from kmcore.inputs import Edits
 from kmdash.exports.contents import contents
 from kmdash.findings.finding import KeyFigure, TextTable
 from kmdash.findings.slide import Slide, slide_of
@@ -65,7 +66,8 @@ def _slides(earlier: Study | None, study: Study) -> list[tuple[Slide | None, Sli
 
 def _of_the_file(earlier: Study, study: Study) -> list[str]:
     notes = []
-    if earlier.data.is_edited:
+    second, edited = study.data.second, earlier.data.second
+    if earlier.data.edits != Edits() or (second and edited and second.edits != edited.edits):
         notes.append("Your edits were to the old file's rows, and are not applied to the new one.")
     before, now = (each.reading.lifetimes for each in (earlier, study))
     if before is not None and now is not None and before.as_of and now.as_of:

@@ -11,11 +11,13 @@ from kmcore.inputs import Question
 from kmcore.inputs.detect.statuses import says_left
 from kmcore.labels import MISSING, natural_key
 from kmdash.analysis import saved
+from kmdash.analysis.second_table import for_next_file, still_old
 from kmdash.analysis.settings import Analysis, Source
 from kmdash.refresh import renaming
 from kmdash.refresh.settings_alone import settings_alone, statuses_in
 from kmdash.results.memo import Memo, attempt
 from kmdash.results.study import ProgressListener, Study
+from kmdash.results.tables import sheets_of
 
 _MOST_VALUES = 10_000
 """In a column with more, such as identifiers, values must match exactly."""
@@ -54,6 +56,8 @@ class Refresh:
     choices: Mapping[str, Any] = field(default_factory=dict)
     renames: Mapping[str, str] = field(default_factory=dict)
     """These two are the user's answers so far."""
+    second: Source | None = None
+    """A new file for the second table, if the analysis has one."""
     memo: Memo = field(default_factory=Memo)
 
     def choosing(self, name: str, value: Any) -> "Refresh":
@@ -82,6 +86,11 @@ class _Matcher:
         settings = settings_alone(self.old) if self.old else refresh.earlier.analysis
         self.analysis: Analysis = settings.set("source", refresh.source)
         self.old_names: dict[str, str] = {}
+        if refresh.second:
+            self.analysis = self.analysis.set("second.source", refresh.second)
+        elif self.old:
+            self.analysis = self.analysis.set("second", for_next_file(self.old.data.second))
+            self.notes += filter(None, [still_old(self.analysis.data)])
 
     @property
     def study(self) -> Study:
@@ -107,13 +116,29 @@ class _Matcher:
     def _find_table(self) -> None:
         choices = self.analysis.data.choices
         is_placed = choices.sheet or choices.table
-        if is_placed and isinstance(attempt(lambda: self.study.table), DataError):
+        if is_placed and isinstance(attempt(lambda: self.study.original), DataError):
             self.analysis = self.analysis.set("choices", replace(choices, sheet=None, table=None))
-            sheet = self.study.reading.choices.sheet
-            if choices.sheet and sheet and sheet != choices.sheet:
+            if choices.sheet and (sheet := self._likeliest_sheet()):
+                self.analysis = self.analysis.set("choices.sheet", sheet)
                 self.notes.append(f"There is no sheet “{choices.sheet}”, so “{sheet}” is read.")
+        elif self.old and (before := sheets_of(self.old.original)):
+            if new := [name for name in sheets_of(self.study.original) if name not in before]:
+                read = self.study.reading.choices.sheet
+                self.notes.append(f"The sheet “{read}” is read. New: {listed(map(_quoted, new))}.")
         if not (len(self.study.table) or self.study.table.question):
             raise DataError(f"“{self.refresh.source.name}” has headings but no rows.")
+
+    def _likeliest_sheet(self) -> str | None:
+        """That with most of the columns that are read; of equals, the reader's own choice."""
+        needed = set(map(plain_spelling, renaming.reading_columns(self.analysis)))
+
+        def matches(sheet: str) -> int:
+            table = attempt(lambda: self.study.having("choices.sheet", sheet).original)
+            names = () if isinstance(table, DataError) else table.names
+            return len(needed.intersection(map(plain_spelling, names)))
+
+        sheets = [self.study.reading.choices.sheet, *sheets_of(self.study.original)]
+        return max(dict.fromkeys(filter(None, sheets)), key=matches, default=None)
 
     def _match_reading_columns(self) -> None:
         """The reader asks about any that is still missing."""

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from kmcore.inputs.choices import SPECS
+from kmcore.inputs.choices import JOIN_FIELDS, SPECS
 from kmdash.analysis.settings import Analysis, View
 
 _READING = tuple(
     f"choices.{name}"
     for name, spec in SPECS.items()
-    if spec.metavar == "COLUMN" and not spec.values
+    if spec.metavar == "COLUMN" and not spec.values and name not in JOIN_FIELDS
 )
 _COLUMN_SETTINGS = (
     "comparing.adjust_by",

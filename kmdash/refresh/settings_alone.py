@@ -28,11 +28,11 @@ def settings_alone(study: Study) -> Analysis:
             .set("statuses", tuple(dict.fromkeys([*analysis.data.statuses, *statuses_in(study)])))
         )
     choices = replace(choices, as_of=None, encoding=None, delimiter=None, overrule=None)
-    return (
-        analysis.set("choices", choices)
-        .set("source", Source(analysis.data.source.name, b"", is_left_out=True))
-        .set("edits", Edits())
-    )
+    for path, source in analysis.data.sources.items():
+        analysis = analysis.set(path, Source(source.name, b"", is_left_out=True))
+    if analysis.data.second:
+        analysis = analysis.set("second.edits", Edits())
+    return analysis.set("choices", choices).set("edits", Edits())
 
 
 def statuses_in(study: Study) -> list[str]:

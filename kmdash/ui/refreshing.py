@@ -106,7 +106,15 @@ def _ask_for_data() -> None:
     def use(source: Source) -> None:
         session.refresh = Refresh(settings, source)
 
+    def use_second(source: Source) -> None:
+        session.without_data = settings.analysis.set("second.source", source)
+
     show.heading("This analysis was saved without its data", 1)
+    if (second := settings.data.sources.get("second.source")) and second.is_left_out:
+        show.text(f"It needs two files. First give “{second.name}”, or a later export.")
+        sources.uploader("The second table", use_second)
+        st.button("Cancel", on_click=_cancel)
+        return
     show.text(f"It was made on “{settings.data.source.name}”. Give that file, or a later export.")
     sources.uploader("The data", use)
     with st.container(horizontal=True):

@@ -80,6 +80,7 @@ def _tour(browser: Browser, address: str, path: Path) -> Iterator[tuple[str, Tim
     yield "Open Share", watch.click("Share")
     for export in _EXPORTS:
         yield export, watch.download(export)
+    yield from _meeting(watch, path)
     yield "Open Data", watch.click("Data")
     yield "Edit a cell", _edit(watch)
     watch.click("Curves")
@@ -89,6 +90,21 @@ def _tour(browser: Browser, address: str, path: Path) -> Iterator[tuple[str, Tim
     watch.page.mouse.click(1100, 28)  # Closes the list.
     yield "Filter", watch.select("trait 2 is", "a")
     watch.page.close()
+
+
+def _meeting(watch: Stopwatch, path: Path) -> Iterator[tuple[str, Timing]]:
+    for page in "Curves", "Compare", "Forecast":
+        watch.click(page)
+        watch.page.get_by_text("Pin", exact=True).first.click()
+        watch.page.get_by_test_id("stToast").first.wait_for()
+    yield "Open Share with three pins", watch.click("Share")
+    yield "Present them", watch.click("Present")
+    watch.click("Leave")
+    for export in _EXPORTS[:3]:
+        yield f"{export} of the pins", watch.download(export)
+    yield "Save without the data", watch.download("Save without the data")
+    watch.page.get_by_test_id("stMain").locator("input[type=file]").set_input_files(path)
+    yield "Refresh the pins with a new file", watch.rest()
 
 
 def _edit(watch: Stopwatch) -> Timing:

@@ -122,7 +122,8 @@ class _Matcher:
                 self.analysis = self.analysis.set("choices.sheet", sheet)
                 self.notes.append(f"There is no sheet “{choices.sheet}”, so “{sheet}” is read.")
         elif self.old and (before := sheets_of(self.old.original)):
-            if new := [name for name in sheets_of(self.study.original) if name not in before]:
+            new = [name for name in sheets_of(self.study.original) if name not in before]
+            if new:
                 read = self.study.reading.choices.sheet
                 self.notes.append(f"The sheet “{read}” is read. New: {listed(map(_quoted, new))}.")
         if not (len(self.study.table) or self.study.table.question):

@@ -1,5 +1,7 @@
 """From pins to next month's deck."""
 
+import re
+
 import numpy as np
 from playwright.sync_api import expect
 
@@ -7,6 +9,7 @@ from tests.dashboard.simulated import groups_file
 from tests.exports.examples import slides_of
 from tests.meeting.examples import APRIL, MARCH
 
+PIN = re.compile(r"\bPin$")
 OVERFLOW = """() => [...document.querySelectorAll('[class*="st-key-step-"]')].flatMap(step =>
   [...step.querySelectorAll("h1, p, dd, tr, .main-svg")]
     .filter(part => { const box = part.getBoundingClientRect();
@@ -22,7 +25,7 @@ def give(visitor, name, text):
 
 
 def pin(visitor):
-    visitor.page.get_by_role("button", name="keep icon Pin").first.click()
+    visitor.page.get_by_role("button", name=PIN).first.click()
     visitor.settle()
 
 
@@ -98,7 +101,7 @@ def test_twelve_groups_under_a_long_title_fit_the_screen(visit):
     visitor = visit()
     rates = np.linspace(0.02, 0.1, 12)
     visitor.upload("teams.csv", groups_file(np.random.default_rng(0), [200] * 12, rates))
-    for button in visitor.page.get_by_role("button", name="keep icon Pin").all():
+    for button in visitor.page.get_by_role("button", name=PIN).all():
         button.click()
         visitor.settle()
     visitor.go("Compare")

@@ -24,6 +24,46 @@ class Wording:
     """The column that curves are shares of, while they are in money."""
     currency: str = ""
     names_methods: bool = True
+    is_return: bool = False
+    """The event is coming back a second time, so that staying on the curve is waiting."""
+
+    @property
+    def leave(self) -> str:
+        return "return" if self.is_return else "leave"
+
+    @property
+    def leaving(self) -> str:
+        return "returning" if self.is_return else "leaving"
+
+    @property
+    def stay(self) -> str:
+        return "wait" if self.is_return else "stay"
+
+    @property
+    def gained(self) -> str:
+        """Follows a length of time by which one curve outlasts another."""
+        return "of extra waiting" if self.is_return else "gained"
+
+    @property
+    def ahead(self) -> str:
+        """Of the higher curve, which is no lead where people are yet to return."""
+        return "higher" if self.is_return else "ahead"
+
+    @property
+    def ahead_of(self) -> str:
+        return "higher than" if self.is_return else "ahead of"
+
+    @property
+    def behind(self) -> str:
+        return "lower" if self.is_return else "behind"
+
+    @property
+    def short_of(self) -> str:
+        return "lower than" if self.is_return else "behind"
+
+    @property
+    def who_leads(self) -> str:
+        return "who returns sooner" if self.is_return else "who stays longer"
 
     def method(self, named: str, plain: str = "") -> str:
         """Words that name a model or a test, or what an audience gets in their place."""

@@ -21,10 +21,10 @@ from kmdash.palette import GROUP_COLOURS, NEUTRAL
 from kmdash.results.adjusting import Adjusted
 from kmdash.results.comparison import Comparison
 from kmdash.results.contrast import Contrast
-from kmdash.wording import Wording, number_cell
+from kmdash.wording import Wording, capitalised, number_cell
 
 _MOST_CURVES = 6
-_FASTER, _SLOWER = GROUP_COLOURS[1], GROUP_COLOURS[0]
+_WORSE, _BETTER = GROUP_COLOURS[1], GROUP_COLOURS[0]
 
 
 class RatioRow(NamedTuple):
@@ -70,10 +70,10 @@ def adjusted_figure(
     return Chart(drawn, 330)
 
 
-def ratios_figure(rows: Sequence[RatioRow]) -> Chart:
+def ratios_figure(rows: Sequence[RatioRow], words: Wording) -> Chart:
     """A forest plot, with each row's ratio and what it is compared with on the right."""
     x = forest_axis(
-        Measure("Pace of leaving, other columns held equal", [r.ratio for r in rows], True)
+        Measure(f"Pace of {words.leaving}, other columns held equal", [r.ratio for r in rows], True)
     )
     x = replace(x, low=max(x.low, 0.008), high=min(x.high, 125))
     parts: list[Part] = [Rule(Role.REFERENCE, "x", 1)]
@@ -81,9 +81,9 @@ def ratios_figure(rows: Sequence[RatioRow]) -> Chart:
     for place, row in enumerate(rows):
         colour, meaning = NEUTRAL, "Could be chance"
         if row.is_clear:
-            colour, meaning = (
-                (_FASTER, "Leave faster") if row.ratio.value > 1 else (_SLOWER, "Leave more slowly")
-            )
+            is_faster = row.ratio.value > 1
+            colour = _BETTER if is_faster == words.is_return else _WORSE
+            meaning = f"{capitalised(words.leave)} {'faster' if is_faster else 'more slowly'}"
         keys[meaning] = Key(Role.ESTIMATE, meaning, colour)
         value, lower, upper = np.clip([row.ratio], x.low, x.high).T
         hover = Hover(row.name, [[f"{number_cell(row.ratio)}, against {row.against}"]])

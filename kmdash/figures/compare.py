@@ -89,7 +89,7 @@ def gap_figure(comparison: Comparison, words: Wording) -> Chart:
     low, high = extent(parts)
     parts += [level, Labels(Role.END_LABEL, [*labels, at_end(level)])]
     x = time_axis(words, 0, end, reference.counts.is_in_periods)
-    return Chart([Panel(x, Axis("Points ahead or behind", low, high), parts)], 340)
+    return Chart([Panel(x, Axis(f"Points {words.ahead} or {words.behind}", low, high), parts)], 340)
 
 
 def rates_figure(

@@ -49,7 +49,11 @@ def adjusted_finding(comparison: Comparison, tests: SignificanceTests, held: Adj
         key_figure("As observed", in_points(lead.difference()), "points", words),
         key_figure("Adjusted", in_points(gap.adjusted), "points", words, "Standardised difference"),
         key_figure(
-            "Pace of leaving, adjusted", ratios[lead.line.label], "", words, "Hazard ratio (Cox)"
+            f"Pace of {words.leaving}, adjusted",
+            ratios[lead.line.label],
+            "",
+            words,
+            "Hazard ratio (Cox)",
         ),
     ]
     chart = adjusted_figure(comparison, lead, held, words)
@@ -63,8 +67,8 @@ def _verdict(comparison: Comparison, lead: Contrast, held: Adjusted, words: Word
     columns, remains = listed(held.models.columns), is_clear(strict.adjusted)
     before, after = 100 * lead.difference().value, 100 * gap.adjusted.value
     places = 0 if abs(before) >= 3 else 1
-    observed_side = "behind" if round(before, places) < 0 else "ahead of"
-    side = "behind" if round(after, places) < 0 else "ahead"
+    observed_side = words.short_of if round(before, places) < 0 else words.ahead_of
+    side = words.behind if round(after, places) < 0 else words.ahead
     sizes = (
         f"At {words.at(lead.horizon)}, “{lead.line.spoken}” are {abs(before):.{places}f} points "
         f"{observed_side} “{lead.reference.spoken}”; adjusted, {abs(after):.{places}f} {side}."

@@ -21,11 +21,9 @@ from kmdash.results.significance import SignificanceTests
 from kmdash.results.study import Study
 from kmdash.wording import Wording, capitalised, in_points, number_cell, p_text, share_cell
 
-NOT_A_CAUSE = "This shows who stays longer, not why: the groups may differ in other ways too."
-
 
 def compare_title(study: Study) -> str:
-    return f"Who stays longer{by_splits(study)}"
+    return f"{capitalised(study.words.who_leads)}{by_splits(study)}"
 
 
 def compare_finding(study: Study) -> Finding:
@@ -39,7 +37,10 @@ def compare_finding(study: Study) -> Finding:
     verdict = f"Not adjusted for {listed(unused)}. {finding.verdict}" if unused else finding.verdict
     if added := GapSearch(study).added:
         notes[:0] = drawn_note(study, added)
-    notes += [*finding.notes, NOT_A_CAUSE]
+    caution = (
+        f"This shows {study.words.who_leads}, not why: the groups may differ in other ways too."
+    )
+    notes += [*finding.notes, caution]
     return replace(finding, verdict=verdict, notes=notes, shows_every_group=bool(added))
 
 
@@ -62,8 +63,8 @@ def _observed_finding(comparison: Comparison, tests: SignificanceTests) -> Findi
                 verdict += f" {sensitivity_sentence(lead, comparison.strict_level, words)}"
         if unsteady := [c.line.name for c in comparison.contrasts if reasons[c.line.label]]:
             notes.append(
-                f"For {listed(unsteady)}, no one pace of leaving holds throughout"
-                f"{words.method(' (hazards are not proportional)')}: go by time gained."
+                f"For {listed(unsteady)}, no one pace of {words.leaving} holds throughout"
+                f"{words.method(' (hazards are not proportional)')}: go by time {words.gained}."
             )
         notes.append(f"Over the whole follow-up, {_test_clause(tests)}.")
     if words.upper_bound:
@@ -78,8 +79,9 @@ def gap_finding(study: Study) -> Finding:
     comparison, words = compare(study), study.words
     interval = f"Around each line: the {words.interval} at each time on its own."
     before = ", before adjusting" if SignificanceTests(study).adjusted else ""
+    sides = f"{words.ahead_of} {comparison.reference.spoken}, or {words.behind}"
     return Finding(
-        f"How far each group is ahead of {comparison.reference.spoken}, or behind{before}.",
+        f"How far each group is {sides}{before}.",
         gap_figure(comparison, words),
         notes=[interval] if words.has_intervals else [],
     )
@@ -95,18 +97,20 @@ def _unsteady(contrast: Contrast, comparison: Comparison, tests: SignificanceTes
     check = tests.proportionality(contrast)
     if check.p_value > 1 - comparison.strict_level and len(comparison.comparable) > 1:
         return None  # Among many pairs, some seem to change by chance.
+    words = tests.study.words
     if check.crosses:
-        when = tests.study.words.moment(check.crossing_time)
-        return f"The curves cross near {when}, so who is ahead depends on when you look."
+        when = words.moment(check.crossing_time)
+        return f"The curves cross near {when}, so who is {words.ahead} depends on when you look."
     if check.plainly_violated:
-        return "How much faster one group leaves changes with time, so go by this figure."
+        return f"How much faster one group {words.leave}s changes with time, so go by this figure."
     return None
 
 
 def _test_clause(tests: SignificanceTests) -> str:
     test, wary, allowance = tests.overall, tests.wary_overall, 1 - tests.study.words.level
     if not test.df:
-        return "there is nothing to test: nobody left while two groups were being followed"
+        left = tests.study.words.left
+        return f"there is nothing to test: nobody {left} while two groups were being followed"
     if not wary.df:
         return "the groups are too small to test"
     result = f"({tests.study.words.method('log-rank ')}{p_text(test.p_value)})"
@@ -120,8 +124,8 @@ def _test_clause(tests: SignificanceTests) -> str:
 def _headings(horizon: float, words: Wording) -> list[str]:
     return [
         f"Gap at {words.at(horizon)}, in points",
-        f"{capitalised(words.units)} gained by then",
-        "Pace of leaving" + words.method(" (hazard ratio)"),
+        f"{capitalised(words.units)} {words.gained} by then",
+        f"Pace of {words.leaving}" + words.method(" (hazard ratio)"),
     ]
 
 
@@ -155,7 +159,7 @@ def _key_figures(
             "Difference in survival",
         ),
         key_figure(
-            f"Time gained by {words.moment(lead.horizon)}",
+            f"Time {words.gained} by {words.moment(lead.horizon)}",
             lead.time_gained(),
             words.units,
             words,
@@ -164,7 +168,9 @@ def _key_figures(
     ]
     if ratios:
         ratio = ratios[lead.line.label]
-        figures.append(key_figure("Pace of leaving", ratio, "", words, "Hazard ratio (Cox)"))
+        figures.append(
+            key_figure(f"Pace of {words.leaving}", ratio, "", words, "Hazard ratio (Cox)")
+        )
     return figures
 
 
@@ -198,7 +204,7 @@ def _table(
         ],
         rows,
         [reference.colour, *(contrast.line.colour for contrast in comparison.contrasts)],
-        f"In brackets: the {words.interval}. Time gained is the difference in average time stayed "
-        "up to the horizon. A hazard ratio of 0.5 means leaving half as fast, over the whole "
-        "follow-up.",
+        f"In brackets: the {words.interval}. Time {words.gained} is the difference in average "
+        f"time {words.stay}ed up to the horizon. A hazard ratio of 0.5 means {words.leaving} half "
+        "as fast, over the whole follow-up.",
     )

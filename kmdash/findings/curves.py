@@ -40,7 +40,7 @@ def _has_panels(study: Study) -> bool:
 
 
 def curves_title(study: Study) -> str:
-    words, what = study.words, "take to return" if study.as_read.ends_in_return else "stay"
+    words, what = study.words, "take to return" if study.words.is_return else "stay"
     subject = f"{words.amount} is kept" if words.amount else f"{words.people} {what}"
     return (study.data.naming.title or f"How long {subject}{by_splits(study)}") + words.counting
 
@@ -119,7 +119,7 @@ def _key_figures(study: Study, drawn: int) -> list[KeyFigure]:
                 "Kaplan-Meier estimate, everyone together",
             )
         )
-    value, detail = "not reached", f"over half stay past {words.moment(counts.last_time)}"
+    value, detail = "not reached", f"over half {words.stay} past {words.moment(counts.last_time)}"
     if median.known:
         value, reach = median_moment(median, words), median_range(median)
         detail = f"{words.interval} {reach}" if reach else ""

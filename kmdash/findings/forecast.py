@@ -25,7 +25,7 @@ TRACK_RECORD = (
 
 
 def forecast_title(study: Study) -> str:
-    return f"How many {study.words.people} will stay"
+    return f"How many {study.words.people} will {'not return' if study.words.is_return else 'stay'}"
 
 
 def forecast_finding(study: Study) -> Finding:

@@ -38,10 +38,11 @@ def ranking_finding(study: Study) -> Finding:
     )
     forest = _forest_rows(held, words)
     notes = [
-        "0.5× means leaving half as fast, among those alike in the other columns. A number's low "
-        "and high values are set against its median. This shows what goes with leaving, not causes."
+        f"0.5× means {words.leaving} half as fast, among those alike in the other columns. A "
+        "number's low and high values are set against its median. This shows what goes with "
+        f"{words.leaving}, not causes."
     ]
-    chart = ratios_figure(forest) if forest else None
+    chart = ratios_figure(forest, words) if forest else None
     return Finding(_verdict(found.ranked, held, words), chart, [], notes if chart else [], table)
 
 

@@ -10,7 +10,7 @@ from kmdash.figures.compare import rates_figure
 from kmdash.findings.finding import Finding
 from kmdash.results.rates import period_edges, rates_of
 from kmdash.results.study import Study
-from kmdash.wording import Wording
+from kmdash.wording import Wording, capitalised
 
 
 def rates_finding(study: Study) -> Finding:
@@ -23,10 +23,14 @@ def rates_finding(study: Study) -> Finding:
         _verdict(everyone.counts, pooled, words),
         rates_figure([(line, rates_of(line, edges)) for line in study.drawn], words, edges[1]),
         notes=[
-            "Each level is the share who left among those there at the period's start. Periods "
-            "with few at risk are left out.",
+            f"Each level is the share who {words.left} among those {_present(words)} at the "
+            "period's start. Periods with few at risk are left out.",
         ],
     )
+
+
+def _present(words: Wording) -> str:
+    return words.stayed if words.is_return else "still there"
 
 
 def _verdict(counts: Counts, rates: ChurnRates, words: Wording) -> str:
@@ -34,7 +38,7 @@ def _verdict(counts: Counts, rates: ChurnRates, words: Wording) -> str:
         return f"Nobody has {words.left}."
     length = words.span(rates.end[0] - rates.start[0])
     each = f"each {length.removeprefix('1 ')}" if length.startswith("1 ") else f"every {length}"
-    who, known = f"of the {words.people} still there {words.left}", ~np.isnan(rates.rate)
+    who, known = f"of the {words.people} {_present(words)} {words.left}", ~np.isnan(rates.rate)
 
     def when(first: int, last: int) -> str:
         start, end = rates.start[first], rates.end[last]
@@ -57,6 +61,7 @@ def _verdict(counts: Counts, rates: ChurnRates, words: Wording) -> str:
         return f"No period stands out from chance: about {average} {who} {each}."
     per = "" if peak.first == peak.last else f" {each}"
     return (
-        f"Leaving was fastest {when(peak.first, peak.last)}, when {percent(peak.rate, 1)} {who}"
-        f"{per}, against {percent(peak.other_rate, 1)} on average at other times."
+        f"{capitalised(words.leaving)} was fastest {when(peak.first, peak.last)}, when "
+        f"{percent(peak.rate, 1)} {who}{per}, against {percent(peak.other_rate, 1)} on average "
+        "at other times."
     )

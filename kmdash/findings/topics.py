@@ -74,8 +74,19 @@ class Topic:
     """It is about money, wherever the switch stands."""
     suits_table: Callable[[WrittenTable], bool] = lambda table: False
     """Whether this cohort table can answer it, though it gives no lifetimes."""
+    is_of_loss: bool = False
+    """It takes the event for a loss, so it is not offered where that is coming back."""
+    name_for_returns: str = ""
+    """Its name where the event is coming back, if the usual one will not do."""
+
+    def question(self, study: Study) -> str:
+        return (
+            self.name_for_returns if self.name_for_returns and study.words.is_return else self.name
+        )
 
     def applies(self, study: Study) -> bool:
+        if self.is_of_loss and study.words.is_return:
+            return False
         written = study.table_without_curve
         return self.suits_table(written) if written else self.suits(study)
 
@@ -238,6 +249,7 @@ _TOPICS = [
         _has_groups,
         compare.compare_title,
         downloads={"Comparison": frames.comparison_frame},
+        name_for_returns="Who returns sooner?",
     ),
     Topic(
         "gap",
@@ -287,13 +299,15 @@ _TOPICS = [
         lambda study: bool(offered_columns(study)),
         reasons.reasons_title,
         downloads={"Reasons": reasons_frame},
+        is_of_loss=True,
     ),
     Topic(
         "rates",
         "compare",
         "When do they leave?",
         rates.rates_finding,
-        titled=lambda study: f"When {study.words.people} leave",
+        titled=lambda study: f"When {study.words.people} {study.words.leave}",
+        name_for_returns="When do they return?",
         numbers=frames.rates_frame,
     ),
     Topic(
@@ -303,6 +317,7 @@ _TOPICS = [
         losses.losses_finding,
         has_active_people,
         lambda study: f"How many {study.words.people} we will lose",
+        is_of_loss=True,
         numbers=forecast_frames.losses_frame,
     ),
     Topic(
@@ -312,6 +327,7 @@ _TOPICS = [
         losses.replay_finding,
         lambda study: study.lifetimes.from_dates and has_active_people(study),
         follows="leavers",
+        is_of_loss=True,
         is_by_group=False,
         numbers=forecast_frames.replays_frame,
     ),
@@ -323,6 +339,7 @@ _TOPICS = [
         has_individuals,
         is_by_group=False,
         names_individuals=True,
+        is_of_loss=True,
     ),
     Topic(
         "value",
@@ -330,6 +347,7 @@ _TOPICS = [
         "What are they worth?",
         value.value_finding,
         titled=lambda study: f"What {study.words.people} are worth",
+        is_of_loss=True,
         numbers=forecast_frames.value_frame,
     ),
     Topic(

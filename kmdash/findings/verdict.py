@@ -59,8 +59,9 @@ def time_verdict(comparison: Comparison, lead: Contrast, words: Wording) -> str:
     means = [line.curve.area(lead.horizon)[0] for line in (lead.line, lead.reference)]
     ahead, behind, _ = aligned(Estimate(*means))
     opening = (
-        f"Over the first {words.span(lead.horizon)}, “{lead.line.spoken}” {words.people} stay "
-        f"{ahead} {words.units} on average and “{lead.reference.spoken}” {behind}"
+        f"Over the first {words.span(lead.horizon)}, “{lead.line.spoken}” {words.people} "
+        f"{words.stay} {ahead} {words.units} on average and "
+        f"“{lead.reference.spoken}” {behind}"
     )
     gap = lead.time_gained()
     amounts = aligned(Estimate(*map(abs, gap)), places=len(ahead.partition(".")[2]))
@@ -81,8 +82,8 @@ def _ending(gap: Estimate, amounts: list[str], units: str, is_real: bool, words:
             "gaps looked at, that could still be chance."
         )
     return (
-        f". The data cannot tell which is really ahead: the gap could be from {lower} {units} "
-        f"fewer to {upper} more ({words.interval})."
+        f". The data cannot tell which is really {words.ahead}: the gap could be from {lower} "
+        f"{units} fewer to {upper} more ({words.interval})."
     )
 
 

@@ -183,6 +183,7 @@ class Study:
             self.view.display.level,
             lifetimes.upper_bound,
             lifetimes.sizes_known,
+            is_return=lifetimes.ends_in_return,
             amount=amount.name if amount else "",
             currency=(naming.currency or amount.currency) if amount else "",
             names_methods=not self.for_audience,

@@ -41,7 +41,7 @@ def topic_page(page: str) -> None:
         st.segmented_control(
             "Question",
             offered,
-            format_func=lambda key: offered[key].name,
+            format_func=lambda key: offered[key].question(study),
             required=True,
             wrap=True,
             label_visibility="collapsed",

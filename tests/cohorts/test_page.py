@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,12 @@ from kmdash.exports.snippet import snippet
 from kmdash.exports.workbook import workbook
 from kmdash.figures.parts import Caption
 from kmdash.findings.provenance import caveats, provenance
-from kmdash.findings.topics import applying
+from kmdash.findings.topics import applying, questions
 from kmdash.results import cohort_frames as frames
 from kmdash.results.triangle import triangle
 from tests.cohorts.simulated import AS_OF, as_csv, dates, hastened, struck
 from tests.dashboard.studies import ODD_FILES, study_of, told
+from tests.harness import ROOT
 
 RISING = "Cohort,Month 0,Month 1,Month 2\n2024-01,100,40,50\n2024-02,300,60,\n"
 LOG = "user,date\n" + "".join(
@@ -137,7 +139,8 @@ def test_curves_in_money_say_so_and_the_rest_stays_on_people():
 
 def test_every_export_is_in_money(tmp_path, monkeypatch):
     study = study_of(PRICED, in_money=True, splits=(Split("plan"),), display__milestones=(6,))
-    sheets = pd.read_excel(io.BytesIO(workbook(study)), None, header=4, engine="calamine")
+    names = ["Summary", "Life tables"]
+    sheets = pd.read_excel(io.BytesIO(workbook(study)), names, header=4, engine="calamine")
     assert sheets["Summary"]["Still active at 6 months"].tolist() == pytest.approx([0.4, 0.9, 0.65])
     assert sheets["Life tables"]["Share who stayed"][0] == pytest.approx(0.4)
     assert "40% of “a” MRR is kept" in report(study).decode()
@@ -245,6 +248,30 @@ def test_the_time_to_a_second_visit():
     }
     assert (study.words.left, study.words.stayed) == ("returned", "yet to return")
     assert not {"trend", "calendar"} & {topic.key for topic in applying(study)}
+
+
+@pytest.mark.parametrize("adjust_by", [(), ("shop",)])
+def test_coming_back_is_never_worded_as_leaving(adjust_by):
+    rows = pd.read_csv(ROOT / "sample_data/activity_synthetic.csv")
+    rows["shop"] = np.random.default_rng(0).choice(["a", "b"], len(rows))
+    study = study_of(
+        rows.to_csv(index=False),
+        choices__log_event="return",
+        splits=(Split("device"),),
+        comparing__adjust_by=adjust_by,
+    )
+    assert [topic.key for topic in questions(study, "forecast")] == ["projection"]
+    said = []
+    for topic in applying(study):
+        if not topic.is_detail:
+            finding = topic.tell(study)
+            panels = finding.chart.panels if finding.chart else []
+            said += [finding.title, finding.verdict, *finding.notes]
+            said += [figure.label + " " + figure.detail for figure in finding.key_figures]
+            said += [axis.title for panel in panels for axis in (panel.x, panel.y)]
+            said += [*finding.table.headings, finding.table.footnote] if finding.table else []
+    wrong = r"\b(?:leav\w+|stay\w*|lose|churn|gained|ahead|behind)\b"
+    assert [text for text in said if re.search(wrong, text, re.I)] == []
 
 
 @pytest.mark.parametrize("name", ODD_FILES)

@@ -7,13 +7,11 @@ from kmcore.arrays import Bools, Floats, Ints
 from kmcore.cohorts.stays import Stays
 
 _FALSE_ALARMS = 0.03
-_AVERAGE_PERIODS = 4
-"""An excess is news if it is worth the losses of so many."""
 
 
 def costly_periods(table: pd.DataFrame, edges: Ints, stays: Stays, amounts: Floats) -> Bools:
     """`table` is the calendar in money of these stays, which count people, between these edges."""
-    least = table["expected"].clip(lower=_AVERAGE_PERIODS * table["left"].mean())
+    least = table["expected"].clip(lower=table["left"].mean())
     costly = np.array(~table["unusual"] & (table["left"] - table["expected"] > least))
     for row in np.flatnonzero(costly):
         there = (stays.seen_from < edges[row + 1]) & (stays.end >= edges[row])

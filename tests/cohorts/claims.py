@@ -28,7 +28,7 @@ def shares(kind: str) -> list[str]:
 
 
 def shares_in_money(people: int, spread: float) -> list[str]:
-    random, outcomes = np.random.default_rng(SEED), []
+    random, outcomes = np.random.default_rng(SEED + 1), []
     for _ in range(FILES // 2):
         start, end = dates("steady", random, people)
         amounts = random.lognormal(3, spread, people)

@@ -169,10 +169,11 @@ def number_cell(estimate: Estimate, signed: bool = False) -> str:
 
 
 def aligned(estimate: Estimate, signed: bool = False, places: int | None = None) -> list[str]:
-    """The three parts to one place: by default enough for three digits, and to tell them from 0."""
+    """The three parts to one place: by default three digits, two below 1, and none shown as 0."""
     sizes = [abs(part) for part in estimate if math.isfinite(part) and part]
     if places is None:
-        places = min(6, max(0, 2 - math.floor(math.log10(max(sizes, default=1)))))
+        magnitude = math.floor(math.log10(max(sizes, default=1)))
+        places = min(6, max(0, 2 - magnitude - (magnitude < 0)))
     if sizes and round(min(sizes), places) == 0:
         places += 1
     sign = "+" if signed else ""
@@ -184,7 +185,5 @@ def in_points(difference: Estimate) -> Estimate:
 
 
 def p_text(p_value: float) -> str:
-    """To two figures: 'p = 0.0013', 'p = 4.2e-07'."""
-    if p_value < 1e-300:  # Beyond what a float can hold.
-        return "p < 1e-300"
-    return f"p = {p_value:#.2g}"
+    """To two figures, as in 'p = 0.0013'. Smaller ones are exact only in the downloads."""
+    return "p < 0.0001" if p_value < 1e-4 else f"p = {p_value:#.2g}"

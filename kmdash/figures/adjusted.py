@@ -10,12 +10,11 @@ from kmcore import Estimate
 from kmcore.arrays import Floats
 from kmdash.figures.axes import named_axis, share_axis, share_title, time_axis
 from kmdash.figures.chart import Chart, Key, Panel
-from kmdash.figures.compare import Measure, forest_axis
+from kmdash.figures.compare import NARROW_NAME, Measure, forest_axis, row_height
 from kmdash.figures.hover import time_row
 from kmdash.figures.labels import at_end
 from kmdash.figures.parts import Hover, Intervals, Labels, Part, PlacedText, Rule, Series, Values
 from kmdash.figures.roles import Role
-from kmdash.figures.text import LONGEST_LABEL
 from kmdash.figures.thinning import times_to_draw
 from kmdash.palette import GROUP_COLOURS, NEUTRAL
 from kmdash.results.adjusting import Adjusted
@@ -24,6 +23,7 @@ from kmdash.results.contrast import Contrast
 from kmdash.wording import Wording, capitalised, number_cell
 
 _MOST_CURVES = 6
+_WIDE_NAME = 44
 _WORSE, _BETTER = GROUP_COLOURS[1], GROUP_COLOURS[0]
 
 
@@ -93,18 +93,16 @@ def ratios_figure(rows: Sequence[RatioRow], words: Wording) -> Chart:
         )
         times = f"{row.ratio.value:#.2g}" if row.ratio.value < 9.95 else f"{row.ratio.value:,.0f}"
         labels.append(PlacedText(x.high / 1.001, place, f"{times}× vs {row.against}", colour))
-    y = replace(named_axis("", _names(rows)), downward=True)
+    y = replace(named_axis("", [row.name for row in rows]), downward=True, wraps_at=_WIDE_NAME)
     panel = Panel(x, y, [*parts, Labels(Role.ROW_LABEL, labels)])
-    return Chart([panel], 110 + 26 * max(len(rows), 3), list(keys.values()))
-
-
-def _names(rows: Sequence[RatioRow]) -> list[str]:
-    """Long names lose their ends, unless that is where they differ."""
-    names = [row.name for row in rows]
-    cut = [
-        name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}…" for name in names
-    ]
-    return cut if len(set(cut)) == len(cut) else names
+    # A phone has no room on the right, so the ratio follows the name.
+    told = {label.y: f"{y.names[label.y]}, {label.text}" for label in labels}
+    phone_y = replace(y, names=told, wraps_at=NARROW_NAME + 8)
+    phone_x = replace(x, title=f"Pace of {words.leaving}", most_ticks=4)
+    lines, legend = max(len(rows), 3), list(keys.values())
+    tall = 130 + row_height(phone_y, 26) * lines
+    narrow = Chart([Panel(phone_x, phone_y, parts)], tall, legend, drag="nothing")
+    return Chart([panel], 110 + row_height(y, 26) * lines, legend, narrow=narrow)
 
 
 def _steps(name: str, colour: str, time: Floats, shares: Floats, words: Wording) -> Series:

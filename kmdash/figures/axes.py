@@ -9,7 +9,7 @@ import numpy as np
 
 from kmcore.arrays import Floats
 from kmdash.figures.parts import Band, Part, Series
-from kmdash.figures.text import shortened
+from kmdash.figures.text import in_lines, shortened
 from kmdash.wording import Wording, capitalised
 
 _TICK_STEPS = {
@@ -37,6 +37,16 @@ class Axis:
     on_top: bool = False
     fixed: bool = False
     """It cannot be zoomed."""
+    wraps_at: int | None = None
+    """On screen, names of more letters run on to further lines instead of being cut."""
+
+    def lines_of_name(self, place: float) -> list[str]:
+        name = self.names[place]
+        return in_lines(name, self.wraps_at) if self.wraps_at else [shortened(name)]
+
+    @property
+    def most_lines(self) -> int:
+        return max((len(self.lines_of_name(place)) for place in self.names), default=1)
 
     def named_ticks(self) -> dict[float, str]:
         """The names in range; every few of them, if they are more than `most_ticks`."""

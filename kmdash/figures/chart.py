@@ -60,6 +60,8 @@ class Chart:
     """What dragging does on screen. To refine is to have the server draw that stretch."""
     least_width: int = 820
     """In pixels on screen. From this width up, its texts keep clear of each other."""
+    narrow: "Chart | None" = None
+    """What a phone shows in its place."""
 
     @property
     def parts(self) -> list[Part]:

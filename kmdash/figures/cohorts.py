@@ -1,7 +1,7 @@
 """Figures of start cohorts: the triangle, each against the earlier ones, and at milestones."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -44,6 +44,7 @@ def triangle_figure(
     words: Wording,
     counts: bool = False,
     lower_is_better: bool = False,
+    named: Collection[str] = (),
 ) -> Chart:
     """Colour is how far a cell lies from the first of `totals`, the rows that stand underneath."""
     columns = shown_columns(triangle)
@@ -80,7 +81,9 @@ def triangle_figure(
     x = replace(named_axis(title, [number(time) for time in times], 31), on_top=True)
     y = replace(named_axis("", rows), downward=True)
     height = 70 + (28 if len(rows) <= 12 else 20) * len(rows)
-    return Chart([Panel(x, y, [Cells(Role.HEAT, shades, texts, hovers)])], height)
+    named_rows = [row for row, name in enumerate(names) if name in named]
+    cells = Cells(Role.HEAT, shades, texts, hovers, 1 + len(totals), named_rows)
+    return Chart([Panel(x, y, [cells])], height)
 
 
 def shown_columns(triangle: Triangle) -> Ints:

@@ -26,12 +26,16 @@ from kmdash.figures.parts import (
     any_known,
 )
 from kmdash.figures.roles import Role
+from kmdash.figures.text import LONGEST_LABEL
 from kmdash.figures.thinning import steps_to_draw
 from kmdash.palette import NEUTRAL
 from kmdash.results.comparison import Comparison
 from kmdash.results.contrast import Contrast
 from kmdash.results.shown import ShownGroup
 from kmdash.wording import Wording, aligned, number_cell
+
+NARROW_NAME = 18
+"""The letters in a line of a name, on a phone."""
 
 
 class Measure(NamedTuple):
@@ -48,13 +52,23 @@ class Measure(NamedTuple):
 def forest_figure(comparison: Comparison, measures: list[Measure]) -> Chart:
     """A panel for each measure, a row for each group, and a rule where the reference lies."""
     contrasts, reference = comparison.contrasts, comparison.reference
-    rows = replace(named_axis("", [c.line.name for c in contrasts]), low=-0.8, downward=True)
+    rows = named_axis("", [contrast.line.name for contrast in contrasts])
+    rows = replace(rows, low=-0.8, downward=True, wraps_at=LONGEST_LABEL)
     panels = []
     for measure in measures:
         rule = Rule(Role.REFERENCE, "x", measure.no_difference, reference.colour)
         panels.append(Panel(forest_axis(measure), rows, [*_forest_rows(contrasts, measure), rule]))
     key = Key(Role.REFERENCE, f"Same as {reference.name}", reference.colour)
-    return Chart(panels, 125 + 46 * len(contrasts), [key])
+    phone_rows = replace(rows, wraps_at=NARROW_NAME)
+    each = 85 + row_height(phone_rows, 40) * len(contrasts)
+    stacked = [replace(panel, y=phone_rows) for panel in panels]
+    narrow = Chart(stacked, 40 + each * len(panels), [key], grid_columns=1, drag="nothing")
+    return Chart(panels, 125 + row_height(rows, 46) * len(contrasts), [key], narrow=narrow)
+
+
+def row_height(rows: Axis, least: int) -> int:
+    """In pixels, with room for the name of most lines."""
+    return max(least, 3 + 17 * rows.most_lines)
 
 
 def gap_figure(comparison: Comparison, words: Wording) -> Chart:

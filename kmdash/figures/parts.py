@@ -136,6 +136,10 @@ class Cells:
     """From 0 to 1 along the role's scale."""
     texts: Sequence[Sequence[str]]
     hovers: Sequence[Sequence[str]]
+    summary_rows: int = 0
+    """How many rows at the foot are not cohorts."""
+    named_rows: Sequence[int] = ()
+    """Those that the sentence speaks of, which stay where there is no room for all."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """How much room a text takes, and how a long name is cut."""
 
+import textwrap
 import unicodedata
 
 LONGEST_LABEL = 34
@@ -9,6 +10,11 @@ BOLD_WIDENING = 1.07
 def shortened(text: str, most: int = LONGEST_LABEL) -> str:
     """Cut in the middle, since long names tend to differ at either end."""
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def in_lines(text: str, most: int) -> list[str]:
+    """Lines of at most so many letters. Only a text of over twice the longest label is cut."""
+    return textwrap.wrap(shortened(text, 2 * LONGEST_LABEL), most) or [""]
 
 
 def text_width(text: str) -> float:

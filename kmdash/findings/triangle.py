@@ -50,10 +50,12 @@ def triangle_finding(study: Study) -> Finding:
             "long as they have been there."
         )
     notes += [f"{g.label} is not shown. {g.problem}" for g in cohort_groups(study) if g.problem][:3]
-    chart = triangle_figure(found, totals, words.kept, words, counts, study.as_read.ends_in_return)
     share_of = f"of {words.amount} is kept" if words.amount else f"are {words.stayed}"
     spread = _spread(found, overall, share_of, words, study.headline_time)
-    return Finding(_verdict(study, spread), chart, notes=notes)
+    verdict = _verdict(study, spread)
+    named = _named_in(verdict, found)
+    chart = triangle_figure(found, totals, words.kept, words, counts, words.is_return, named)
+    return Finding(verdict, chart, notes=notes)
 
 
 def written_finding(written: WrittenTable, words: Wording, counts: bool = False) -> Finding:
@@ -90,9 +92,15 @@ def pooled_finding(
 ) -> Finding:
     """A triangle of shares that are no survival curve, over the row of all its cohorts."""
     name = "All cohorts" if found.has_sizes else "Average of cohorts"
-    chart = triangle_figure(found, {name: found.pooled}, meaning, words, counts)
+    verdict = _spread(found, found.pooled, share_of, words, age)
+    named = _named_in(verdict, found)
+    chart = triangle_figure(found, {name: found.pooled}, meaning, words, counts, named=named)
     notes = [note, _legend(found, found.pooled, words)]
-    return Finding(_spread(found, found.pooled, share_of, words, age), chart, notes=notes)
+    return Finding(verdict, chart, notes=notes)
+
+
+def _named_in(verdict: str, found: Triangle) -> set[str]:
+    return {cohort for cohort in found.cohorts if spoken(cohort) in verdict}
 
 
 def _verdict(study: Study, spread: str) -> str:

@@ -57,14 +57,14 @@ def time_verdict(comparison: Comparison, lead: Contrast, words: Wording) -> str:
     """'Over the first 12 months, "annual" subscribers stay 11.2 months on average and ...'"""
     lead = lead if lead.time_gained().value >= 0 else lead.reversed()
     means = [line.curve.area(lead.horizon)[0] for line in (lead.line, lead.reference)]
-    ahead, behind, _ = aligned(Estimate(*means))
+    gap = lead.time_gained()
+    amounts = aligned(Estimate(*map(abs, gap)))  # As in the key figure and the table.
+    ahead, behind, _ = aligned(Estimate(*means), places=len(amounts[0].partition(".")[2]))
     opening = (
         f"Over the first {words.span(lead.horizon)}, “{lead.line.spoken}” {words.people} "
         f"{words.stay} {ahead} {words.units} on average and "
         f"“{lead.reference.spoken}” {behind}"
     )
-    gap = lead.time_gained()
-    amounts = aligned(Estimate(*map(abs, gap)), places=len(ahead.partition(".")[2]))
     is_real = is_clear(lead.time_gained(comparison.strict_level))
     return opening + _ending(gap, amounts, words.units, is_real, words)
 

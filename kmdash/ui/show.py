@@ -92,6 +92,8 @@ def chart(
 def finding(content: Finding, key: str) -> None:
     st.html(markup.lead(content))
     chart(content.chart, key)
+    if content.chart and content.chart.narrow:  # screen.css shows the one that fits.
+        chart(content.chart.narrow, f"narrow-{key}")
     notes(*content.notes)
     table(content.table)
 

@@ -98,3 +98,13 @@ def test_the_card_of_a_date_draws_the_newest_cohort():
     study = shrinking_cohorts()
     assert "2024-10-01" in ranking(study).ranked[0].curves
     assert told("ranking", study).verdict.startswith("The only column to try, start_date, splits")
+
+
+def test_a_gap_in_time_has_the_same_figures_everywhere():
+    # By month 12, "a" stay 0.8 × 12 + 0.2 × 6 = 10.8 months, and "b" 10.2.
+    rows = [("a", 6, 1, 200), ("a", 12, 0, 800), ("b", 6, 1, 300), ("b", 12, 0, 700)]
+    study = study_of(counted(*rows), comparing__horizon=12, comparing__reference="a")
+    finding = told("comparison", study)
+    assert "10.80 months on average and “b” 10.20: 0.60 months more" in finding.other_verdict
+    assert finding.key_figures[2].value == "−0.60 months"
+    assert finding.table.rows[1][3].startswith("−0.60 (")

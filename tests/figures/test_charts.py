@@ -21,6 +21,7 @@ from kmdash.figures.chart import Chart, Key, Panel
 from kmdash.figures.cohorts import milestones_figure, triangle_figure
 from kmdash.figures.curves import curves_figure
 from kmdash.figures.forecast import model_colour, residuals_figure
+from kmdash.figures.heat import within_rows
 from kmdash.figures.parts import Band, Hover, Intervals, Series, Values
 from kmdash.figures.roles import LOOKS, Role
 from kmdash.figures.screen.render import to_plotly
@@ -165,6 +166,20 @@ def test_the_heat_table_stays_within_its_box(cohorts, periods):
     for row in shape.table.rows:
         sizes = [cell.text_frame.paragraphs[0].runs[0].font.size for cell in row.cells]
         assert 1.2 * max(sizes) <= row.height
+        assert min(sizes) >= Pt(8)
+
+
+@pytest.mark.parametrize("most", [9, 14, 20, 61])
+def test_a_triangle_with_little_room_keeps_both_ends_and_the_named_cohort(most):
+    names = [f"c{n}" for n in range(60)]
+    triangle = Triangle(names, np.full(60, np.nan), np.arange(1), np.arange(60)[:, None] / 100)
+    chart = triangle_figure(triangle, {"All": triangle.pooled}, "active", WORDS, named={"c1"})
+    panel = within_rows(chart.panels[0], most)
+    *cohorts, _, total = panel.y.names.values()
+    assert len(panel.y.names) <= most
+    assert (cohorts[:2], cohorts[-2:], total) == (["c0", "c1"], ["c58", "c59"], "All")
+    assert panel.parts[0].texts[:-2] == [[f"{name[1:]}%"] for name in cohorts]
+    assert "Shown: the last" in panel.x.title
 
 
 def test_cohorts_with_only_period_zero_give_a_deck():

@@ -10,6 +10,7 @@ from kmdash.exports.deck.slide_series import LABEL_SIZE
 from kmdash.exports.deck.slides import Box, Text
 from kmdash.exports.lettering import INK, SOFT_INK
 from kmdash.figures.chart import Panel
+from kmdash.figures.heat import within_rows
 from kmdash.figures.labels import widest
 from kmdash.figures.parts import Cells
 from kmdash.figures.roles import LOOKS
@@ -18,11 +19,13 @@ from kmdash.palette import on_scale
 
 _TITLE, _HEADINGS, _TALLEST_ROW, _WIDEST_COLUMN = 18, 16, 30, 90
 _ROW_PER_SIZE = 1.3
-_SMALLEST_TYPE = 6
+_LOWEST_ROW = 16
 
 
 def add_heat_table(slide: Any, box: Box, panel: Panel, cells: Cells) -> None:
-    """Type shrinks with the cells. Where it would be too small to read, they only have a colour."""
+    """Of many cohorts, as many as there is room to read."""
+    panel = within_rows(panel, int((box.height - _TITLE - _HEADINGS) / _LOWEST_ROW))
+    (cells,) = (part for part in panel.parts if isinstance(part, Cells))
     names, times = list(panel.y.names.values()), list(panel.x.names.values())
     slides.add_text(slide, box._replace(height=_TITLE), [Text(panel.x.title, LABEL_SIZE, SOFT_INK)])
     if not names:
@@ -37,7 +40,7 @@ def add_heat_table(slide: Any, box: Box, panel: Panel, cells: Cells) -> None:
     time_size = _size_within(0.75 * width / max(map(text_width, times)), _HEADINGS)
     rows = [[[Text(time, time_size, SOFT_INK)] for time in ["", *times]]]
     for name, texts in zip(names, cells.texts, strict=True):
-        figures = [[Text(text if size >= _SMALLEST_TYPE else "", size, INK)] for text in texts]
+        figures = [[Text(text, size, INK)] for text in texts]
         rows.append([[Text(shortened(name), name_size, SOFT_INK)], *figures])
     table = slides.add_table(
         slide,

@@ -83,7 +83,8 @@ def axis_settings(axis: Axis) -> Settings:
     if axis.names:
         # Given as values, plotly would read some names as dates or numbers.
         ticks = axis.named_ticks()
-        settings |= {"tickvals": list(ticks), "ticktext": [*map(literal, ticks.values())]}
+        texts = ["<br>".join(map(literal, axis.lines_of_name(place))) for place in ticks]
+        settings |= {"tickvals": list(ticks), "ticktext": texts}
         settings["ticklabelstandoff"] = 5  # The first name keeps clear of the other axis's 0.
     elif axis.step:
         settings |= {"tickmode": "linear", "tick0": 0, "dtick": axis.step}
@@ -122,6 +123,8 @@ def _enlarge(traces: list[Trace], layout: Settings) -> None:
     for caption in layout.get("annotations", []):
         caption["yshift"] = caption.get("yshift", 0) * PROJECTOR_SCALE
     for trace in traces:
+        if trace["type"] == "heatmap":
+            trace["textfont"]["size"] *= PROJECTOR_SCALE
         for stroke, width in (
             ("line", "width"),
             ("error_x", "thickness"),

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from kmdash.figures.axes import Axis
 from kmdash.figures.chart import AT_RISK_TITLE, AtRisk, Chart
+from kmdash.figures.heat import within_rows
 from kmdash.figures.parts import (
     Band,
     Bars,
@@ -41,6 +42,7 @@ _DRAG_MODES: dict[str, Settings] = {
     "nothing": {"dragmode": False},
 }
 _BARE_MARGIN, _ROW_HEIGHT, _AXIS_HEIGHT, _AT_RISK_ROOM = 10, 18, 52, 22
+_TITLED_AXIS = 70
 
 
 def to_plotly(chart: Chart, projector_height: float | None = None) -> go.Figure:
@@ -50,6 +52,8 @@ def to_plotly(chart: Chart, projector_height: float | None = None) -> go.Figure:
         chart = replace(
             chart, height=round(projector_height / PROJECTOR_SCALE) - rows * _ROW_HEIGHT
         )
+        most = int((chart.height - MARGINS["b"] - _BARE_MARGIN) / _ROW_HEIGHT)
+        chart = replace(chart, panels=[within_rows(panel, most) for panel in chart.panels])
     traces: list[Trace] = []
     layout = {"shapes": [], "annotations": [], "margin": _margins(chart), **_DRAG_MODES[chart.drag]}
     # The browser's own zoom would magnify thinned steps as if they were the real ones.
@@ -70,7 +74,9 @@ def to_plotly(chart: Chart, projector_height: float | None = None) -> go.Figure:
     traces += map(parts.key_trace, chart.keys)
     if columns := chart.grid_columns:
         size = {"rows": math.ceil(len(chart.panels) / columns), "columns": columns}
-        layout["grid"] = size | {"pattern": "independent", "xgap": 0.1, "ygap": 0.22}
+        # Panels in one column are of different things, so each has its own axis title.
+        gap = 0.22 if columns > 1 else _TITLED_AXIS * size["rows"] / chart.height
+        layout["grid"] = size | {"pattern": "independent", "xgap": 0.1, "ygap": gap}
     height = chart.height
     if chart.at_risk:
         traces += _at_risk_traces(chart.at_risk, chart.panels[0].x)

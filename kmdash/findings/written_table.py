@@ -9,7 +9,6 @@ from kmcore.units import periods_in_a_year
 from kmdash.figures.shares import share_line, shares_figure
 from kmdash.findings.finding import Finding
 from kmdash.palette import GROUP_COLOURS
-from kmdash.results.study import Study
 from kmdash.wording import Wording
 
 
@@ -34,15 +33,6 @@ def pooled_line_finding(written: WrittenTable, words: Wording) -> Finding:
         f"Each point is of the cohorts that have reached that age, weighted {weights}. "
         "Later points rest on fewer and older cohorts."
     )
-    line = share_line(name, found.times[ages], found.pooled[ages], GROUP_COLOURS[1], words)
+    colour = GROUP_COLOURS[0 if written.is_money else 1]  # As where the data gives a curve.
+    line = share_line(name, found.times[ages], found.pooled[ages], colour, words)
     return Finding(f"{verdict}.", shares_figure([line], axis, words), notes=[note])
-
-
-def table_without_curve(study: Study) -> WrittenTable | None:
-    return study.table_without_curve
-
-
-def written_table_finding(study: Study) -> Finding:
-    from kmdash.findings.topics import TOPICS
-
-    return TOPICS["triangle"].tell(study)

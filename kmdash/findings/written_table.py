@@ -22,7 +22,7 @@ def pooled_line_finding(written: WrittenTable, words: Wording) -> Finding:
     time, share = found.times[told], percent(found.pooled[told])
     if written.is_money:
         name, axis = written.basis.capitalize(), "Share of starting revenue"
-        verdict = f"At {words.at(time)}, {share} of starting revenue is kept, {written.basis}"
+        verdict = f"{name} revenue retention is {share} at {words.at(time)}"
     else:
         name, axis = f"Active in the {words.unit or 'period'}", f"Share of {words.people}"
         verdict = f"{share} of {words.people} were active in {words.moment(time)}"

@@ -185,5 +185,7 @@ def in_points(difference: Estimate) -> Estimate:
 
 
 def p_text(p_value: float) -> str:
-    """To two figures, as in 'p = 0.0013'. Smaller ones are exact only in the downloads."""
-    return "p < 0.0001" if p_value < 1e-4 else f"p = {p_value:#.2g}"
+    """To two figures: 'p = 0.0013', 'p = 4.2e-07'."""
+    if p_value < 1e-300:  # Beyond what a float can hold.
+        return "p < 1e-300"
+    return f"p = {p_value:#.2g}"

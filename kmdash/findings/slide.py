@@ -86,7 +86,7 @@ def slide_of(pin: Pin, study: Study, most_panels: int | None = None) -> Slide:
     study, topic = study.showing(pin), topic_of(pin)
     if isinstance(finding := attempt(_told, topic, study, most_panels), DataError):
         verdict = f"This cannot be shown for this data. {finding}"
-        return Slide(pin, study, Finding(verdict, title=topic.name), is_told=False)
+        return Slide(pin, study, Finding(verdict, title=topic.question(study)), is_told=False)
     return Slide(pin, study, finding)
 
 

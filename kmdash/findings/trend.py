@@ -31,7 +31,9 @@ def trend_finding(study: Study) -> Finding:
         raise DataError("There is only one cohort, so there is no earlier one to compare it with.")
     table, named = trend.to_frame(words.level), trend.odd_cohorts.copy()
     if trend.newest and trend.cause != "calendar":
-        named[trend.newest.first :] = True
+        # One of them that lies on the other side by chance is no finding of its own.
+        side = (table["ratio"] > 1).to_numpy() == (trend.newest.ratio > 1)
+        named[trend.newest.first :] |= side[trend.newest.first :]
     interval = f", with its {words.interval}" if words.has_intervals else ""
     notes = [
         "Each point is a cohort against all the earlier ones at the same ages, over the time that "

@@ -24,8 +24,8 @@ def give(visitor, name, text):
     visitor.settle()
 
 
-def pin(visitor):
-    visitor.page.get_by_role("button", name=PIN).first.click()
+def pin(visitor, place=0):
+    visitor.page.get_by_role("button", name=PIN).nth(place).click()
     visitor.settle()
 
 
@@ -67,7 +67,7 @@ def test_four_pins_are_presented_refreshed_and_exported(visit):
     def claims(monthly, yearly):
         return [
             f"{yearly}% of “Yearly” and {monthly}% of “Month-to-month” people",
-            f"{yearly}% of “East” and {yearly}% of “West” people",
+            f"{yearly}.0% of “East” and {yearly}.0% of “West” people",
             f"{yearly}% of “Yearly · East” and {monthly}% of “Month-to-month · East” people",
             f"to stay {3 + 3 * yearly / 100:.2f} months on average",
         ]
@@ -101,9 +101,9 @@ def test_twelve_groups_under_a_long_title_fit_the_screen(visit):
     visitor = visit()
     rates = np.linspace(0.02, 0.1, 12)
     visitor.upload("teams.csv", groups_file(np.random.default_rng(0), [200] * 12, rates))
-    for button in visitor.page.get_by_role("button", name=PIN).all():
-        button.click()
-        visitor.settle()
+    visitor.sees("All groups, ranked")
+    pin(visitor)
+    pin(visitor, 1)
     visitor.go("Compare")
     pin(visitor)
     visitor.go("Share")

@@ -284,7 +284,7 @@ def test_results_of_staying_or_leaving_stay_out_unless_put_back():
 
 def test_p_values_have_two_figures_and_are_in_the_download():
     texts = [p_text(p_value) for p_value in (0.00132, 0.05, 0.456, 4.2e-17, 0)]
-    assert texts == ["p = 0.0013", "p = 0.050", "p = 0.46", "p < 0.0001", "p < 0.0001"]
+    assert texts == ["p = 0.0013", "p = 0.050", "p = 0.46", "p = 4.2e-17", "p < 1e-300"]
     # One table: χ² = 199 × (20 × 60 - 40 × 80)² / (100² × 60 × 140) = 9.476.
     rows = [("a", 6, 1, 20), ("a", 12, 0, 80), ("b", 6, 1, 40), ("b", 12, 0, 60)]
     assert comparison_frame(study_of(counted(*rows))).p_value[0] == pytest.approx(0.002082, 1e-3)

@@ -16,11 +16,11 @@ from kmdash.exports.deck.slides import Box, Text
 from kmdash.exports.lettering import SOFT_INK
 from kmdash.figures.axes import Axis, round_step
 from kmdash.figures.chart import AT_RISK_TITLE, AtRisk, Chart, Panel
-from kmdash.figures.labels import widest
 from kmdash.figures.parts import Band, Cells, Series
-from kmdash.figures.text import shortened
+from kmdash.figures.text import shortened, text_width
 
 _RISK_ROW, _AXIS, _WIDEST_COLUMN, _BETWEEN_PANELS = 14, 42, 130, 20
+_LONGEST_NAME = 50
 
 
 def add_figure(slide: Any, box: Box, chart: Chart) -> None:
@@ -34,7 +34,7 @@ def add_figure(slide: Any, box: Box, chart: Chart) -> None:
             add_heat_table(slide, box, first, cells)
             return
     table_height = (len(at_risk.rows) + 1) * _RISK_ROW if at_risk else 0
-    left = max(58, LABEL_SIZE * widest(first.y.names.values()) + 16)
+    left = max(58, LABEL_SIZE * max(map(text_width, _names(first.y).values()), default=0) + 24)
     right = LABEL_SIZE * chart.names_width + (44 if at_risk else 24)
     width, height = (box.width - left - right) / len(panels), box.height - table_height
     gap = _BETWEEN_PANELS if len(panels) > 1 else 0
@@ -76,9 +76,17 @@ def _from_round_start(axis: Axis, drawn: list[Floats]) -> Axis:
     return replace(axis, low=math.floor(max(axis.low, least) / step + 1e-9) * step, step=step)
 
 
+def _names(axis: Axis) -> dict[float, str]:
+    """What would run on to further lines on screen has room for one long line here."""
+    names = axis.named_ticks()
+    return (
+        {at: shortened(axis.names[at], _LONGEST_NAME) for at in names} if axis.wraps_at else names
+    )
+
+
 def _tick_names(panel: Panel, along: str) -> list[NativeSeries]:
     """A native axis of numbers cannot show names, so they are labels of points on its edge."""
-    names = (panel.x if along == "x" else panel.y).named_ticks()
+    names = _names(panel.x if along == "x" else panel.y)
     if not names:
         return []
     places = np.array(list(names), float)

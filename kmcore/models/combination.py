@@ -18,11 +18,10 @@ from kmcore.models.fitting import Fit, halfway_time
 from kmcore.models.recent_churn import Trend, last_part, sloping, steady
 
 COMBINED = "combined"
-DRIFT = 0.4
+_DRIFT = 0.3
 """The standard deviation of the log of churn, one length of the follow-up ahead. It was tuned."""
 
 _RECENT, _TRENDING = 0.25, 0.5
-_CLEAR_RISE, _HIDDEN_RISE = 2.0, 1.5  # Standard errors.
 _DISTANCES = np.append(0, np.geomspace(1e-4, 1e4, 200))
 
 
@@ -40,8 +39,6 @@ class Combined(Immutable):
     shapes: list[Fit]
     recent: Trend
     trend: Trend
-    long_rise: Trend
-    """The trend of the whole follow-up if churn clearly rises over it, and otherwise no churn."""
     recent_leavers: float
     recent_exposure: float
 
@@ -120,14 +117,12 @@ class Combined(Immutable):
         ways = self._ways(distance)
         value = _mean_hazard(ways)
         sampling = (self.recent_leavers + 1) ** -0.5 if self.curve.counts.sizes_known else 0.0
-        factor = doubt(sampling, distance, level)
-        half_a_leaver = Trend(0.5 / self.recent_exposure)  # For when nobody has left lately.
-        trends = (self.trend, self.long_rise, half_a_leaver)
-        steepest = np.max([value, *(each.hazard(distance) for each in trends)], axis=0)
+        factor = doubt(sampling, _DRIFT, distance, level)
         # A wave of renewals at the curve's end lifts the recent rate, but hardly the shapes.
         least = np.minimum(np.minimum(value, ways[0]) / factor, np.min(ways, axis=0))
-        hidden_rise = self.trend.steeper(_HIDDEN_RISE).hazard(distance)  # Few leavers can hide one.
-        return Band(value, least, np.max([steepest * factor, hidden_rise, *ways], axis=0))
+        half_a_leaver = 0.5 / self.recent_exposure * distance  # For when nobody has left lately.
+        most = np.maximum(value, half_a_leaver) * factor
+        return Band(value, least, np.max([most, self.trend.steepest_hazard(distance), *ways], 0))
 
     def _ways(self, distance: Floats) -> list[Floats]:
         time = self.until + distance * self.follow_up
@@ -149,23 +144,21 @@ class Combined(Immutable):
 def combine(curve: Curve, until: float, shapes: list[Fit]) -> Combined:
     counts = curve.counts
     end = until or counts.last_time
-    recent, later, whole = (last_part(counts, end, share) for share in (_RECENT, _TRENDING, 1.0))
-    long_trend = sloping(whole)
+    recent, later = last_part(counts, end, _RECENT), last_part(counts, end, _TRENDING)
     return Combined(
         curve,
         until,
         shapes,
         steady(recent),
         sloping(later),
-        long_trend if long_trend.slope > _CLEAR_RISE * long_trend.std_err else Trend(0.0),
         float(recent.leavers.sum()),
         float(recent.exposure.sum()),
     )
 
 
-def doubt(sampling: float, distance: Floats, level: float) -> Floats:
+def doubt(sampling: float, drift: float, distance: Floats, level: float) -> Floats:
     """The factor by which churn may be off, so many lengths of the follow-up ahead."""
-    spread = np.sqrt(sampling**2 + DRIFT**2 * distance)
+    spread = np.sqrt(sampling**2 + drift**2 * distance)
     return np.asarray(np.exp(np.minimum(z_score(level) * spread, 200)))
 
 

@@ -1,5 +1,6 @@
 """The churn rate towards the end of the follow-up, and its trend with age."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,9 @@ _BINS = 24
 _USUAL_SLOPE = 3.0
 """The spread of a weak prior, without which two or three leavers could give any slope."""
 _STEEPEST = 50.0
+_HIDDEN_STD_ERRS = 1.65
+_SLOPE_GROWTH = 1.0
+"""These two are about the least that hold a simulated bathtub that has barely turned."""
 
 
 class Window(NamedTuple):
@@ -33,16 +37,22 @@ class Trend(NamedTuple):
     centre: float = 0.0
     """The age at which the rate is best known, whatever the slope."""
 
-    def steeper(self, std_errs: float) -> "Trend":
-        """The trend, had its slope been underestimated by so many standard errors."""
-        more = std_errs * self.std_err if np.isfinite(self.std_err) else 0.0
-        return self._replace(rate=self.rate * np.exp(-more * self.centre), slope=self.slope + more)
-
     def hazard(self, distance: Floats) -> Floats:
         """The churn that adds up over so many lengths of the follow-up."""
         if abs(self.slope) < 1e-9:
             return self.rate * distance
         return self.rate * np.expm1(np.minimum(self.slope * distance, 200)) / self.slope
+
+    def steepest_hazard(self, distance: Floats) -> Floats:
+        """`hazard`, if few leavers hide a steeper slope, and if the slope is growing as well.
+
+        The extra slope lasts for one length of the follow-up. The trend then goes on from there.
+        """
+        hidden = _HIDDEN_STD_ERRS * self.std_err if math.isfinite(self.std_err) else 0.0
+        extra, near = math.hypot(hidden, _SLOPE_GROWTH), np.minimum(distance, 1)
+        steeper = Trend(self.rate * math.exp(-extra * self.centre), self.slope + extra)
+        afterwards = Trend(steeper.rate * math.exp(steeper.slope), self.slope)
+        return steeper.hazard(near) + afterwards.hazard(distance - near)
 
 
 def last_part(counts: Counts, end: float, share: float) -> Window:

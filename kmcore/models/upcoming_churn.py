@@ -17,6 +17,8 @@ from kmcore.models.value import require_positive
 
 MAX_PERIODS = 1000
 _MOST_AGES = 4000
+_CALENDAR_DRIFT = 0.4
+"""The standard deviation of the log of churn at a known age, one length of the follow-up ahead."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,9 @@ def _by_forecast(
         seen = within[last] - within[first]
         sampling = _std_err_of_sum(variance[first], variance[last], there) / (there @ seen or 1)
         # Churn at the ages that were seen can drift with the calendar, as it can with age.
-        factor = doubt(sampling, np.asarray(ahead[last] / forecast.follow_up), level)
+        factor = doubt(
+            sampling, _CALENDAR_DRIFT, np.asarray(ahead[last] / forecast.follow_up), level
+        )
         hazards = np.outer([1, 1 / factor, factor], seen) + beyond[:, last] - beyond[:, first]
         chances = -np.expm1(-np.maximum(hazards, 0)) * there / people
         expected, least, most = chances @ people

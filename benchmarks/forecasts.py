@@ -11,6 +11,7 @@ from kmcore import Counts, from_durations, kaplan_meier, models
 from tests.models.shapes import SHAPES, cohort
 
 _SIZES = (300, 3000, 100_000)
+_COHORTS = 400
 
 
 def judged(known: Counts, time: float, outcome: float) -> tuple[float, bool, float]:
@@ -46,7 +47,7 @@ def simulated() -> None:
     for name, survival in SHAPES.items():
         cells = []
         for people in _SIZES:
-            cohorts = (cohort(rng, survival, people, 12) for _ in range(100))
+            cohorts = (cohort(rng, survival, people, 12) for _ in range(_COHORTS))
             miss, held, _ = np.mean([judged(each, 24, survival(24.0)) for each in cohorts], axis=0)
             cells.append(f"{held:.0%} ({miss:.1f})")
         print(f"| {name} | {' | '.join(cells)} |")

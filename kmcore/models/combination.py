@@ -15,7 +15,7 @@ from kmcore.estimate import Band, z_score
 from kmcore.immutable import Immutable
 from kmcore.models.continuation import is_after
 from kmcore.models.fitting import Fit, halfway_time
-from kmcore.models.recent_churn import Trend, last_part, sloping, steady
+from kmcore.models.recent_churn import Trend, Window, last_part, sloping, steady
 
 COMBINED = "combined"
 _DRIFT = 0.3
@@ -39,6 +39,8 @@ class Combined(Immutable):
     shapes: list[Fit]
     recent: Trend
     trend: Trend
+    calm: Trend
+    """The recent rate or, if that is less, the rate just before it."""
     recent_leavers: float
     recent_exposure: float
 
@@ -118,8 +120,10 @@ class Combined(Immutable):
         value = _mean_hazard(ways)
         sampling = (self.recent_leavers + 1) ** -0.5 if self.curve.counts.sizes_known else 0.0
         factor = doubt(sampling, _DRIFT, distance, level)
-        # A wave of renewals at the curve's end lifts the recent rate, but hardly the shapes.
-        least = np.minimum(np.minimum(value, ways[0]) / factor, np.min(ways, axis=0))
+        # A wave of renewals at the curve's end lifts the recent rate, but not the shapes or
+        # the rate before it.
+        least = np.minimum(value, ways[0]) / factor
+        least = np.min([least, self.calm.hazard(distance), *ways], axis=0)
         half_a_leaver = 0.5 / self.recent_exposure * distance  # For when nobody has left lately.
         most = np.maximum(value, half_a_leaver) * factor
         return Band(value, least, np.max([most, self.trend.steepest_hazard(distance), *ways], 0))
@@ -151,6 +155,7 @@ def combine(curve: Curve, until: float, shapes: list[Fit]) -> Combined:
         shapes,
         steady(recent),
         sloping(later),
+        _calm(recent, later),
         float(recent.leavers.sum()),
         float(recent.exposure.sum()),
     )
@@ -160,6 +165,12 @@ def doubt(sampling: float, drift: float, distance: Floats, level: float) -> Floa
     """The factor by which churn may be off, so many lengths of the follow-up ahead."""
     spread = np.sqrt(sampling**2 + drift**2 * distance)
     return np.asarray(np.exp(np.minimum(z_score(level) * spread, 200)))
+
+
+def _calm(recent: Window, later: Window) -> Trend:
+    leavers = later.leavers.sum() - recent.leavers.sum() + 1  # One more, so that 0 is not trusted.
+    exposure = later.exposure.sum() - recent.exposure.sum()
+    return Trend(min(steady(recent).rate, float(leavers / max(exposure, 1e-12))))
 
 
 def _mean_hazard(hazards: Sequence[Floats]) -> Floats:

@@ -5,7 +5,7 @@ import pytest
 
 from kmcore import from_cohorts, from_durations, models
 from kmcore.display import about_percent, percent
-from kmcore.models.recent_churn import last_part, sloping, steady
+from kmcore.models.recent_churn import Trend, last_part, sloping, steady
 from tests.models.shapes import SHAPES, cohort
 from tests.models.simulated import FADER_HARDIE, durations
 
@@ -52,10 +52,18 @@ def test_the_trend_recovers_gompertz():
     assert (trend.slope / 12, trend.rate / 12) == pytest.approx((0.1, 0.01 * np.exp(1.2)), rel=0.01)
 
 
-def test_the_range_holds_a_rise_that_a_small_group_hides():
-    rng, bathtub = np.random.default_rng(11), list(SHAPES.values())[6]
+@pytest.mark.parametrize("shape", list(SHAPES)[6:8])
+def test_the_range_holds_a_rise_that_a_small_group_hides(shape):
+    rng, bathtub = np.random.default_rng(11), SHAPES[shape]
     found = [combined(cohort(rng, bathtub, 300, 12), 24) for _ in range(100)]
-    assert np.mean([each.low[0] <= bathtub(24) <= each.high[0] for each in found]) >= 0.9
+    # 85 is what 9 in 10 can come to by chance.
+    assert sum(each.low[0] <= bathtub(24) <= each.high[0] for each in found) >= 85
+
+
+def test_the_steepest_trend_has_its_extra_slope_for_one_follow_up():
+    # Churn is e^x up to 1, and stays at e from there.
+    found = Trend(1.0, slope=0.0, std_err=0.0).steepest_hazard(np.array([1.0, 3.0]))
+    assert found == pytest.approx([np.e - 1, 3 * np.e - 1])
 
 
 def test_the_unit_of_time_changes_nothing():

@@ -18,10 +18,10 @@ def back_test_finding(study: Study) -> Finding:
     if isinstance(test := attempt(forecasts.back_test, line), DataError):
         return without_focus(forecasts, test, table)
     verdict = (
-        f"Knowing only the data up to {words.moment(test.cut)}, the forecast for "
-        f"{who(line, study)} at {words.at(test.time)} would have been {percent(test.value[-1])} "
-        f"(range {share_range(test.low[-1], test.high[-1])}). It turned out to be "
-        f"{percent(test.actual)}, {'inside' if test.is_covered else 'outside'} that range."
+        f"For {who(line, study)} at {words.at(test.time)}, the forecast would have been "
+        f"{percent(test.value[-1])} (range {share_range(test.low[-1], test.high[-1])}), and it was "
+        f"{percent(test.actual)}. That is {'inside' if test.is_covered else 'outside'} the range. "
+        f"The forecast knew only the data up to {words.moment(test.cut)}."
     )
     return Finding(verdict, back_test_figure(forecasts), table=table)
 

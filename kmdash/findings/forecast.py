@@ -18,8 +18,8 @@ from kmdash.wording import capitalised
 WIDEST_RANGE = 0.5
 """With a range wider than this, no single figure is given."""
 TRACK_RECORD = (
-    "On 88 real curves that were cut short, such a range held what happened in 98% of forecasts, "
-    "and in 93% of those on customers and staff."
+    "Such a range held what happened in 95% of forecasts on 28 real curves that played no part in "
+    "tuning it, mostly of patients. On 10 curves of customers and staff that did, it held in 93%."
 )
 """The figures are in docs/methods-forecasting.md."""
 
@@ -40,7 +40,6 @@ def forecast_finding(study: Study) -> Finding:
             f"Observed at {words.at(seen)}",
             words.at_most + percent(line.curve.at(seen).value, 1),
             "the last time with enough at risk",
-            "Kaplan-Meier estimate",
         )
     ]
     if horizon <= seen:

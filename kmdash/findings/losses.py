@@ -1,5 +1,7 @@
 """How many will we lose? Of today's people and their revenue, and how earlier forecasts did."""
 
+import math
+from collections.abc import Callable
 from datetime import date, timedelta
 
 import numpy as np
@@ -26,26 +28,24 @@ def losses_finding(study: Study) -> Finding:
     losses, words = Losses(study), study.words
     if not losses.can_count:
         raise DataError(NOT_ASKED if study.data.holds_all_leavers is None else LACKS_LEAVERS)
-    found, day = losses.expected(losses.periods), losses.today.day
-    when = "" if day is None else f" on {_day(day)}"
+    found = losses.expected(losses.periods)
     expected = f"{'at least' if words.upper_bound else 'about'} {_whole(found.total.value)}"
     if found.total.value < 0.5:
         expected = "fewer than one"
     verdict = (
-        f"Of the {number(found.active)} {words.people} {words.stayed}{when}, expect to lose "
-        f"{expected} in the next {ahead(losses, losses.periods)} "
-        f"(range {_reach(found.total)})"
+        f"Expect to lose {expected} of {number(found.active)} {words.people} in the next "
+        f"{ahead(losses, losses.periods)} (range {_reach(found.total)})."
     )
     if losses.amounts is not None:
         lost = losses.forecasts.money(_whole(losses.revenue_lost(losses.periods).value))
-        verdict += f", and with them {lost} of revenue per {losses.forecasts.period_name}"
+        verdict += f" With them goes {lost} of revenue per {losses.forecasts.period_name}."
     periods = range(1, losses.horizons[-1] + 1)
     names = [_period_name(losses, period) for period in periods]
     axis = _axis_title(losses)
     colour = study.everyone.colour
     chart = leavers_figure(losses.expected(periods[-1]).by_period, names, axis, colour, words)
     figures = [_key_figure(losses, periods) for periods in losses.horizons]
-    return Finding(f"{verdict}.", chart, figures, _notes(losses), _groups_table(losses))
+    return Finding(verdict, chart, figures, _notes(losses), _groups_table(losses))
 
 
 def replay_finding(study: Study) -> Finding:
@@ -55,8 +55,8 @@ def replay_finding(study: Study) -> Finding:
         raise DataError(f"The data is too short to go back {length} and forecast from there.")
     last, held = replays[-1], sum(each.is_covered for each in replays)
     verdict = (
-        f"From what was known on {_day(last.start)}, the forecast for the next {length} would have "
-        f"been {_whole(last.expected.value)} (range {_reach(last.expected)}), and "
+        f"For {_stretch(last.start, last.end)}, the forecast would have been "
+        f"{_whole(last.expected.value)} (range {_reach(last.expected)}), and "
         f"{_whole(last.happened)} {study.words.left}."
     )
     if len(replays) > 1:
@@ -72,7 +72,10 @@ def replay_finding(study: Study) -> Finding:
         for each in replays
     ]
     headings = ["Period", "There at its start", "Forecast", "Happened", "In the range"]
-    footnote = "In brackets: the range. Those who joined during a period are not counted."
+    footnote = (
+        "Each forecast uses only what was known before its period. In brackets: the range. Those "
+        "who joined during a period are not counted."
+    )
     return Finding(verdict, table=TextTable("", headings, rows, footnote=footnote))
 
 
@@ -98,9 +101,12 @@ def _key_figure(losses: Losses, periods: int) -> KeyFigure:
 
 def _notes(losses: Losses) -> list[str]:
     words, today = losses.study.words, losses.today
+    when = "" if today.day is None else f" on {_day(today.day)}"
     notes = [
-        "Each person goes on from their present tenure, and newcomers are not counted. The range "
-        "allows for chance, and for churn that changes more the further ahead it looks."
+        *_traits_note(losses),
+        f"Those {words.stayed}{when} go on from their present tenure, and newcomers are not "
+        "counted. The range allows for chance, and for churn that changes more the further ahead "
+        "it looks.",
     ]
     counts = losses.study.everyone.counts
     if (unseen := counts.people - counts.left - today.people.sum()) >= 0.5:
@@ -115,28 +121,49 @@ def _notes(losses: Losses) -> list[str]:
     return [*notes, *forecast_notes(losses.forecasts)]
 
 
+def _traits_note(losses: Losses) -> list[str]:
+    """Where the total by traits differs by more than a fifth, and by more than chance."""
+    usual, other = losses.expected(losses.periods).total.value, losses.by_traits(losses.periods)
+    if abs(other - usual) <= max(usual / 5, 2 * math.sqrt(usual), 2):
+        return []
+    people, kind = losses.study.words.people, "riskier" if other > usual else "safer"
+    return [
+        f"By their traits, today's {people} look {kind} than earlier ones of the same tenure. That "
+        "is normal if traits change as they stay, as when they move to longer contracts. But if "
+        f"you now win a {kind} kind, expect about {_whole(other)}. The range covers both."
+    ]
+
+
 def _groups_table(losses: Losses) -> TextTable | None:
     study = losses.study
     if len(study.groups) == 1:
         return None
-    drawn = [line.label for line in study.drawn]
-    has_others = len(study.groups) > len(drawn)
+    has_others = len(study.groups) > len(study.drawn)
+    shown = len(study.drawn) + has_others
 
-    def column(each: Floats | float) -> list[str]:
-        sums = losses.by_group(each)
-        parts = [sums.pop(label) for label in drawn]
-        whole = _rounded_together(np.array([*parts, sum(sums.values())] if has_others else parts))
-        return [_whole(part) for part in (*whole, whole.sum())]
+    def column(parts: list[Estimate], total: Estimate, money: Callable[[str], str]) -> list[str]:
+        whole = _rounded_together(np.array([part.value for part in parts[:shown]]))
+        return [
+            f"{money(_whole(value))} ({_whole(min(low, value))} to {_whole(max(high, value))})"
+            for value, (_, low, high) in zip(
+                [*whole, whole.sum()], [*parts[:shown], total], strict=True
+            )
+        ]
 
-    columns = {capitalised(study.words.stayed): column(1.0)}
+    active = _rounded_together(losses.active_by_group()[:shown])
+    columns = {capitalised(study.words.stayed): [_whole(each) for each in (*active, active.sum())]}
     for periods in losses.horizons:
-        columns[f"Lost in {ahead(losses, periods)}"] = column(losses.chances(periods))
-    footnote = "The total is forecast once, and shared among people by their tenure and traits."
+        cells = column(losses.lost_by_group(periods), losses.expected(periods).total, str)
+        columns[f"Lost in {ahead(losses, periods)}"] = cells
+    footnote = (
+        "The total is forecast once, and shared among people by their tenure and traits. In "
+        "brackets: the range."
+    )
     if losses.amounts is not None:
         for periods in losses.horizons:
-            lost = losses.chances(periods) * np.nan_to_num(losses.amounts)
-            amounts = [losses.forecasts.money(each) for each in column(lost)]
-            columns[f"Revenue lost in {ahead(losses, periods)}"] = amounts
+            lost = losses.lost_by_group(periods, losses.amounts)
+            cells = column(lost, losses.revenue_lost(periods), losses.forecasts.money)
+            columns[f"Revenue lost in {ahead(losses, periods)}"] = cells
         footnote += f" Revenue is what those who leave now pay per {losses.forecasts.period_name}."
     names = [line.name for line in study.drawn] + (["Other groups"] if has_others else [])
     rows = [list(row) for row in zip([*names, "Total"], *columns.values(), strict=True)]

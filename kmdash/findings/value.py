@@ -32,21 +32,19 @@ def _verdict(worth: Worth, line: ShownGroup) -> str:
             f"The data on {people} is too short to say what they are worth in their first "
             f"{within}. Try an earlier horizon."
         )
-    start = f"In their first {within}, {people} can be expected to"
+    start, about = f"In their first {within}, {people}", words.at_most or "about "
     if not worth.is_priced:
         stay, low, high = aligned(worth.lifetime(line))
-        return (
-            f"{start} stay {words.at_most}{stay} {words.units} on average (range {low} to {high})."
-        )
+        return f"{start} stay {about}{stay} {words.units} on average (range {low} to {high})."
     value, low, high = map(forecasts.money, _amounts(worth, worth.value(line)))
     kind = " in margin" if forecasts.settings.margin < 1 else ""
-    verdict = f"{start} bring in {words.at_most}{value} each{kind} (range {low} to {high})"
+    verdict = f"{start} bring in {about}{value} each{kind} (range {low} to {high})."
     if cost := forecasts.settings.acquisition_cost:
         paid = _price(worth, cost, 3)
         if worth.payback(line) is None:
-            return f"{verdict}, which does not pay back their cost of {paid}."
-        return f"{verdict}, and to pay back their cost of {paid} in {_payback(worth, line)}."
-    return f"{verdict}."
+            return f"{verdict} That does not pay back their cost of {paid}."
+        return f"{verdict} They pay back their cost of {paid} in {_payback(worth, line)}."
+    return verdict
 
 
 def _amounts(worth: Worth, estimate: Estimate, signed: bool = False) -> list[str]:

@@ -12,13 +12,14 @@ from propcache.api import cached_property
 from kmcore import DataError, Estimate
 from kmcore.arrays import Bools, Floats, Ints
 from kmcore.counts import sum_by
-from kmcore.estimate import z_score
 from kmcore.lifetimes import Lifetimes
 from kmcore.models import Combined, ExpectedLeavers, Fit, expected_leavers, forecast
 from kmcore.models.as_of import active_on, as_known_on, last_day
+from kmcore.models.baseline import people_in
+from kmcore.models.group_losses import group_losses
 from kmcore.models.held_out import RankingTest, ranking_test
 from kmcore.models.renewals import by_renewal
-from kmcore.models.risks import Risks, counts_of, people_in, risks_of
+from kmcore.models.risks import Risks, counts_of, risks_of
 from kmcore.units import DAYS_IN
 from kmdash.results.forecasts import RANGE_LEVEL, Forecasts
 from kmdash.results.groups import FEWEST_LEAVERS, Groups, is_chronological
@@ -102,7 +103,7 @@ class Losses:
     def expected(self, periods: int) -> ExpectedLeavers:
         forecasts, everyone = self.forecasts, self.forecasts.study.everyone
         terms = (forecasts.forecast(everyone).combined, self.risks, self.today, forecasts.pay_every)
-        return self.study.memo(_expected, *terms, periods, slot=periods)
+        return self.study.memo(_expected, *terms, periods, self._mix(periods), slot=periods)
 
     @property
     def risks(self) -> Risks:
@@ -123,34 +124,55 @@ class Losses:
         revenue = self.forecasts.settings.revenue
         return None if revenue is None else np.full(len(self.today.rows), revenue)
 
-    def by_group(self, each: Floats | float) -> dict[str, float]:
-        """The sum over today's people in each group."""
-        grouping, today = self.study.groups.grouping, self.today
-        sums = sum_by(grouping.codes[today.rows], today.people * each, len(grouping.labels))
-        return dict(zip(grouping.labels, sums.tolist(), strict=True))
+    def by_traits(self, periods: int) -> float:
+        """The total that people's traits give, where the forecast goes by tenure alone."""
+        found = self.expected(periods)
+        return min(self._mix(periods) * found.total.value, found.active)
+
+    def active_by_group(self) -> Floats:
+        """For each group that is drawn, and then for all others together."""
+        codes, past_leavers = self._drawn
+        return sum_by(codes, self.today.people, len(past_leavers))
+
+    def lost_by_group(self, periods: int, amounts: Floats | None = None) -> list[Estimate]:
+        """People or their amounts, in the order of `active_by_group`."""
+        return self._lost(periods, amounts, *self._drawn)
 
     def revenue_lost(self, periods: int) -> Estimate:
-        """The people's range, and the further chance that large or small payers go."""
-        assert self.amounts is not None
-        total, chances = self.expected(periods).total, self.chances(periods)
-        amounts, people = np.nan_to_num(self.amounts), self.today.people
-        lost = float(people * chances @ amounts)
-        mean = lost / total.value if total.value else float(np.average(amounts, weights=people))
-        variance = people * chances * (1 - chances) @ np.square(amounts - mean)
-        margins = abs(mean) * np.array([total.value - total.lower, total.upper - total.value])
-        down, up = np.hypot(margins, z_score(RANGE_LEVEL) * math.sqrt(variance))
-        least, most = people @ np.minimum(amounts, 0), people @ np.maximum(amounts, 0)
-        return Estimate(lost, float(max(lost - down, least)), float(min(lost + up, most)))
+        everyone = np.zeros(len(self.today.rows), int)
+        return self._lost(periods, self.amounts, everyone, np.zeros(1))[0]
 
     def ranking_test(self) -> RankingTest:
-        study = self.forecasts.study
-        return study.memo(_ranking_test, study.groups, self.periods * self.forecasts.pay_every)
+        study, ahead = self.forecasts.study, self.periods * self.forecasts.pay_every
+        return study.memo(_ranking_test, study.groups, self.today, ahead)
 
     def replays(self) -> list[Replay]:
         """Of the same length as the forecast, oldest first."""
         study, length = self.study, self.periods * self._period_days
         terms = (self.forecasts.study.timing, self.forecasts.pay_every, self.periods, length)
         return study.memo(_replays, study.as_read, study.groups, *terms, self.forecasts.period)
+
+    def _mix(self, periods: int) -> float:
+        ahead = periods * self.forecasts.pay_every
+        return self.study.memo(_mix, self.risks, self.today, ahead, slot=periods)
+
+    def _lost(
+        self, periods: int, amounts: Floats | None, codes: Ints, past_leavers: Floats
+    ) -> list[Estimate]:
+        total, chances = self.expected(periods).total, self.chances(periods)
+        each = np.ones(len(codes)) if amounts is None else np.nan_to_num(amounts)
+        people = self.today.people
+        return group_losses(total, chances, people, each, codes, past_leavers, RANGE_LEVEL)
+
+    @cached_property
+    def _drawn(self) -> tuple[Ints, Floats]:
+        """The place of each of today's rows among the drawn groups, and how many left each."""
+        study, grouping = self.study, self.study.groups.grouping
+        places = {line.label: place for place, line in enumerate(study.drawn)}
+        codes = np.array([places.get(label, len(places)) for label in grouping.labels])
+        left = [line.counts.left for line in study.drawn]
+        others = max(study.everyone.counts.left - sum(left), 0)
+        return codes[grouping.codes[self.today.rows]], np.array([*left, others])
 
     @property
     def _fit(self) -> Fit | Combined:
@@ -179,18 +201,17 @@ def _kept(groups: Groups) -> Bools:
 
 
 def _expected(
-    combined: Combined, risks: Risks, today: Today, period: float, periods: int
+    combined: Combined, risks: Risks, today: Today, period: float, periods: int, mix: float
 ) -> ExpectedLeavers:
-    """By tenure, under the fit behind `risks`. The range is always the combined forecast's."""
+    """By tenure, under the fit behind `risks`. The range is always the combined forecast's.
+
+    It also covers `mix` times as many, since today's people may be of another kind.
+    """
     active, fit = risks.lifetimes.rows.take(today.rows).counts(), risks.baseline.fit
     ranged = expected_leavers(combined, active, period=period, periods=periods, level=RANGE_LEVEL)
     own = ranged
     if fit is not combined:
         own = expected_leavers(fit, active, period=period, periods=periods)
-    # Today's people may have other traits than those before them, and the range allows for that.
-    mix = 1.0
-    if risks.model and own.total.value:
-        mix = risks.leavers(today.rows, period * periods) / own.total.value
 
     def within_range(one: Estimate, other: Estimate) -> Estimate:
         lower, upper = round(other.lower * min(mix, 1)), round(other.upper * max(mix, 1))
@@ -212,12 +233,17 @@ def _risks(groups: Groups, fit: Fit | Combined) -> Risks:
     return risks_of(lifetimes, _kept(groups), counts, fit, _start_columns(lifetimes))
 
 
+def _mix(risks: Risks, today: Today, ahead: float) -> float:
+    return risks.mix(today.rows, ahead)
+
+
 def _chances(risks: Risks, today: Today, ahead: float, total: float) -> Floats:
     return risks.chances(today.rows, ahead, total)
 
 
-def _ranking_test(groups: Groups, ahead: float) -> RankingTest:
-    return ranking_test(groups.lifetimes, _kept(groups), ahead, _start_columns(groups.lifetimes))
+def _ranking_test(groups: Groups, today: Today, ahead: float) -> RankingTest:
+    lifetimes = groups.lifetimes
+    return ranking_test(lifetimes, _kept(groups), today.rows, ahead, _start_columns(lifetimes))
 
 
 def _replays(
@@ -246,7 +272,8 @@ def _replays(
             raise DataError("Too little was known then.")
         combined = forecast(by_renewal(counts, renewal) if renewal else counts).combined
         risks = risks_of(then, known, counts, combined, _start_columns(then))
-        found = _expected(combined, risks, active, period, periods)
+        mix = _mix(risks, active, period * periods)
+        found = _expected(combined, risks, active, period, periods, mix)
         happened = active.people @ (ended[active.rows] <= end)
         return Replay(start, end, found.active, found.total, float(happened))
 

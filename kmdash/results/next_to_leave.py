@@ -11,7 +11,8 @@ from kmcore.arrays import Ints
 from kmcore.inputs.columns import FileColumns
 from kmcore.labels import MISSING
 from kmcore.lifetimes import Lifetimes
-from kmcore.models.risks import CLEAR, Risks
+from kmcore.models.ratios import CLEAR
+from kmcore.models.risks import Risks
 from kmdash.results.losses import Losses, has_active_people
 from kmdash.results.study import Study
 
@@ -77,7 +78,8 @@ def _raising_traits(risks: Risks, rows: Ints) -> pa.Array:
         labels = column.labels.cast(pa.string())
         labels = pc.if_else(pc.equal(labels, ""), MISSING, labels)
         texts.append(pc.binary_join_element_wise(name, labels, ": "))
-    raises = np.array([contributions[name] for name in names])
+    power = risks.ratios.power_at(np.asarray(risks.lifetimes.rows.duration[rows], float))
+    raises = power * np.array([contributions[name] for name in names])
     largest = np.argsort(-raises, axis=0)[:_MOST_TRAITS]
     chosen = np.take_along_axis(np.where(raises > _LEAST_RAISE, codes, 0), largest, axis=0)
     every = pa.concat_arrays(texts)

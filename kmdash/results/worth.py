@@ -12,7 +12,7 @@ from kmcore.counts import sum_by
 from kmcore.estimate import z_score
 from kmcore.lifetimes import Column
 from kmcore.models import Forecast, Parts, Value, lifetime_value, value_gap
-from kmcore.models.risks import people_in
+from kmcore.models.baseline import people_in
 from kmcore.models.value import payments_so_far
 from kmcore.units import DAYS_IN
 from kmdash.results.forecasts import RANGE_LEVEL, Forecasts

@@ -11,7 +11,7 @@ from tests.harness import serve
 def test_a_direct_link_opens_the_first_question_on_the_first_screen(visit):
     with serve() as address:
         visitor = visit("forecast", at=address)
-        visitor.sees("Of the 850 viewers still watching")
+        visitor.sees("of 850 viewers in the next")
         # Of 250 at day 2, 2 in 11 leave next; of 100 at day 4, 1 in 6; of 500 at day 6, some.
         assert visitor.plotted("leavers")["Expected to leave"]["y"][0] > 250 * 2 / 11 + 100 / 6
         box = visitor.page.locator(".js-plotly-plot").first.bounding_box()

@@ -11,6 +11,7 @@ import pytest
 
 from kmcore import DataError
 from kmcore.grouping import Filter, Split
+from kmcore.models import MODELS
 from kmdash.analysis.samples import sample
 from kmdash.analysis.settings import Pin
 from kmdash.exports.contents import contents
@@ -90,9 +91,9 @@ def test_how_many_we_lose_and_whose_revenue():
     finding = told("leavers", study(frame, splits=BY_PLAN, forecasting__revenue_column="fee"))
     active = frame[frame.churned == 0].plan.value_counts().sort_index().to_numpy()
     truth = active * (1 - np.array([0.98, 0.9]) ** 3)
-    there, lost, low, high, revenue = numbers(
-        "Of the # people still active, expect to lose about # in the next 3 months (range # to #), "
-        "and with them # of revenue per month.",
+    lost, there, low, high, revenue = numbers(
+        "Expect to lose about # of # people in the next 3 months (range # to #). With them goes # "
+        "of revenue per month.",
         finding.verdict,
     )
     assert there == active.sum()
@@ -103,7 +104,7 @@ def test_how_many_we_lose_and_whose_revenue():
     for heading in finding.table.headings[1:]:
         assert sum(first(table[plan][heading]) for plan in "ab") == first(table["Total"][heading])
     assert [(each.label, each.value) for each in finding.key_figures] == [
-        (f"Next {n} months", table["Total"][f"Lost in {n} months"]) for n in (3, 6, 12)
+        (f"Next {n} months", table["Total"][f"Lost in {n} months"].split()[0]) for n in (3, 6, 12)
     ]
     assert told("leavers", study(frame, splits=(Split("region"),))).key_figures[0].value == (
         f"{lost:,.0f}"
@@ -145,11 +146,9 @@ def test_without_dates_a_count_waits_for_an_answer():
 def test_the_months_have_their_names():
     frame = dated(4)
     finding = told("leavers", study(frame, holds_all_leavers=None))
-    there, lost, *_ = numbers(
-        "Of the # people still active on 31 Dec 2025, expect to lose about # in the next 3 months "
-        "(range # to #).",
-        finding.verdict,
-    )
+    pattern = "Expect to lose about # of # people in the next 3 months (range # to #)."
+    lost, there, *_ = numbers(pattern, finding.verdict)
+    assert finding.notes[0].startswith("Those still active on 31 Dec 2025 go on")
     assert there == frame["end date"].isna().sum()
     assert lost == pytest.approx(there * (1 - np.exp(-0.15)), rel=0.08)
     assert finding.key_figures[0].label == "Next 3 months: Jan to Mar 2026"
@@ -169,7 +168,7 @@ def test_those_lost_sight_of_are_not_todays_people():
         "choices__end": "end date",
     }
     finding = told("leavers", study_of("\n".join(rows), **chosen))
-    assert finding.verdict.startswith("Of the 50 people still active on 31 Dec 2024")
+    assert " of 50 people " in finding.verdict
     assert "Not counted: 7 whose records stop earlier" in finding.notes[1]
 
 
@@ -189,8 +188,8 @@ def test_earlier_forecasts_know_nothing_of_what_followed(last_rate, held):
     finding = told("replay", study(frame))
     there = frame[(frame["start date"] <= "2025-09-30") & ~(frame["end date"] <= "2025-09-30")]
     expected, _, _, happened, inside = numbers(
-        "From what was known on 30 Sep 2025, the forecast for the next 3 months would have been # "
-        "(range # to #), and # left. The range held in # of the last 4 such forecasts.",
+        "For Oct to Dec 2025, the forecast would have been # (range # to #), and # left. The range "
+        "held in # of the last 4 such forecasts.",
         finding.verdict,
     )
     assert expected == pytest.approx(len(there) * (1 - np.exp(-0.15)), rel=0.08)
@@ -304,15 +303,15 @@ def test_worth_margin_and_payback():
     frame = people(11, 20_000, rates=(0.05, 0.2))
     finding = told("value", study(frame, splits=BY_PLAN, forecasting__group="a", **settings))
     horizon, worth, low, high = numbers(
-        "In their first # months, “a” people can be expected to bring in # each in margin (range # "
-        "to #), and to pay back their cost of 60 in month 7.",  # 10 (1 - 0.95^7) / 0.05 = 60.3
+        "In their first # months, “a” people bring in about # each in margin (range # to #). "
+        "They pay back their cost of 60 in month 7.",  # 10 (1 - 0.95^7) / 0.05 = 60.3
         finding.verdict,
     )
     truth = 10 * (1 - 0.95**horizon) / 0.05
     assert low < truth < high
     assert worth == pytest.approx(truth, rel=0.03)
     other = told("value", study(frame, splits=BY_PLAN, forecasting__group="b", **settings))
-    assert other.verdict.endswith("which does not pay back their cost of 60.")
+    assert other.verdict.endswith("That does not pay back their cost of 60.")
     assert other.table == finding.table
     b = cells(finding.table)["b"]
     assert first(b["Lifetime value"]) == pytest.approx(50, rel=0.03)
@@ -322,10 +321,7 @@ def test_worth_margin_and_payback():
 
 
 def test_without_a_revenue_the_lifetime_is_given():
-    pattern = (
-        "In their first 60 months, people can be expected to stay # months on average "
-        "(range # to #)."
-    )
+    pattern = "In their first 60 months, people stay about # months on average (range # to #)."
     files = (study(people(seed, 1000, rates=(0.05, 0.05)), splits=()) for seed in range(20))
     stay, low, high = np.array([numbers(pattern, told("value", each).verdict) for each in files]).T
     truth = (1 - 0.95**60) / 0.05
@@ -368,8 +364,8 @@ def test_the_projection_and_its_back_test():
     )
     assert seen == pytest.approx(100 * 0.97**12, abs=1.5)
     at, forecast, _, _, happened = numbers(
-        "Knowing only the data up to month 18, the forecast for people at # months would have been "
-        "#% (range #% to #%). It turned out to be #%, inside that range.",
+        "For people at # months, the forecast would have been #% (range #% to #%), and it was #%. "
+        "That is inside the range. The forecast knew only the data up to month 18.",
         told("back-test", study(frame, splits=(), forecasting__cut=18)).verdict,
     )
     assert (forecast, happened) == pytest.approx((100 * 0.97**at,) * 2, abs=2.5)
@@ -378,7 +374,7 @@ def test_the_projection_and_its_back_test():
 def test_a_back_test_that_misses_says_so():
     rows = [("a", month, 1, 10) for month in range(1, 10)] + [("a", 10, 1, 700), ("a", 10, 0, 210)]
     verdict = told("back-test", study_of(counted(*rows))).verdict
-    assert verdict.endswith("It turned out to be 21%, outside that range.")
+    assert "and it was 21%. That is outside the range." in verdict
 
 
 def test_a_single_model_keeps_the_forecasts_range():
@@ -419,6 +415,17 @@ def test_odd_files_give_sound_text_or_a_sentence(name):
             texts.append(str(error))
     assert texts
     assert not re.findall(r"\bnan\b|\binf\b|[-−]0(?:\.0+)?(?![\d.])|about under", " ".join(texts))
+
+
+@pytest.mark.parametrize("topic", ["leavers", "replay", "value", "projection", "back-test"])
+def test_a_finding_leads_with_one_short_sentence_and_names_no_model(topic):
+    terms = {"forecasting__revenue": 20, "forecasting__margin": 0.5}
+    frame = dated(0).assign(plan=people(0, 3000).plan)
+    finding = told(topic, study(frame, splits=BY_PLAN, forecasting__acquisition_cost=60, **terms))
+    claim = re.sub(r" \(range .*?\)", "", finding.verdict).split(". ")[0]
+    assert len(claim) <= 90
+    names = "|".join([*(model.title for model in MODELS.values()), "Kaplan", "Cox", "AIC", "model"])
+    assert not re.findall(names, repr(finding), re.IGNORECASE)
 
 
 def alike_cohorts():
@@ -465,8 +472,8 @@ def test_the_ranking_test_is_not_flattered_by_stays_too_brief_to_be_listed():
     listed = next_to_leave(whole := study(frame))
     goes = (life <= followed + 3)[listed.identifier.str[1:].astype(int)]
     truth = goes[: len(goes) // 10].sum() / goes.sum()
-    # Earlier lists held a few more newcomers than today's. Listing all at tenure 0 gives a half.
-    assert Losses(whole).ranking_test().top_share == pytest.approx(truth, abs=0.08)
+    # Listing everyone at tenure 0 would give a half.
+    assert Losses(whole).ranking_test().top_share == pytest.approx(truth, abs=0.03)
 
 
 def test_fees_that_were_cleared_on_leaving_do_not_lower_the_value():
@@ -481,10 +488,10 @@ def test_amounts_carry_the_files_sign_or_the_users():
     terms = {"forecasting__revenue_column": "fee", "forecasting__acquisition_cost": 60}
     euros = study(frame, splits=BY_PLAN, **terms)
     lost, worth = told("leavers", euros), told("value", euros)
-    assert re.search(r"with them €[\d,]+ of revenue", lost.verdict)
+    assert re.search(r"With them goes €[\d,]+ of revenue", lost.verdict)
     assert re.search(r"revenue €[\d,]+ \(€[\d,]+ to €[\d,]+\)", lost.key_figures[0].detail)
     assert cells(lost.table)["Total"]["Revenue lost in 3 months"].startswith("€")
-    assert re.search(r"bring in €\d\d\.\d\d each \(range €.*cost of €60", worth.verdict)
+    assert re.search(r"bring in about €\d\d\.\d\d each \(range €.*cost of €60", worth.verdict)
     assert cells(worth.table)["a"]["Pays per month"] == "€50"
     assert any(re.match(r"[+−]€\d", row[-1]) for row in worth.table.rows)
     assert "cost of 60 CHF" in told("value", study(frame, naming__currency="CHF", **terms)).verdict

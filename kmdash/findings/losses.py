@@ -150,10 +150,12 @@ def _groups_table(losses: Losses) -> TextTable | None:
             )
         ]
 
-    active = _rounded_together(losses.active_by_group()[:shown])
+    active = _rounded_together(losses.active_by_group(study.drawn)[:shown])
     columns = {capitalised(study.words.stayed): [_whole(each) for each in (*active, active.sum())]}
     for periods in losses.horizons:
-        cells = column(losses.lost_by_group(periods), losses.expected(periods).total, str)
+        cells = column(
+            losses.lost_by_group(study.drawn, periods), losses.expected(periods).total, str
+        )
         columns[f"Lost in {ahead(losses, periods)}"] = cells
     footnote = (
         "The total is forecast once, and shared among people by their tenure and traits. In "
@@ -161,7 +163,7 @@ def _groups_table(losses: Losses) -> TextTable | None:
     )
     if losses.amounts is not None:
         for periods in losses.horizons:
-            lost = losses.lost_by_group(periods, losses.amounts)
+            lost = losses.lost_by_group(study.drawn, periods, losses.amounts)
             cells = column(lost, losses.revenue_lost(periods), losses.forecasts.money)
             columns[f"Revenue lost in {ahead(losses, periods)}"] = cells
         footnote += f" Revenue is what those who leave now pay per {losses.forecasts.period_name}."

@@ -21,24 +21,22 @@ def losses_frame(study: Study) -> pd.DataFrame:
     losses = Losses(study)
     if not losses.can_count:
         raise DataError("No count is given, since the file may not hold everyone who left.")
-    active, records = losses.by_group(1.0), list[Record]()
+    lines, records = study.lines if len(study.lines) > 1 else [], list[Record]()
+    names = [line.name for line in (*lines, study.everyone)]
+    active = [*losses.active_by_group(lines)[:-1], losses.today.people.sum()]
     for periods in losses.horizons:
         ahead = {f"{losses.forecasts.period_name}s ahead": periods}
-        leaving = losses.by_group(losses.chances(periods))
-        records += [
-            {
-                "group": line.name,
-                **ahead,
-                "active": active[line.label],
-                "expected": leaving[line.label],
-            }
-            for line in (study.lines if len(study.lines) > 1 else [])
-        ]
-        total: Record = {"group": study.everyone.name, **ahead, "active": sum(active.values())}
-        total |= ranged("expected", losses.expected(periods).total, "range")
+        lost = {
+            "expected": [*losses.lost_by_group(lines, periods)[:-1], losses.expected(periods).total]
+        }
         if losses.amounts is not None:
-            total |= ranged("revenue_lost", losses.revenue_lost(periods), "range")
-        records.append(total)
+            revenue = losses.lost_by_group(lines, periods, losses.amounts)[:-1]
+            lost["revenue_lost"] = [*revenue, losses.revenue_lost(periods)]
+        for place, name in enumerate(names):
+            record: Record = {"group": name, **ahead, "active": active[place]}
+            for column, estimates in lost.items():
+                record |= ranged(column, estimates[place], "range")
+            records.append(record)
     return pd.DataFrame(records)
 
 

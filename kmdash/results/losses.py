@@ -1,6 +1,7 @@
 """How many of today's people will leave: forecast once, and shared among them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from kmcore.units import DAYS_IN
 from kmdash.results.forecasts import RANGE_LEVEL, Forecasts
 from kmdash.results.groups import FEWEST_LEAVERS, Groups, is_chronological
 from kmdash.results.memo import attempt
+from kmdash.results.shown import ShownGroup
 from kmdash.results.study import Study
 from kmdash.results.timing import Timing, timed
 
@@ -129,18 +131,23 @@ class Losses:
         found = self.expected(periods)
         return min(self._mix(periods) * found.total.value, found.active)
 
-    def active_by_group(self) -> Floats:
-        """For each group that is drawn, and then for all others together."""
-        codes, past_leavers = self._drawn
-        return sum_by(codes, self.today.people, len(past_leavers))
+    def active_by_group(self, lines: Sequence[ShownGroup]) -> Floats:
+        """For each of these groups, and then for all others together."""
+        return sum_by(self._places(lines), self.today.people, len(lines) + 1)
 
-    def lost_by_group(self, periods: int, amounts: Floats | None = None) -> list[Estimate]:
+    def lost_by_group(
+        self, lines: Sequence[ShownGroup], periods: int, amounts: Floats | None = None
+    ) -> list[Estimate]:
         """People or their amounts, in the order of `active_by_group`."""
-        return self._lost(periods, amounts, *self._drawn)
+        left = [line.counts.left for line in lines]
+        others = max(self.study.everyone.counts.left - sum(left), 0)
+        total, chances = self.expected(periods).total, self.chances(periods)
+        each = np.ones(len(chances)) if amounts is None else np.nan_to_num(amounts)
+        places, past = self._places(lines), np.array([*left, others])
+        return group_losses(total, chances, self.today.people, each, places, past, RANGE_LEVEL)
 
     def revenue_lost(self, periods: int) -> Estimate:
-        everyone = np.zeros(len(self.today.rows), int)
-        return self._lost(periods, self.amounts, everyone, np.zeros(1))[0]
+        return self.lost_by_group([], periods, self.amounts)[0]
 
     def ranking_test(self) -> RankingTest:
         study, ahead = self.forecasts.study, self.periods * self.forecasts.pay_every
@@ -156,23 +163,12 @@ class Losses:
         ahead = periods * self.forecasts.pay_every
         return self.study.memo(_mix, self.risks, self.today, ahead, slot=periods)
 
-    def _lost(
-        self, periods: int, amounts: Floats | None, codes: Ints, past_leavers: Floats
-    ) -> list[Estimate]:
-        total, chances = self.expected(periods).total, self.chances(periods)
-        each = np.ones(len(codes)) if amounts is None else np.nan_to_num(amounts)
-        people = self.today.people
-        return group_losses(total, chances, people, each, codes, past_leavers, RANGE_LEVEL)
-
-    @cached_property
-    def _drawn(self) -> tuple[Ints, Floats]:
-        """The place of each of today's rows among the drawn groups, and how many left each."""
-        study, grouping = self.study, self.study.groups.grouping
-        places = {line.label: place for place, line in enumerate(study.drawn)}
-        codes = np.array([places.get(label, len(places)) for label in grouping.labels])
-        left = [line.counts.left for line in study.drawn]
-        others = max(study.everyone.counts.left - sum(left), 0)
-        return codes[grouping.codes[self.today.rows]], np.array([*left, others])
+    def _places(self, lines: Sequence[ShownGroup]) -> Ints:
+        """For each of today's rows, the place of its group among these, or else the next one."""
+        grouping = self.study.groups.grouping
+        places = {line.label: place for place, line in enumerate(lines)}
+        by_code = np.array([places.get(label, len(lines)) for label in grouping.labels])
+        return np.asarray(by_code[grouping.codes[self.today.rows]])
 
     @property
     def _fit(self) -> Fit | Combined:

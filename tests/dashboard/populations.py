@@ -127,7 +127,7 @@ def judged(draw: Draw, seed: int, size: int) -> Judged:
     def held(estimate: Estimate, gone: Any) -> float:
         return float(np.mean((round(estimate.lower) <= gone) & (gone <= round(estimate.upper))))
 
-    groups = zip(study.drawn, losses.lost_by_group(3), strict=False)
+    groups = zip(study.drawn, losses.lost_by_group(study.drawn, 3), strict=False)
     return Judged(
         chances[top].mean(),
         truth[top].mean(),

@@ -30,7 +30,7 @@ from kmdash.results.forecasts import Forecasts, times_between
 from kmdash.results.shown import ShownGroup
 from kmdash.wording import Wording
 
-_RANGE = "Its range"
+_RANGE = "Range"
 _HEIGHT = 370
 
 
@@ -46,9 +46,9 @@ def projection_figure(forecasts: Forecasts) -> Chart:
     parts += [
         *_forecast_parts(line, words, time, value, low, high),
         Stretch(Role.STRETCH, seen, horizon),
-        Caption(seen, "Forecast, not data"),
+        Caption(seen, "Forecast"),
     ]
-    labels = [PlacedText(horizon, value[-1], f"Forecast {percent(value[-1])}", line.colour)]
+    labels = [PlacedText(horizon, value[-1], percent(value[-1]), line.colour)]
     return _share_chart(parts, labels, _keys(line), line, words, horizon)
 
 
@@ -60,7 +60,7 @@ def back_test_figure(forecasts: Forecasts) -> Chart:
         *_forecast_parts(line, words, test.times, test.value, test.low, test.high),
         *Drawing(line, Display(layers=()), words, 0.0, test.time).steps(),
         Stretch(Role.STRETCH, test.cut, test.time),
-        Caption(test.cut, "Hidden from the forecast"),
+        Caption(test.cut, "Hidden"),
     ]
     labels = [
         PlacedText(test.time, share, f"{name} {percent(share)}", line.colour)

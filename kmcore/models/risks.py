@@ -17,6 +17,7 @@ from kmcore.models.ratios import Ratios, ratios_of
 from kmcore.regression import TraitModel
 
 _MOST_FITTED = 100_000
+_MOST_COMPARED = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,8 @@ class Risks:
         """How many of these rows' people would leave by their traits, for each one by tenure."""
         if self.model is None:
             return 1.0
+        if len(rows) > _MOST_COMPARED and self.lifetimes.rows.count is None:
+            rows = np.random.default_rng(0).choice(rows, _MOST_COMPARED, replace=False)
         everyone = self.baseline._replace(mean_ratios=np.ones(len(self.baseline.knots)))
         active = self.lifetimes.rows.take(rows)
         age = np.asarray(active.duration, float)

@@ -17,7 +17,12 @@ _MOST_SHOWN = 10_000
 
 
 def people_list(topic: Topic, study: Study) -> None:
-    finding, losses = topic.tell(study), Losses(study)
+    # The page's own spinner comes too late where much of the wait is the browser's.
+    with show.progress() as report:
+        if len(study.lifetimes) > show.MANY_ROWS:
+            report(0.3, "Ranking people, and testing the list")
+        finding, frame = topic.tell(study), next_to_leave(study, _MOST_SHOWN)
+    losses = Losses(study)
     length, period = ahead(losses, losses.periods), losses.forecasts.period_name
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.lead(finding))
@@ -34,7 +39,6 @@ def people_list(topic: Topic, study: Study) -> None:
         LOSS: numbers(f"Expected loss{sign}", format="%,.2f"),
         "raised_by": "What raises it most",
     }
-    frame = next_to_leave(study, _MOST_SHOWN)
     st.dataframe(frame, height=340, hide_index=True, column_config=columns, placeholder="")
     notes = [*finding.notes, "The list names individuals, so no report, deck or workbook holds it."]
     if len(losses.today.rows) > _MOST_SHOWN:

@@ -18,8 +18,8 @@ from kmdash.wording import capitalised
 WIDEST_RANGE = 0.5
 """With a range wider than this, no single figure is given."""
 TRACK_RECORD = (
-    "Such a range held what happened in 95% of forecasts on 28 real curves that played no part in "
-    "tuning it, mostly of patients. On 10 curves of customers and staff that did, it held in 93%."
+    "Such a range held what happened in 95% of forecasts on 28 real medical and social curves that "
+    "were not used to tune it, and in 93% on 10 curves of customers and staff that were."
 )
 """The figures are in docs/methods-forecasting.md."""
 

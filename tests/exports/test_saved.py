@@ -24,6 +24,7 @@ from kmdash.analysis.settings import (
 )
 from kmdash.paths import SITE
 from kmdash.refresh.matching import Refresh
+from kmdash.refresh.settings_alone import settings_alone
 from kmdash.results.study import Study
 from tests.dashboard.studies import study_of
 from tests.dashboard.test_app import checked, opened
@@ -237,7 +238,7 @@ def test_a_version_1_workbook_opens_with_its_formulas_blank_and_its_edits_in_pla
     study = version_1(xlsx(rows), edits=edits)
     assert study.everyone.curve.points([1, 2, 4]).survival == pytest.approx([0.75, 0.5, 0.5])
     assert study.reading.cautions[0].startswith("3 formulas have no stored value")
-    assert study.analysis.with_data(Source("b.csv", b"")).data.choices.overrule is None
+    assert settings_alone(study).data.choices.overrule is None
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ from kmdash.results.shown import ShownGroup
 from kmdash.results.study import MOST_TOLD_APART, Study
 from kmdash.wording import Wording, capitalised
 
-FAIR_SHARE, STANDING = "Allowing for size", "Against the rest"
 _MOST_ROWS, _ROWS_AT_EACH_END = 24, 10
 
 
@@ -17,10 +16,15 @@ def has_league(study: Study) -> bool:
 
 def league_finding(study: Study) -> Finding:
     found, words = league(study), study.words
-    return Finding(_verdict(found, words), table=_table(found, words), shows_every_group=True)
+    return Finding(_verdict(found, words), table=_ends_table(found, words), shows_every_group=True)
 
 
-def league_footnote(words: Wording) -> str:
+def whole_league_table(study: Study) -> TextTable:
+    found, words = league(study), study.words
+    return _table(found.entries, found.time, words, f"Click a heading to sort. {_footnote(words)}")
+
+
+def _footnote(words: Wording) -> str:
     share = f"of {words.kept}" if words.amount else words.stayed
     return (
         f"Groups are ranked by the share {share}, allowing for size: each is drawn toward "
@@ -50,23 +54,27 @@ def _names(lines: list[ShownGroup]) -> str:
     return listed([f"“{line.spoken}”" for line in lines], 3)
 
 
-def _table(found: League, words: Wording) -> TextTable:
+def _ends_table(found: League, words: Wording) -> TextTable:
     """Of very many groups, only both ends."""
-    entries, footnote = found.entries, league_footnote(words)
+    entries, footnote = found.entries, _footnote(words)
     if len(entries) > _MOST_ROWS:
         ranked = [entry for entry in entries if entry.rank]
         entries = ranked[:_ROWS_AT_EACH_END] + ranked[_ROWS_AT_EACH_END:][-_ROWS_AT_EACH_END:]
         footnote += (
             f" These are the {len(entries)} highest and lowest of {len(found.entries):,} groups."
         )
+    return _table(entries, found.time, words, footnote)
+
+
+def _table(entries: list[Entry], time: float, words: Wording, footnote: str) -> TextTable:
     headings = [
         "Group",
         "Rank",
         capitalised(words.people),
-        capitalised(f"{words.kept} at {words.at(found.time)}"),
+        capitalised(f"{words.kept} at {words.at(time)}"),
         words.interval,
-        FAIR_SHARE,
-        STANDING,
+        "Allowing for size",
+        "Against the rest",
     ]
     return TextTable("", headings, list(map(_row, entries)), footnote=footnote)
 

@@ -56,8 +56,12 @@ def chips(source: str, caveats: Iterable[str]) -> str:
     return f'<p class="km-chips">{name}{marks}</p>'
 
 
-def table(content: TextTable) -> str:
-    head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in content.headings)
+def table(content: TextTable, sortable: bool = False) -> str:
+    """The dashboard's script sorts a `sortable` table by the heading that is pressed."""
+    headings, kind = list(map(escape, content.headings)), "km-table"
+    if sortable:
+        headings, kind = [f"<button>{text}</button>" for text in headings], "km-table km-sortable"
+    head = "".join(f'<th scope="col">{heading}</th>' for heading in headings)
     dots = [f'<i style="background:{escape(colour)}"></i>' for colour in content.colours]
     body = "".join(
         f'<tr><th scope="row">{dot}{escape(name)}</th>{"".join(map(_cell, cells))}</tr>'
@@ -65,7 +69,7 @@ def table(content: TextTable) -> str:
     )
     return (
         (title(content.title, 2) if content.title else "")
-        + f'<div class="km-table"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody>'
+        + f'<div class="{kind}"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody>'
         + "</table></div>"
         + notes(filter(None, [content.footnote]))
     )

@@ -30,3 +30,16 @@ def test_the_forest_plot_fits_a_phone_and_keeps_long_names(visit):
         assert tick.text_content().replace(" ", "") == name.replace(" ", "")
     expect(visitor.page.locator(".st-key-comparison")).to_be_hidden()
     assert visitor.page.locator(".st-key-narrow-comparison").bounding_box()["width"] <= 390
+
+
+def test_the_ranking_of_many_groups_sorts_by_a_heading(visit):
+    visitor = visit()
+    sizes = {"9 a": 1100, "10 b": 90, "<b>c": 200, "d": 30, "e": 40, "f": 50}
+    rows = [f"{1 + n % 20},{n % 2},{name}" for name, size in sizes.items() for n in range(size)]
+    visitor.upload("plans.csv", "\n".join(["months,churned,plan", *rows]).encode())
+    table = visitor.page.locator(".km-sortable")
+    table.get_by_role("button", name="People").click()
+    by_size = ["d", "e", "f", "10 b", "<b>c", "9 a"]
+    expect(table.locator("tbody th")).to_have_text(by_size)
+    visitor.press("Enter")
+    expect(table.locator("tbody th")).to_have_text(by_size[::-1])

@@ -19,7 +19,7 @@ from kmcore.checks import (
     require_length,
     shown,
 )
-from kmcore.counting import count_rows, place_amounts, rows_by_code
+from kmcore.counting import count_rows, count_whole_times_by_code, place_amounts, rows_by_code
 from kmcore.counts import TIE_TOLERANCE, Counts
 from kmcore.errors import DataError
 from kmcore.immutable import Immutable
@@ -54,6 +54,11 @@ class Rows(Immutable):
 
     def counts_by_code(self, codes: Ints, kinds: int) -> dict[int, Counts]:
         """Counts for each code that has someone in it. Rows with a negative code are left out."""
+        is_plain = kinds > 1 and self.entry is None and self.count is None and self.weight is None
+        if is_plain and (
+            found := count_whole_times_by_code(self.duration, self.event, codes, kinds)
+        ):
+            return found
         all_together = kinds == 1 and not codes.any()
         parts = [self] if all_together else map(self.take, rows_by_code(codes, kinds))
         return {code: part.counts() for code, part in enumerate(parts) if part.has_anyone}

@@ -10,9 +10,7 @@ from kmcore.immutable import read_only
 
 def count_rows(duration: Times, event: Bools, entry: Floats | None, count: Floats | None) -> Counts:
     """Count rows that are known to be valid, at least one of them with someone in it."""
-    time, events, censored = read_only(_tally(duration, event, count))
-    no_entries: Floats = np.ndarray(time.shape, float, bytes(8), strides=(0,))  # One shared zero.
-    counts = Counts(time, no_entries, events, censored)
+    counts = _counts(*_tally(duration, event, count))
     if entry is None:
         return counts
     late = entry > 0 if count is None else (entry > 0) & (count > 0)
@@ -22,6 +20,35 @@ def count_rows(duration: Times, event: Bools, entry: Floats | None, count: Float
         _tally(entry[late], np.ones(late.sum(), bool), None if count is None else count[late])
     )
     return pool([counts, Counts(time, entered, nobody, nobody)])
+
+
+def count_whole_times_by_code(
+    duration: Times, event: Bools, codes: Ints, kinds: int
+) -> dict[int, Counts] | None:
+    """One person a row, all codes in one pass. None unless a slot for each whole time pays."""
+    span = int(duration.max(initial=0)) + 1
+    if not len(duration) or (duration[:64] % 1).any() or span * (kinds + 1) > len(duration):
+        return None
+    sums = np.zeros((kinds + 1, span, 2))  # The first block takes the negative codes.
+    for rows in pieces(len(duration)):
+        slot = duration[rows].astype(np.intp)
+        if (slot != duration[rows]).any():
+            return None
+        slot += (np.maximum(codes[rows], -1).astype(np.intp) + 1) * span
+        np.add.at(sums.reshape(-1), slot + slot + event[rows], 1.0)
+    return {code: _counts(*_used(part)) for code, part in enumerate(sums[1:]) if part.any()}
+
+
+def _counts(time: Floats, events: Floats, censored: Floats) -> Counts:
+    no_entries: Floats = np.ndarray(time.shape, float, bytes(8), strides=(0,))  # One shared zero.
+    return Counts(read_only(time), no_entries, read_only(events), read_only(censored))
+
+
+def _used(sums: Floats) -> tuple[Floats, Floats, Floats]:
+    """Of slots 2 * time + flag: the times that have any, with the flagged and the others."""
+    others, flagged = sums.reshape(-1, 2).T
+    used = np.flatnonzero(others + flagged)
+    return used.astype(float), flagged[used], others[used]
 
 
 def place_amounts(
@@ -54,9 +81,7 @@ def place_amounts(
 def _tally(time: Times, flag: Bools, weight: Floats | None) -> tuple[Floats, Floats, Floats]:
     """Distinct times, with the weight of the flagged rows and of the others at each."""
     if (sums := _whole_number_sums(time, flag, weight)) is not None:
-        others, flagged = sums.reshape(-1, 2).T
-        used = np.flatnonzero(others + flagged)
-        return used.astype(float), flagged[used], others[used]
+        return _used(sums)
     return _sorted_tally(np.asarray(time, float), flag, weight)
 
 

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from kmcore.arrays import Bools, Floats, Ints
 from kmcore.follow_up import HANDFUL
@@ -51,7 +52,7 @@ class Screen:
         codes = column.codes[self.rows]
         values = _values(column, codes)
         if values is None:
-            missing = np.asarray(column.labels.take(codes).to_pandas() == "")
+            missing = np.asarray(pc.equal(column.labels, ""))[codes]
         else:
             missing = np.isnan(values)
         classes = pd.factorize(codes)[0]
@@ -163,12 +164,17 @@ def _is_identifier(name: str, column: Column) -> bool:
 
 def _sample_people(kept: Bools, count: Floats | None) -> Ints:
     """A row for each person, so that a count column acts as repeated rows do."""
-    people = np.cumsum(kept if count is None else kept * count)
-    if people[-1] <= _SAMPLE_SIZE:
-        chosen = np.arange(int(people[-1]))
-    else:
-        chosen = np.sort(np.random.default_rng(0).integers(int(people[-1]), size=_SAMPLE_SIZE))
-    return np.searchsorted(people, chosen, side="right")
+    if count is None:
+        rows = np.flatnonzero(kept)
+        return rows[_chosen(len(rows))]
+    people = np.cumsum(kept * count)
+    return np.searchsorted(people, _chosen(int(people[-1])), side="right")
+
+
+def _chosen(people: int) -> Ints:
+    if people <= _SAMPLE_SIZE:
+        return np.arange(people)
+    return np.sort(np.random.default_rng(0).integers(people, size=_SAMPLE_SIZE))
 
 
 def _values(column: Column, codes: Ints) -> Floats | None:

@@ -173,7 +173,9 @@ def _one_of(tables: list[Table], chosen: int | None) -> Table:
     titles = [(_title(table), number) for number, table in enumerate(tables, 1)]
     question = None
     if chosen is None:
-        merits = [_merit(table) for table in tables]
+        # Judging a table means reading it, which takes too long for hundreds of wide ones.
+        is_quick = sum(len(table.names) for table in tables) <= limits.MAX_COLUMNS
+        merits = [_merit(table) if is_quick else _Merit.UNKNOWN for table in tables]
         likely = [
             title for title, merit in zip(titles, merits, strict=True) if merit == max(merits)
         ]

@@ -56,3 +56,11 @@ def test_groups_sort_naturally_and_keep_the_missing():
 def test_zero_counts_vanish():
     groups = kmcore.by_group(["a", "a", "b"], [1, 2, 3], [1, 1, 1], count=[5, 0, 0])
     assert {label: counts.time.tolist() for label, counts in groups.items()} == {"a": [1]}
+
+
+@pytest.mark.parametrize("last", [3, 2.5])
+def test_many_rows_of_few_times_are_counted_by_group(last):
+    counts = kmcore.by_group(list("abb") * 40, [1, 1, 2] * 39 + [1, 1, last], [1, 0, 1] * 40)
+    assert (counts["a"].time.tolist(), counts["a"].events.tolist()) == ([1], [40])
+    assert counts["b"].time.tolist() == [1, 2, last]
+    assert (counts["b"].events.tolist(), counts["b"].censored.tolist()) == ([0, 39, 1], [40, 0, 0])

@@ -3,6 +3,7 @@ import pytest
 
 from kmcore import DataError
 from kmcore.inputs import Choices, load_table
+from tests.inputs.reading import reading_of
 
 
 def cells(text):
@@ -105,6 +106,13 @@ def test_a_cell_of_several_lines_stays_whole(address):
 def test_stray_quotes_on_adjacent_rows_are_named(text, line_end):
     with pytest.raises(DataError, match="quotation mark opens a cell in row 3"):
         load_table(text.replace("\n", line_end).encode(), "test")
+
+
+def test_of_very_many_wide_tables_the_user_chooses():
+    header = ",".join(["Cohort", *(f"Day {n}" for n in range(110))])
+    tables = [f"{header}\nJan,{100 + n},50\nFeb,80" for n in range(20)]
+    assert reading_of("\n\n".join(tables)).question.field == "table"
+    assert reading_of("\n\n".join(tables), table=20).lifetimes.rows.count.sum() == 119 + 80
 
 
 def test_a_wide_table_after_a_double_spaced_one_is_found():

@@ -64,7 +64,8 @@ def rank_by(rules: Sequence[Rule], name: str, cells: Cells) -> float:
 
 def ranks(table: Table, rules: Sequence[Rule], taken: Taken = ()) -> dict[str, float]:
     """The columns that are not absurd, best first."""
-    free = [name for name in table.names if name not in (*taken, *table.overflow)]
+    spoken_for = {*taken, *table.overflow}
+    free = [name for name in table.names if name not in spoken_for]
     found = {name: rank for name in free if (rank := rank_by(rules, name, table[name]))}
     return dict(sorted(found.items(), key=lambda item: -item[1]))
 
@@ -136,7 +137,6 @@ def _names_person(name: str) -> bool:
 _UNIQUE_ID, _ID, _ACCOUNT_ID, _ACCOUNT = 6, 5, 4.5, 3.5
 
 PERSON_RULES = (
-    Rule("dates", ABSURD, lambda n, c: c.holds_dates),
     Rule(
         "a number of people",
         ABSURD,
@@ -169,5 +169,6 @@ PERSON_RULES = (
 
 def person(table: Table, taken: Taken = (), without: str = "") -> Guess:
     """Customer identifiers outrank those of subscriptions and orders."""
-    ranked = ranks(table, PERSON_RULES, taken)
+    named = ranks(table, PERSON_RULES, taken)
+    ranked = {name: rank for name, rank in named.items() if not table[name].holds_dates}
     return guess_from(ranked, "Which column tells whose row it is?", without)

@@ -30,8 +30,10 @@ from kmcore.inputs.detect.start_column import start_guess
 from kmcore.inputs.sampling import may_repeat, rough_days, rough_numbers, sample_of
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
+from kmcore.inputs.text.periods import period_series
 
 _ROWS_COMPARED = 1000
+_LONG_RUN = 12
 
 
 class ShapeGuess(NamedTuple):
@@ -56,8 +58,10 @@ def recognise(table: Table) -> str | None:
 
 def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     """Where a table fits two shapes, a choice that only one of them has decides."""
-    duration = duration_guess(table)
-    event = event_guess(table, (duration.sure,))
+    # A long run of 'Day 1', 'Day 2', ... holds neither, and looking at each would be slow.
+    run = tuple(n for names in period_series(table.names) if len(names) > _LONG_RUN for n in names)
+    duration = duration_guess(table, run)
+    event = event_guess(table, (duration.sure, *run))
     if life_table_columns(table):
         return ShapeGuess("life-table")
     has_durations = duration.score >= SURE and event.score > SURE

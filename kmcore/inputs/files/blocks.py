@@ -136,9 +136,8 @@ def _first_columns(top: list[Row], own: int) -> list[Row]:
 def _content_rows(grid: Grid) -> Ints:
     if not len(grid):
         return np.arange(0)
-    first = grid.columns[0]
-    blank = np.flatnonzero(_blank(first))
-    for column in grid.columns[1:]:
+    blank = np.flatnonzero(pc.less(grid.columns[0], "!"))  # Empty, or beginning with a space.
+    for column in grid.columns:
         blank = blank[_blank(pick(column, blank))] if len(blank) else blank
     is_content = np.ones(len(grid), bool)
     is_content[blank] = False

@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, repeat
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -14,7 +15,10 @@ from kmcore.inputs.files.headers import is_header, is_value
 from kmcore.inputs.table import Table, typed_table
 
 _OPENING = re.compile(rb'\s*(\{\s*("[^"\n]*"\s*:|\}\s*$)|\[\s*(\{\s*["}]|\[|\]\s*$))')
-_SPACE = re.compile(r"\s*")
+_LINE_ENDS = {
+    "},": re.compile(r"\}(?=[ \t\r]*\n\s*\{)"),
+    "],": re.compile(r"\](?=[ \t\r]*\n\s*\[)"),
+}
 # Numbers stay as they were written, so that long identifiers keep every digit.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 _WORDS = {None: "", True: "true", False: "false"}
@@ -34,13 +38,13 @@ def read_json(text: bytes) -> Table:
     limits.require_within(text.count(b"{") + text.count(b"["), limits.MAX_ROWS, "records")
     limits.require_within(text.count(b","), limits.MAX_SHEET_CELLS, "values")
     try:
-        documents = list(_documents(text.decode()))
+        documents = _documents(text.decode())
         columns = list(_flat(_columns(documents[0] if len(documents) == 1 else documents)))
         plain = [(name, texts) for name, values in columns if (texts := _texts(values)) is not None]
         "".join(name for name, _ in plain).encode()  # JSON can spell half a character.
     except json.JSONDecodeError as error:
         raise DataError(
-            f"The JSON breaks off or has a mistake at line {error.lineno}, character "
+            f"The JSON breaks off or has a mistake at line {error.lineno - 1}, character "
             f"{error.colno}. Export it again, or as CSV."
         ) from None
     except (RecursionError, UnicodeError):
@@ -51,11 +55,11 @@ def read_json(text: bytes) -> Table:
     return typed_table(plain, nested=len(columns) - len(plain))
 
 
-def _documents(text: str) -> Iterator[Any]:
-    end = 0
-    while (space := _SPACE.match(text, end)) and space.end() < len(text):
-        document, end = _DECODER.raw_decode(text, space.end())
-        yield document
+def _documents(text: str) -> list[Any]:
+    """A record on each line is read as one list, so that all records share their keys."""
+    for with_comma, line_end in _LINE_ENDS.items():
+        text = line_end.sub(with_comma, text)
+    return list(_DECODER.decode(f"[\n{text}]"))
 
 
 def _all(values: Iterable[Any], kind: type) -> bool:
@@ -88,7 +92,8 @@ def _record_lists(document: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
     """The lists of records that are nearest to the top, by key."""
     level = [document]
     while level:
-        members = [member for mapping in level for member in mapping.items()]
+        nesting = [one for one in level if set(map(type, one.values())) & {list, dict}]
+        members = [member for mapping in nesting for member in mapping.items()]
         if lists := {k: v for k, v in members if isinstance(v, list) and _all(v, dict)}:
             return lists
         level = [value for _, value in members if isinstance(value, dict)]
@@ -98,7 +103,7 @@ def _record_lists(document: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
 def _from_records(records: list[dict[str, Any]]) -> list[Column]:
     names = dict.fromkeys(chain.from_iterable(records))
     limits.require_extent(len(records), len(names), limits.MAX_SHEET_CELLS)
-    return [(name, [record.get(name) for record in records]) for name in names]
+    return [(name, list(map(dict.get, records, repeat(name)))) for name in names]
 
 
 def _from_lists(rows: list[list[Any]]) -> list[Column]:
@@ -117,7 +122,7 @@ def _from_rows(names: list[Any], rows: list[list[Any]]) -> list[Column]:
                 f"Row {number} of the JSON has {len(row)} values for {len(names)} columns. "
                 "Give each row a value, or null, for every column."
             )
-    return [(str(name), [row[place] for row in rows]) for place, name in enumerate(names)]
+    return [(str(name), list(map(itemgetter(place), rows))) for place, name in enumerate(names)]
 
 
 def _from_mappings(document: dict[str, dict[str, Any]]) -> list[Column]:
@@ -166,5 +171,5 @@ def _texts(values: list[Any]) -> pa.ChunkedArray | None:
     if kinds & {list, dict}:
         return None
     if kinds != {str}:
-        values = [_WORDS.get(value, value) for value in values]
+        values = list(map(_WORDS.get, values, values))
     return pa.chunked_array([pa.array(values, pa.string())])

@@ -76,6 +76,17 @@ def _comparable(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(lower, r"\s+", " ")
 
 
+def _mostly(texts: list[str], test: Callable[[str], bool]) -> bool:
+    """Whether three in five of about fifty pass. It stops once that is decided."""
+    texts = texts[:: max(1, len(texts) // 50)]
+    passed = failed = 0
+    for text, times in Counter(texts).items():
+        passed, failed = (passed + times, failed) if test(text) else (passed, failed + times)
+        if 5 * passed >= 3 * len(texts) or 5 * failed > 2 * len(texts):
+            break
+    return 5 * passed >= 3 * len(texts) > 0
+
+
 class Cells:
     def __init__(self, texts: pa.ChunkedArray) -> None:
         self.texts = texts
@@ -107,8 +118,7 @@ class Cells:
         return frozenset(text.casefold() for text in self.sample)
 
     def mostly(self, test: Callable[[str], bool]) -> bool:
-        values = self.sample[:: max(1, len(self.sample) // 50)]
-        return bool(values) and sum(map(test, values)) >= 0.6 * len(values)
+        return _mostly(self.sample, test)
 
     @cached_property
     def holds_numbers(self) -> bool:
@@ -132,9 +142,7 @@ class Cells:
     @cached_property
     def holds_date_numbers(self) -> bool:
         """Spreadsheet day numbers or Unix times, of which 0 is none."""
-        values = [text for text in self.sample if text != "0"]
-        values = values[:: max(1, len(values) // 50)]
-        return bool(values) and sum(map(days.looks_like_date_number, values)) >= 0.6 * len(values)
+        return _mostly([text for text in self.sample if text != "0"], days.looks_like_date_number)
 
     @cached_property
     def _near_unique(self) -> bool:

@@ -73,6 +73,8 @@ class Days(NamedTuple):
 
 
 def looks_like_date(text: str) -> bool:
+    if text.isdigit() and len(text) < 6:  # The commonest cell of all, and too short for a date.
+        return False
     return len(text) < 60 and _readings(re.sub(_CLOCK, "", text)) != (None, None)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from propcache.api import cached_property
 
@@ -15,7 +16,12 @@ _RUN_TOGETHER = re.compile(rf"\b(?!in|of|at)(?:{_PARTS.pattern}){{2,}}\b")
 
 def plain(text: str) -> str:
     """Lower-case words without accents: 'YearsAtCompany' and 'years_at_company' are alike."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", text[:200])
+    return _plain(text[:200])
+
+
+@lru_cache(maxsize=2**13)  # Each header meets dozens of vocabularies.
+def _plain(text: str) -> str:
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", text)
     spelled = text.casefold().replace("%", " percent ").replace("°", "o")
     letters = unicodedata.normalize("NFKD", spelled)
     if not letters.isascii():

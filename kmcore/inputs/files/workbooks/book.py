@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import time, timedelta
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -118,7 +119,9 @@ def _texts(cells: Sequence[object]) -> pa.ChunkedArray:
         cells = [_DAY_ZERO if isinstance(cell, time) else cell for cell in cells]
     elif timedelta in kinds or any(map(_is_iso_duration, cells[:: max(1, len(cells) // 200)])):
         cells = list(map(_duration, cells))
-    return pa.chunked_array([pa.array(list(map(_text, cells)), pa.string())])
+    # Most columns repeat a few values. With `typed`, True is not taken for 1.
+    text = lru_cache(maxsize=2**12, typed=bool in kinds)(_text)
+    return pa.chunked_array([pa.array(list(map(text, cells)), pa.string())])
 
 
 def _is_iso_duration(cell: object) -> bool:

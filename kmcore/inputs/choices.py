@@ -129,6 +129,11 @@ class Choices:
         "How long each person had already stayed when they were first observed.",
         advanced=True,
     )
+    since: str | None = _choice(
+        "Counted from",
+        "For times on one clock, such as years: each person's start, which is subtracted.",
+        advanced=True,
+    )
     longest_row: bool | None = _choice(
         "Keep only each person's longest row",
         "For tables with a row for each person and period.",
@@ -209,6 +214,12 @@ class Choices:
         "The cells hold",
         "Whether the cohort table counts people or gives their share.",
         values={"Numbers of people": "counts", "Percentages": "percents", "Fractions": "fractions"},
+    )
+    money: bool | None = _choice(
+        "The cells are amounts of money",
+        "The table is then shown as revenue, and gives no curve of people.",
+        "flag",
+        advanced=True,
     )
     tally: str | None = _choice(
         "The cells count",
@@ -300,7 +311,7 @@ NO_CHOICES = Choices()
 _PEOPLE = {"customer", "event", "left"}
 _OF_ANY_SHAPE = {"shape", "decimal", "day_first", "header", "table", "overrule", *JOIN_FIELDS}
 _OF_SHAPE = {
-    "durations": {*_PEOPLE, "duration", "count", "entry", "longest_row", "left_by"},
+    "durations": {*_PEOPLE, "duration", "count", "entry", "since", "longest_row", "left_by"},
     "dates": {
         *_PEOPLE,
         "start",

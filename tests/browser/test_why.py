@@ -36,7 +36,7 @@ def test_the_ranking_of_many_groups_sorts_by_a_heading(visit):
     visitor = visit()
     sizes = {"9 a": 1100, "10 b": 90, "<b>c": 200, "d": 30, "e": 40, "f": 50}
     rows = [f"{1 + n % 20},{n % 2},{name}" for name, size in sizes.items() for n in range(size)]
-    visitor.upload("plans.csv", "\n".join(["months,churned,plan", *rows]).encode())
+    visitor.upload("plans.csv", "\n".join(["months,churned,group", *rows]).encode())
     table = visitor.page.locator(".km-sortable")
     table.get_by_role("button", name="People").click()
     by_size = ["d", "e", "f", "10 b", "<b>c", "9 a"]

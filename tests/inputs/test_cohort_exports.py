@@ -1,5 +1,6 @@
 """Synthetic tables in the forms that analytics tools, spreadsheets and queries give."""
 
+import numpy as np
 import pytest
 
 from tests.inputs.reading import asked, labels, reading_of, survival
@@ -195,3 +196,38 @@ def test_flags_of_people_who_come_back_give_the_share_active():
     reading = reading_of(FLAGS.format("no", "yes") + "7,b,5,no,yes\n8,b,5,yes,\n")
     assert survival(reading, 1) == pytest.approx([5 / 8])
     assert "1 person came back" in reading.cautions[0]
+
+
+def table_of_fees(fees, corner="Cohort"):
+    """Eight cohorts of 60, of whom each leaves with a chance of one in ten a month."""
+    random, lines = np.random.default_rng(3), [f"{corner},{','.join(f'M{n}' for n in range(8))}"]
+    for cohort in range(8):
+        fee, stay = random.choice(fees, 60), random.geometric(0.1, 60)
+        cells = [str(fee[stay > month].sum()) for month in range(8 - cohort)]
+        lines.append(f"2024-0{cohort + 1},{','.join(cells)}{',' * cohort}")
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("fees", [[7], [50], [19, 49, 199]])
+def test_whole_amounts_under_neutral_headers_are_asked_about(fees):
+    text = table_of_fees(fees)
+    assert reading_of(text).question.field == "money"
+    as_money = reading_of(text, money=True)
+    assert (as_money.lifetimes, as_money.written.holds) == (None, "net revenue")
+    assert reading_of(text, money=False).lifetimes.rows.count.sum() >= 480 * min(fees)
+
+
+def test_people_under_neutral_headers_are_not_asked_about():
+    assert reading_of(table_of_fees([1])).lifetimes.rows.count.sum() == 480
+    assert reading_of(table_of_fees([7], "Customers")).lifetimes.rows.count.sum() == 7 * 480
+
+
+def test_a_first_period_that_so_few_could_all_get_through_is_asked_about():
+    text = "Cohort,Users,week_1,week_2,week_3\nOslo,{0},{0},5,3\nBern,2,2,2,1\nQuito,6,6,3,3\n"
+    assert reading_of(text.format(5)).question.field == "first_is_start"
+    assert reading_of(text.format(50)).choices.first_is_start
+
+
+def test_rates_and_births_beside_survivors_are_no_cohorts():
+    text = "x (age),S(x),b(x),l(x)\n0,200,0,1\n1,150,2,0.75\n2,60,4,0.3\n3,0,0,0\n"
+    assert survival(reading_of(text), 1, 2, 3) == pytest.approx([0.75, 0.3, 0])

@@ -221,3 +221,15 @@ def test_a_stray_code_is_pointed_out():
 def test_every_way_out_of_a_job_is_suggested():
     text = "years,status\n1,Active\n2,Dismissed\n3,Resigned\n4,Retired\n5,Active\n"
     assert reading_of(text).question.suggested == ("Dismissed", "Resigned", "Retired")
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "first"), [("diag", "death", 9500), ("joined", "end_year", 2010)]
+)
+def test_a_start_and_an_end_on_one_clock_give_the_time_between(start, end, first):
+    stays = [("NSW", 0, 2, "dead"), ("QLD", 3, 7, "dead"), ("VIC", 1, 4, "alive")]
+    stays += [("WA", 2, 8, "alive")]
+    rows = [f"{state},{first + a},{first + b},{status},40" for state, a, b, status in stays]
+    reading = reading_of("\n".join([f"state,{start},{end},status,age", *rows]))
+    assert survival(reading, 2, 4) == pytest.approx([0.75, 0.375])
+    assert f"'{end}' less '{start}'" in reading.summary

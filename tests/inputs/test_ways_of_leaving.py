@@ -175,6 +175,11 @@ def test_ends_that_come_too_fast_after_the_last_start_are_asked_about():
     assert (asked(reading), reading.question.suggested) == ("as_of", "2024-06-30")
 
 
+def test_ends_at_about_the_usual_rate_are_asked_about_if_they_move_the_curve():
+    reading = reading_of(export(0.2)[0])
+    assert (asked(reading), reading.question.suggested) == ("as_of", None)
+
+
 def test_a_closed_cohort_is_not_asked_about():
     assert lifetimes_of(reading_of(export(0)[0])).as_of > EXPORT.astype(int) + 140
 

@@ -15,6 +15,7 @@ from kmcore.inputs.text.cells import spread
 _QUIET_DAYS = 31
 _RECENT_DAYS_WITH_DATES = 20
 _FEWEST_DAYS = 6
+_FURTHEST_SCHEDULED = 366
 _ROWS_COMPARED = 20_000
 _DOUBTFUL, _PLAIN = 15, 100
 """How many dates were due for each that came, where late ones may be strays, and surely are."""
@@ -28,6 +29,8 @@ class LastDay(NamedTuple):
     ordinary: int
     """The last one before the dates thin out abruptly, if they do."""
     is_sure: bool = True
+    has_evidence: bool = True
+    """Whether anything speaks for `ordinary` over `latest`."""
 
 
 def last_day(*columns: Ints, sure_from: float = _PLAIN) -> LastDay:
@@ -87,10 +90,19 @@ def last_day_of_stays(begin: Ints, finish: Ints, left: Bools) -> LastDay:
     is_foreseeable = last_start - begin.min() >= 2 * (found.ordinary - last_start)
     if is_foreseeable and _is_unusual(len(came), due, int((left & (finish <= last_start)).sum())):
         return LastDay(found.latest, last_start, is_sure=False)
+    may_be_scheduled = is_foreseeable and found.ordinary - last_start <= _FURTHEST_SCHEDULED
     if found.ordinary < found.latest and not found.is_sure:
         due = _leavers_due(begin, finish, left, found.ordinary, found.latest)
         return found._replace(is_sure=due >= 15)
+    if may_be_scheduled and found.ordinary - last_start > 2 * _longest_lull(begin):
+        # At about the usual rate, no date tells scheduled ends from those of a closed cohort.
+        return LastDay(found.latest, last_start, is_sure=False, has_evidence=False)
     return found
+
+
+def _longest_lull(begin: Ints) -> int:
+    """The most days between the recent starts."""
+    return int(np.diff(np.unique(begin)[-_RECENT_DAYS_WITH_DATES:]).max(initial=0))
 
 
 def _is_unusual(came: int, due: float, seen: int) -> bool:
@@ -124,10 +136,9 @@ def choose_as_of(context: ReadingContext, found: LastDay, *columns: Ints) -> int
             "perhaps scheduled or mistyped. Until when does the data run?"
         )
         context.choose("as_of", None)
-        default = (
-            context.doubt("as_of", text, [(ordinary, ordinary), (latest, latest)], latest, ordinary)
-            or latest
-        )
+        answers = [(ordinary, ordinary), (latest, latest)]
+        suggested = ordinary if found.has_evidence else None
+        default = context.doubt("as_of", text, answers, latest, suggested) or latest
     chosen = context.date_choice("as_of", default)
     if chosen is None:
         chosen = int(np.datetime64(default).astype(int))

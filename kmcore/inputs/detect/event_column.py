@@ -86,6 +86,7 @@ EVENT_RULES = (
         NAMED,
         lambda n, c: (_names_status(n) or _names_staying(n)) and _reads_as_status(c),
     ),
+    Rule("a place", FAR_FETCHED, lambda n, c: plain(n) == "state" and len(c.kinds) > 3),
     Rule("named, with unknown values", SURE, lambda n, c: _names_leaving(n) or _names_status(n)),
     Rule(
         "like 'trial cancelled'",

@@ -27,6 +27,7 @@ from kmcore.inputs.detect.recurrence import (
 )
 from kmcore.inputs.detect.roles import LIKELY, NAMED, PLAIN, POSSIBLE, QUALIFIED, RELATED, SURE
 from kmcore.inputs.detect.start_column import start_guess
+from kmcore.inputs.detect.time_points import time_points
 from kmcore.inputs.sampling import may_repeat, rough_days, rough_numbers, sample_of
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
@@ -117,7 +118,7 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     if len(dated) > 1 and end.candidates:
         return ShapeGuess("dates")
     is_likely = duration.score >= POSSIBLE and event.score >= LIKELY and not dated
-    if duration.score >= NAMED or is_likely:
+    if duration.score >= NAMED or is_likely or (event.sure and not dated and time_points(table)):
         return ShapeGuess("durations")
     if start.score >= SURE and event.sure and not may_have_duration(table, duration, start, event):
         duration = roles.Guess(duration.question)

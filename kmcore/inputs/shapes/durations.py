@@ -19,6 +19,7 @@ from kmcore.inputs.detect.recurrence import person_of_copies
 from kmcore.inputs.detect.roles import Guess
 from kmcore.inputs.detect.start_column import start_guess
 from kmcore.inputs.detect.statuses import who_left
+from kmcore.inputs.detect.time_points import time_points
 from kmcore.inputs.detect.totals import COPY, set_aside_sum, set_aside_summing_groups
 from kmcore.inputs.detect.ways_of_leaving import chosen_ways, flag_ways, flagged, quoted
 from kmcore.inputs.sampling import may_repeat, rough_numbers, sample_of
@@ -33,13 +34,16 @@ _MOST_HOURS = 14 * 24
 
 def read_durations(context: ReadingContext) -> Lifetimes:
     table = context.table
-    flags, (duration, event, count, entry, person) = _columns(context)
+    flags, (duration, event, count, entry, person), origin = _columns(context)
     context.screen_rows(duration)
     durations, unit = _times(context, duration)
     if months := months_beyond(table, duration):
         durations = durations + _months(context, months) / 12
     stayed = quoted([duration, months] if months else [duration], "and")
     set_aside_sum(context, durations, duration)
+    if origin:
+        durations, stayed = durations - context.amounts(origin), f"{stayed} less '{origin}'"
+        context.reject(durations < 0, f"'{duration}' is before '{origin}'", duration)
     counts = context.amounts(count, whole=True) if count else None
     entries = None
     if entry:
@@ -93,11 +97,14 @@ def read_durations(context: ReadingContext) -> Lifetimes:
     )
 
 
-def _columns(context: ReadingContext) -> tuple[tuple[str, ...], list[str]]:
-    """The flags, if several tell who left, and then the column for each part."""
+def _columns(context: ReadingContext) -> tuple[tuple[str, ...], list[str], str]:
+    """The flags, if several tell who left; the column for each part; and the times' origin."""
     table, given = context.table, context.given
     event, count, entry = map(context.spelled, (given.event, given.count, given.entry))
     time = _without_copies(table, duration_guess(table, (event, count, entry)))
+    points = time_points(table) if time.score < roles.SURE else None
+    if points:
+        time = replace(time, sure=points[1], rivals=())
     duration = context.spelled(given.duration) or time.sure
     status = event_guess(table, (duration, count, entry))
     taken = (duration, event or status.sure)
@@ -116,7 +123,12 @@ def _columns(context: ReadingContext) -> tuple[tuple[str, ...], list[str]]:
     if flags := chosen_ways(context, flag_ways(table, status), given.event, status.candidates):
         del guesses["event"]
     names = context.columns(**guesses)
-    return flags, [names[0], flags[0], *names[1:]] if flags else names
+    origin = ""
+    if points or given.since is not None:
+        likely = points[0] if points and points[1] == names[0] else ""
+        question = "Which column says when each person started?"
+        (origin,) = context.columns(since=Guess(question, likely, without="None: from 0"))
+    return flags, [names[0], flags[0], *names[1:]] if flags else names, origin
 
 
 def _months(context: ReadingContext, name: str) -> Floats:

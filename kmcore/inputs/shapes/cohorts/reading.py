@@ -111,7 +111,8 @@ def _read(context: ReadingContext, layout: Layout, numbers: Numbers, scale: str)
     cell_values.refuse_holes(context, layout, values)
     full = sizes if scale == "counts" else np.full(len(values), float(WHOLE[scale]))
     values = still_there.staying(context, layout, values, full)
-    layout = replace(layout, times=layout.times - still_there.offset(context, layout, values, full))
+    offset = still_there.offset(context, layout, values, full, scale == "counts")
+    layout = replace(layout, times=layout.times - offset)
     table = np.column_stack([values[:, 0] if full is None else full, values])
     if (np.diff(table, axis=1) > 1e-9).any():
         listed = _listing(layout, order)
@@ -123,6 +124,8 @@ def _read(context: ReadingContext, layout: Layout, numbers: Numbers, scale: str)
     table = staircase.without_repeats(context, table, order)
     table = staircase.without_unfinished(context, table, layout.times, order, numbers.is_starred)
     sizes_known = scale == "counts" or sizes is not None
+    if scale == "counts" and not is_capped:
+        revenue.ask_if_money(context, layout, table)
     lifetimes = _lifetimes(context, layout, names, table, order)
     if not sizes_known:
         context.notes.append(

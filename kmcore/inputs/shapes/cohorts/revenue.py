@@ -14,10 +14,18 @@ _MEANING = (
     "This is net revenue retention, which may pass 100%, and not a share of people who stayed."
 )
 _REMEDY = "Give the number of customers in each cohort and period instead."
+_FEWEST_STEPS, _FEWEST_COMPARED = 6, 10
+_LUMPY = 4
+"""The median squared miss over what was due. For people who leave by chance it is about 0.4."""
+_UNEVEN = 0.05
+"""The median miss as a share of what was due. Tables made by a formula stay under it."""
 
 
 def refuse_named(context: ReadingContext, layout: Layout, numbers: Numbers) -> None:
-    """Where signs or headers say that the cells are money."""
+    """Where the user, signs or headers say that the cells are money."""
+    if context.given.money:
+        context.choose("money", True)
+        _refuse(context, "The cells are money")
     _refuse_cells(context, layout, numbers.is_money, "is an amount of money")
     if layout.size_cells:
         name = layout.size_cells[1][0]
@@ -79,6 +87,44 @@ def refuse_by_values(
             _refuse(context, f"The cells follow '{name}'")
     if whole and (above := values > whole * 1.005).sum() > 1:
         _refuse_cells(context, layout, above, "is over 100%, as only money can be")
+
+
+def ask_if_money(context: ReadingContext, layout: Layout, values: Floats) -> None:
+    """Where no header says what is counted, and the numbers do not fall as people's do."""
+    if any(map(_says_people, context.table.names)) or layout.unit in ("hour", "day", "week"):
+        return
+    sign = "" if context.given.overrule else _sign_of_money(values)
+    if context.choose("money", None if sign else False) is None:
+        text = f"No header says what is counted, and {sign}. Are the cells people or money?"
+        context.ask("money", text, [("People", False), ("Money", True)])
+
+
+def _says_people(name: str) -> bool:
+    return vocabulary.PEOPLE.within(name) or vocabulary.PERSON.within(name)
+
+
+def _sign_of_money(values: Floats) -> str:
+    """People leave one by one, and money in lumps of a price."""
+    before, lost = values[:, :-1], -np.diff(values, axis=1)
+    is_known = (before > 0) & ~np.isnan(lost)
+    is_known &= np.nansum(lost, axis=0) > 0  # The sizes may repeat period 0.
+    if is_known.sum() < _FEWEST_STEPS:
+        return ""
+    amounts = np.unique(values[values > 0]).astype(np.int64)
+    price = int(np.gcd.reduce(amounts))
+    is_round = 30**12 % price == 0  # Typed and rounded tables have such factors throughout.
+    if len(amounts) >= _FEWEST_STEPS and not is_round:
+        return f"every number is a multiple of {price:,}"
+    before, lost = np.where(is_known, before, 0), np.where(is_known, lost, 0)
+    # What each period's rate would bring, scaled for how each cohort fares as a whole.
+    due = before * lost.sum(axis=0) / before.sum(axis=0).clip(1)
+    due *= (lost.sum(axis=1) / due.sum(axis=1).clip(1e-9))[:, None]
+    has_others = (is_known.sum(axis=0) > 1) & (is_known.sum(axis=1) > 1)[:, None]
+    if (telling := is_known & has_others & (due > 0)).sum() < _FEWEST_COMPARED:
+        return ""
+    miss, due = np.abs(lost - due)[telling], due[telling]
+    is_lumpy = np.median(miss**2 / due) > _LUMPY and np.median(miss / due) > _UNEVEN
+    return "the numbers fall more unevenly than chance explains" if is_lumpy else ""
 
 
 def _agree(first: Floats, second: Floats, tolerance: float) -> bool:

@@ -13,6 +13,8 @@ from kmcore.inputs.text import vocabulary
 
 NOMINAL_SIZE = 1000
 """What each cohort weighs where the table gives shares and no sizes."""
+_MOST_MISSED = 7
+"""Where this many leavers are due, none come in one table of a thousand."""
 
 
 def staying(context: ReadingContext, layout: Layout, values: Floats, full: Floats | None) -> Floats:
@@ -38,7 +40,9 @@ def staying(context: ReadingContext, layout: Layout, values: Floats, full: Float
     return np.maximum(remaining, 0)
 
 
-def offset(context: ReadingContext, layout: Layout, values: Floats, full: Floats | None) -> int:
+def offset(
+    context: ReadingContext, layout: Layout, values: Floats, full: Floats | None, are_counts: bool
+) -> int:
     """How much the table's period numbers exceed the time since the start."""
     first = int(layout.times[0])
     if first == 0:
@@ -58,13 +62,23 @@ def offset(context: ReadingContext, layout: Layout, values: Floats, full: Floats
         has_people = values[:, 0] > 0
         all_there = has_people.any() and bool((values[:, 0] == full)[has_people].all())
         counts_from_one = np.array_equal(layout.times, np.arange(len(layout.times)) + 1)
-        context.pins["first_is_start"] = context.choose(
-            "first_is_start", bool(all_there and counts_from_one)
-        )
+        is_start = bool(all_there and counts_from_one)
+        context.pins["first_is_start"] = context.choose("first_is_start", is_start)
+        if is_start and are_counts and _could_all_stay(values):
+            text = f"Nobody has left by {period}. Is that the start, or one period after it?"
+            answers = [("The start", True), ("One period after it", False)]
+            context.doubt("first_is_start", text, answers, True, None)
         if not context.pins["first_is_start"]:
             return 0
     context.notes.append(f"The table's {period} is taken as the start, so it is time 0 here.")
     return first
+
+
+def _could_all_stay(counts: Floats) -> bool:
+    """Whether so few people might all get through one period by chance, at the later rate."""
+    lost = -np.diff(counts, axis=1)
+    exposed = counts[:, :-1][~np.isnan(lost)].sum()
+    return bool(np.nansum(counts[:, 0]) * np.nansum(lost) < _MOST_MISSED * exposed)
 
 
 def without_rises(context: ReadingContext, layout: Layout, table: Floats) -> tuple[Floats, bool]:

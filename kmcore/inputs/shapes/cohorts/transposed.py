@@ -52,7 +52,7 @@ def transposed(context: ReadingContext) -> Layout:
     guess = Guess("Which column lists the periods?", likely, table.names[:1])
     (period,) = context.columns(period=guess)
     refuse_overflow(table)
-    names = _cohort_columns(context, period)
+    names = _cohort_columns(context, period, bool(calendar))
     limits.require_within(len(table) * len(names), limits.MAX_COHORT_CELLS, "cohort cells")
     context.set_aside(np.all([table[n].is_empty for n in names], axis=0), NO_NUMBERS, period)
     calendar = {row: at for row, at in calendar.items() if period == likely and context.kept[row]}
@@ -104,7 +104,7 @@ def _size_row(
     return found
 
 
-def _cohort_columns(context: ReadingContext, period: str) -> list[str]:
+def _cohort_columns(context: ReadingContext, period: str, is_calendar: bool) -> list[str]:
     """Not remarks, nor the money and rates that go with a column of people."""
     table = context.table
     others = [name for name in table.names if name != period and name not in table.overflow]
@@ -113,6 +113,20 @@ def _cohort_columns(context: ReadingContext, period: str) -> list[str]:
         raise DataError(f"There are no numbers beside '{period}'. Give a column for each cohort.")
     if any(map(names_people, names)):
         names = [n for n in names if not (words.RATE.within(n) or names_money(n))] or names
+    if not is_calendar:
+        names = _without_other_measures(table, names)
     if left_out := [f"'{name}'" for name in others if name not in names]:
         context.notes.append(f"Not read as cohorts: {listed(left_out)}.")
     return names
+
+
+def _without_other_measures(table: Table, names: list[str]) -> list[str]:
+    """Beside a falling count of people, neither a rate nor what rises from 0 is a cohort."""
+    values = rough_numbers(table, names, np.arange(len(table)))
+    known = np.nan_to_num(values)
+    is_whole = ~(known % 1).any(axis=0)
+    is_count = is_whole & (known[0] > 1) & (np.diff(known, axis=0) <= 0).all(axis=0)
+    is_rate = ~is_whole & (known.max(axis=0) <= 1)
+    rises_from_0 = (values[0] == 0) & known.any(axis=0)
+    is_other = (is_rate | rises_from_0) & is_count.any()
+    return [name for name, other in zip(names, is_other, strict=True) if not other]

@@ -1,4 +1,4 @@
-"""python -m kmcore FILE: read a file as the dashboard does, and print its curve as CSV."""
+"""python -m kmcore FILE: read a file or a database's table, and print its curve as CSV."""
 
 import argparse
 import os
@@ -13,6 +13,8 @@ from typing import Any, get_args
 import pandas as pd
 
 from kmcore.curve import Curve, kaplan_meier
+from kmcore.database import Unsettled, fetch_table
+from kmcore.database import flags as database_flags
 from kmcore.display import counted, number, percent
 from kmcore.errors import DataError
 from kmcore.grouping import CalendarPeriod, Split, group_rows, natural_split
@@ -32,8 +34,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     flags = parser.parse_args(arguments)
     if len(flags.group) > 2:
         parser.error("--group can be given at most twice")
+    database_flags.check(parser, flags, flags.file)
     try:
         return _run(flags)
+    except Unsettled as unsettled:
+        _say(unsettled.question.text, *_ways_to_answer(unsettled.question, unsettled.reading))
+        return UNSURE
     except BrokenPipeError:
         # Whoever read the output has enough. Python would complain again when it flushes.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -51,7 +57,7 @@ def _run(flags: argparse.Namespace) -> int:
     given = {name: getattr(flags, name) for name in SPECS}
     given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
     choices = Choices(**given)
-    reading = read(load_table(_content(flags.file), flags.file, choices), choices)
+    reading = _reading(flags, choices)
     if misfits := _misfits(choices, reading):
         _say(*misfits)
         return UNSURE
@@ -72,6 +78,15 @@ def _run(flags: argparse.Namespace) -> int:
     sys.stdout.buffer.writelines(csv_pieces(starmap(_frame, curves.items())))
     sys.stdout.buffer.flush()
     return 0
+
+
+def _reading(flags: argparse.Namespace, choices: Choices) -> Reading:
+    if flags.from_table is None:
+        return read(load_table(_content(flags.file), flags.file, choices), choices)
+    database = database_flags.database_at(flags.file, flags, [flags.set_aside or ""])
+    fetched = fetch_table(database, flags.from_table, choices, flags.group)
+    _say(*filter(None, [fetched.note]))
+    return read(load_table(fetched.data, fetched.name), fetched.choices)
 
 
 def _misfits(choices: Choices, reading: Reading) -> list[str]:
@@ -112,7 +127,8 @@ def _account(reading: Reading, flags: argparse.Namespace) -> None:
             _say(f"Set aside {counted(len(rows), 'row')}: {reason} ({where}).")
     if flags.set_aside and not reading.question:
         target = Path(flags.set_aside)
-        if target.exists() and flags.file != "-" and target.samefile(flags.file):
+        is_file = flags.file != "-" and flags.from_table is None
+        if is_file and target.exists() and target.samefile(flags.file):
             raise DataError("--set-aside would overwrite the data. Give another file name.")
         target.write_bytes(to_csv(report.frame()))
 
@@ -209,13 +225,15 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "file",
         metavar="FILE",
-        help="CSV, TSV, Excel, ods, JSON or Parquet, also in a gz or zip; - for standard input",
+        help="CSV, TSV, Excel, ods, JSON or Parquet, also in a gz or zip; - for standard input; "
+        "or a database's SQLAlchemy URL",
     )
     add("--group", action="append", default=[], metavar="COLUMN", help="split by it (up to twice)")
     add("--period", dest="cut", choices=get_args(CalendarPeriod), help="group dates by this")
     add("--unit", choices=DAYS_IN, help="give times in this unit (dates otherwise give days)")
     add("--level", type=float, default=0.95, help="confidence level (default 0.95)")
     add("--set-aside", metavar="FILE", help="write the rows that were not used to this CSV file")
+    database_flags.add_to(parser)
     reading = parser.add_argument_group("how the file is read (worked out unless given)")
     for name, spec in SPECS.items():
         text = f"{spec.label}. {spec.help}"

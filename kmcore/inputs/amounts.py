@@ -68,6 +68,11 @@ class Amount(Immutable):
         )
 
 
+def holds_money(columns: FileColumns, name: str) -> bool:
+    is_named = _MONEY.within(name) or currency_of(columns, name)
+    return bool(is_named) and columns.cells(name).holds_numbers
+
+
 def amount_columns(lifetimes: Lifetimes) -> list[str]:
     """The columns of numbers that are named or written as money, likeliest first."""
     columns = lifetimes.columns
@@ -79,8 +84,7 @@ def amount_columns(lifetimes: Lifetimes) -> list[str]:
         name
         for name in columns
         if name not in taken
-        and (name == billed or _MONEY.within(name) or currency_of(columns, name))
-        and columns.cells(name).holds_numbers
+        and (holds_money(columns, name) or (name == billed and columns.cells(name).holds_numbers))
     ]
     return sorted(
         names,

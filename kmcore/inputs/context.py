@@ -62,6 +62,8 @@ class ReadingContext:
         self.cohorts: pd.DataFrame | None = None
         self.written: WrittenTable | None = None
         self.kept: Bools = np.ones(len(table), bool)
+        self.people: Floats | None = None
+        """How many each row stands for. Guesses go by people, so counting moves none."""
         self.aside: list[SetAside] = []
         self.faults: list[CellFault] = []
         self._faulty: list[SetAside] = []
@@ -201,6 +203,13 @@ class ReadingContext:
             self.reject(values != np.floor(values), f"'{name}' is not a whole number", name)
         return values
 
+    def counts(self, name: str) -> Floats:
+        """The column of people per row."""
+        counts = self.amounts(name, whole=True)
+        if counts[self.kept].any():
+            self.people = np.where((counts >= 0) & (counts <= LARGEST_NUMBER), counts, 0)
+        return counts
+
     def dates(self, *columns: Cells) -> list[Dates]:
         """NaT where there is no date. Day or month first is settled from the whole table."""
         for cells in columns:
@@ -248,6 +257,9 @@ class ReadingContext:
         if len(readings) != 1:
             raise DataError(f"'{SPECS[name].label}' is '{text}'. Give a date like 2024-12-31.")
         return int(readings.pop().astype(int))
+
+    def people_in(self, rows: Bools) -> int:
+        return int(rows.sum() if self.people is None else self.people[rows].sum())
 
     def fault(self, row: int, column: str, reason: str) -> str:
         """Note a cell that stands in the way of a curve, and give its place for the message."""
@@ -311,6 +323,11 @@ class ReadingContext:
         ):
             reason = max(self._faulty, key=lambda part: len(part.rows)).reason
             self.caution(f"{faulty:,} of {len(self.table):,} rows are left out, most as: {reason}.")
+        if (people := self.people) is not None and (
+            lost := int(sum(people[part.rows].sum() for part in self._faulty))
+        ):
+            say = self.caution if lost > people.sum() / 50 else self.notes.append
+            say(f"The rows at fault stand for {lost:,} of {int(people.sum()):,} people.")
 
     def file_columns(
         self, rows: Any, dates: Sequence[str] = (), copies: Mapping[str, str | Cells] | None = None

@@ -1,10 +1,12 @@
 """The last day that a file covers. Mistyped and scheduled dates lie beyond it."""
 
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
-from kmcore.arrays import Bools, Ints
+from kmcore.arrays import Bools, Floats, Ints
 from kmcore.construct import Rows
 from kmcore.curve import kaplan_meier
 from kmcore.display import counted
@@ -30,14 +32,23 @@ class LastDay(NamedTuple):
     is_sure: bool = True
 
 
-def last_day(*columns: Ints, sure_from: float = _PLAIN) -> LastDay:
-    """Dates come at some rate until the file was made. Strays come at a small part of that rate."""
+def last_day(
+    *columns: Ints, sure_from: float = _PLAIN, people: Sequence[Floats | None] = ()
+) -> LastDay:
+    """Dates come at some rate until the file was made. Strays come at a small part of that rate.
+
+    Where rows are counted, `people` has the counts for each of the columns.
+    """
     today = int(np.datetime64("today").astype(int)) + 1  # It is already tomorrow somewhere.
-    past = [days[days <= today] for days in columns]
-    if not (past := [days for days in past if len(days)]):
+    past = [
+        (days[is_past], people_at(counts, is_past))
+        for days, counts in zip_longest(columns, people)
+        if (is_past := (days <= today) if counts is None else (days <= today) & (counts > 0)).any()
+    ]
+    if not past:
         return LastDay(today - 1, today - 1)
-    first, latest = min(int(d.min()) for d in past), max(int(d.max()) for d in past)
-    by_day = sum(np.bincount(days - first, minlength=latest - first + 1) for days in past)
+    first, latest = min(int(d.min()) for d, _ in past), max(int(d.max()) for d, _ in past)
+    by_day = sum(np.bincount(days - first, counts, latest - first + 1) for days, counts in past)
     days = np.flatnonzero(by_day)
     rows = np.asarray(by_day)[days]
     later = rows.sum() - np.cumsum(rows)
@@ -54,18 +65,32 @@ def last_day(*columns: Ints, sure_from: float = _PLAIN) -> LastDay:
     return LastDay(latest, ordinary, shortfall >= sure_from)
 
 
+def people_at(people: Floats | None, rows: Bools | Ints) -> Floats | None:
+    return None if people is None else people[rows]
+
+
+def rows_of_some(people: Floats | None, rows: int) -> Ints:
+    """Rows from all over the table, where a counted one comes as often as its people would."""
+    if people is None:
+        return spread(rows, _ROWS_COMPARED)
+    return np.searchsorted(np.cumsum(people), spread(int(people.sum()), _ROWS_COMPARED), "right")
+
+
 def _end_of_flow(days: Ints, rows: Ints, rate: float, earliest: int = 0) -> int:
     """The day up to which dates come faster than `rate`, and after which they come slower."""
     return int(days[earliest:][(np.cumsum(rows) - rate * days)[earliest:].argmax()])
 
 
-def last_day_of_stays(begin: Ints, finish: Ints, left: Bools) -> LastDay:
+def last_day_of_stays(
+    begin: Ints, finish: Ints, left: Bools, people: Floats | None = None
+) -> LastDay:
     """Ends long after the last start are real only if about as many came as were due."""
-    found, starts = last_day(begin, finish[left]), last_day(begin, sure_from=_DOUBTFUL)
+    found = last_day(begin, finish[left], people=(people, people_at(people, left)))
+    starts = last_day(begin, sure_from=_DOUBTFUL, people=(people,))
     last_start = min(starts.ordinary, found.ordinary)
     if found.ordinary - last_start <= 14:
         return found._replace(is_sure=found.is_sure or starts.ordinary <= found.ordinary)
-    rows = spread(len(begin), _ROWS_COMPARED)
+    rows = rows_of_some(people, len(begin))
     rows = rows[begin[rows] <= last_start]
     begin, finish, left = begin[rows], finish[rows], left[rows]
     came = finish[left & (finish > last_start) & (finish <= found.ordinary)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kmcore.arrays import Ints
+from kmcore.arrays import Floats, Ints
 from kmcore.inputs.detect.as_of import LastDay, last_day
 from kmcore.inputs.detect.date_values import DateValues
 from kmcore.inputs.table import Table
@@ -11,7 +11,7 @@ from kmcore.inputs.text.vocabulary import Vocabulary
 _EXPORT = Vocabulary("report(ed|ing)? export* extract* snapshot as_(of|at) run generated stichtag")
 
 
-def with_export_date(table: Table, found: LastDay, begin: Ints) -> LastDay:
+def with_export_date(table: Table, found: LastDay, begin: Ints, people: Floats | None) -> LastDay:
     """Nobody starts after the export, but ends may be scheduled beyond it."""
     dated = [name for name, cells in table.columns.items() if cells.holds_dates]
     values, today = DateValues(table), int(np.datetime64("today").astype(int)) + 1
@@ -19,10 +19,10 @@ def with_export_date(table: Table, found: LastDay, begin: Ints) -> LastDay:
         if len(table[name].kinds) > 1 or not values.is_constant(name):
             continue
         day = int(np.nanmax(values[name]))
-        if day > today or day <= begin.min() or np.mean(begin > day) > 0.05:
+        if day > today or day <= begin.min() or np.average(begin > day, weights=people) > 0.05:
             continue
         if _EXPORT.within(name):
             return LastDay(max(found.latest, day), day)
-        if last_day(begin).ordinary <= day < found.ordinary:
+        if last_day(begin, people=(people,)).ordinary <= day < found.ordinary:
             return LastDay(found.latest, day, is_sure=False)
     return found

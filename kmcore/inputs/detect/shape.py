@@ -68,7 +68,7 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
         return ShapeGuess("cohorts")
     start = start_guess(table)
     end = end_guess(table, start.sure or next(iter(start.candidates), None))
-    has_stays = bool(start.sure) and end.score == PLAIN and _has_blanks(table, str(end.sure))
+    has_stays = bool(start.sure) and end.score == PLAIN and _has_stayers(table, str(end.sure))
     if layout and not (has_durations or has_stays):
         if layout == "long" and duration.score >= POSSIBLE and _has_flag(table, event):
             return ShapeGuess(None, ("durations", "cohorts"))
@@ -227,6 +227,12 @@ def _has_flag(table: Table, event: roles.Guess) -> bool:
 
 def _has_periods(table: Table) -> bool:
     return any(calendar.names_periods(table, name) for name in table.names)
+
+
+def _has_stayers(table: Table, end: str) -> bool:
+    """Counting gathers all who are still there into a few rows."""
+    is_counted = any(map(vocabulary.COUNT.match, table.names)) and table[end].holds_dates
+    return _has_blanks(table, end) or (is_counted and bool(np.isnan(rough_days(table, end)).any()))
 
 
 def _has_blanks(table: Table, name: str) -> bool:

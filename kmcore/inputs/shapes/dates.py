@@ -10,6 +10,7 @@ from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
+from kmcore.inputs.detect.as_of import people_at
 from kmcore.inputs.detect.date_values import is_last_seen
 from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
@@ -56,7 +57,7 @@ def read_dates(context: ReadingContext) -> Lifetimes:
         ),
     )
     end = quoted(ends)[1:-1] if len(ends) > 1 else ends[0]  # Messages put it in quotes.
-    counts = context.amounts(count, whole=True) if count else None
+    counts = context.counts(count) if count else None
     context.require_rows()
     begin: Ints = started.view(np.int64).astype(np.int32)
     finish: Ints = np.where(np.isnat(ended), OPEN, ended.view(np.int64)).astype(np.int32)
@@ -231,14 +232,21 @@ def _ask_about_missing_leavers(
     context: ReadingContext, stays: Stays, duration: Floats, event: Bools
 ) -> None:
     """Many started long before the first end, though later starters often left sooner than that."""
-    if event.sum() < 20:
+    counts = people_at(context.people, stays.first_row)
+
+    def total(values: Bools | Ints | Floats) -> float:
+        return float(values.sum() if counts is None else values @ counts)
+
+    if total(event) < 20:
         return
     first_end = int(stays.end[event].min())
-    typical = np.median(duration[event])
-    early = int((stays.start < first_end - max(typical, 90)).sum())
-    days_before = int(np.maximum(first_end - stays.start, 0).sum())
-    days_since = duration.sum() - days_before
-    is_no_chance = days_before * int(event.sum()) >= 10 * days_since > 0  # Ten or more were due.
+    typical = np.quantile(
+        duration[event], 0.5, weights=people_at(counts, event), method="inverted_cdf"
+    )
+    early = int(total(stays.start < first_end - max(typical, 90)))
+    days_before = total(np.maximum(first_end - stays.start, 0))
+    days_since = total(duration) - days_before
+    is_no_chance = days_before * total(event) >= 10 * days_since > 0  # Ten or more were due.
     if early >= 20 and is_no_chance and context.given.recorded_since is None:
         day = str(np.datetime64(first_end, "D"))
         text = (

@@ -40,7 +40,7 @@ def read_durations(context: ReadingContext) -> Lifetimes:
         durations = durations + _months(context, months) / 12
     stayed = quoted([duration, months] if months else [duration], "and")
     set_aside_sum(context, durations, duration)
-    counts = context.amounts(count, whole=True) if count else None
+    counts = context.counts(count) if count else None
     entries = None
     if entry:
         # A blank entry means seen from the start.

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kmcore.arrays import Bools, Ints
+from kmcore.arrays import Bools, Floats, Ints
 from kmcore.display import counted
 from kmcore.inputs.choices import SPECS
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
-from kmcore.inputs.detect.as_of import LastDay, choose_as_of, last_day, last_day_of_stays
+from kmcore.inputs.detect.as_of import LastDay, choose_as_of, last_day, last_day_of_stays, people_at
 from kmcore.inputs.detect.date_values import are_terms, is_follow_up, is_last_seen, share
 from kmcore.inputs.detect.export_date import with_export_date
 from kmcore.inputs.detect.statuses import evident_statuses, who_left
@@ -70,7 +70,7 @@ def endings(
     if followed := _until_last_contact(context, end, begin, finish, has_end):
         return followed
     latest, as_of = _as_of(context, end, begin, rows, has_end)
-    shows_stayers = not all_end or np.mean(finish[context.kept] > as_of) >= 0.05
+    shows_stayers = not all_end or _share(context, finish > as_of) >= 0.05
     if shows_stayers and not is_last_seen(end) and context.given.ends is None:
         context.pins["ends"] = "left"
         return Endings(has_end, finish, as_of, as_of, "whoever has no end by then is still there")
@@ -87,7 +87,7 @@ def endings(
         cutoff, days = cut_off(context, as_of, suggested=30)
         rule = f"whoever was then not seen for {days} days has left"
         return Endings(has_end, finish, as_of, cutoff, rule)
-    if np.mean(finish[context.kept] < latest) > 0.95:
+    if _share(context, finish < latest) > 0.95:
         context.caution(
             "Nearly everyone in the file has left. If it omits those who are still there, "
             "retention is far too low."
@@ -98,12 +98,24 @@ def endings(
     return Endings(finish < latest, finish, as_of, as_of, rule)
 
 
+def _share(context: ReadingContext, rows: Bools) -> float:
+    return context.people_in(rows & context.kept) / max(context.people_in(context.kept), 1)
+
+
+def _last_day(
+    context: ReadingContext, begin: Ints, started: Bools, finish: Ints, ended: Bools
+) -> LastDay:
+    """Going by the starts of some rows, and the ends of some."""
+    people = [people_at(context.people, rows) for rows in (started, ended)]
+    return last_day(begin[started], finish[ended], people=people)
+
+
 def _have_ended(context: ReadingContext, event: str, begin: Ints, finish: Ints) -> Bools:
     """An end after every start and every plain leaver's end may be one that is only scheduled."""
     left = evident_statuses(context.table, event)[0] & context.kept
-    if left.sum() < 20:
+    if context.people_in(left) < 20:
         return np.asarray(finish != OPEN)
-    return np.asarray(finish <= last_day(begin[context.kept], finish[left]).ordinary)
+    return np.asarray(finish <= _last_day(context, begin, context.kept, finish, left).ordinary)
 
 
 def _deciding_status(
@@ -123,12 +135,13 @@ def _deciding_status(
         is_current = context.kept
         if rows.last_row is not None:
             is_current = is_current & (rows.last_row == np.arange(len(left)))
-        latest = last_day(begin[is_current], rows.finish[is_current]).ordinary
+        latest = _last_day(context, begin, is_current, rows.finish, is_current).ordinary
         past = (rows.finish < latest) & is_current
         undated = int(np.count_nonzero(left & (rows.finish == OPEN) & is_current))
         unexplained = ~left & ~context.table[name].is_empty if left.any() else stayed
         doubtful = int(np.count_nonzero(stayed & past))
-        is_needed = bool(undated or (unexplained & past).sum() > 0.02 * past.sum() or given.left)
+        is_disputed = context.people_in(unexplained & past) > 0.02 * context.people_in(past)
+        is_needed = bool(undated or is_disputed or given.left)
         if status.score == roles.QUALIFIED:
             rivals = (*rivals, "")  # It may be the status of something else.
         elif _is_out_of_date(context, name, stayed & past, past):
@@ -148,10 +161,10 @@ def _deciding_status(
 
 def _is_out_of_date(context: ReadingContext, name: str, disputed: Bools, ended: Bools) -> bool:
     """Whether it calls many of the ended rows active, with no change like an upgrade to say why."""
-    if disputed.sum() <= (many := max(ended.sum() / 4, _FEW_SLIPS)):
+    if context.people_in(disputed) <= (many := max(context.people_in(ended) / 4, _FEW_SLIPS)):
         return False
     codes, labels = context.table[name].labelled
-    rows = np.bincount(codes[disputed])
+    rows = np.bincount(codes[disputed], people_at(context.people, disputed))
     plain = [c for c in np.flatnonzero(rows) if not vocabulary.CHANGED.within(str(labels[c]))]
     return bool(rows[plain].sum() > many)
 
@@ -191,7 +204,7 @@ def _as_of(
     context: ReadingContext, end: str, begin: Ints, rows: Restated, left: Bools
 ) -> tuple[int, int]:
     """The file's own last day, and the as-of date."""
-    finish = rows.finish
+    finish, people = rows.finish, people_at(context.people, context.kept)
     if not context.kept.all():
         begin, finish, left = begin[context.kept], finish[context.kept], left[context.kept]
     if rows.recorded is not None:
@@ -201,31 +214,34 @@ def _as_of(
         latest = last_day(np.array([last]), *near).latest
         found = LastDay(latest, latest)
     elif is_last_seen(end):
-        found = last_day(begin, finish)
+        found = last_day(begin, finish, people=(people, people))
     else:
-        found = _with_ends_of_stayers(
-            end, last_day_of_stays(begin, finish, left), begin, finish, left
-        )
+        found = last_day_of_stays(begin, finish, left, people)
+        found = _with_ends_of_stayers(end, found, begin, finish, left, people)
     if rows.recorded is None and ((finish == OPEN) | ~left).any():
-        found = with_export_date(context.table, found, begin)
+        found = with_export_date(context.table, found, begin, people)
     as_of = choose_as_of(context, found, begin, finish)
     return found.ordinary if as_of <= found.ordinary else found.latest, as_of
 
 
 def _with_ends_of_stayers(
-    end: str, found: LastDay, begin: Ints, finish: Ints, left: Bools
+    end: str, found: LastDay, begin: Ints, finish: Ints, left: Bools, people: Floats | None
 ) -> LastDay:
     """The end of someone who is still there is either how far they were followed, or a plan."""
+
+    def many(rows: Bools) -> float:
+        return float(np.count_nonzero(rows) if people is None else people[rows].sum())
+
     stays = ~left & (finish != OPEN)
-    if not (beyond := finish[stays & (finish > found.ordinary)]).size:
+    if not (beyond := many(is_beyond := stays & (finish > found.ordinary))):
         return found
-    is_export_date = np.ptp(beyond) == 0 and len(beyond) >= np.count_nonzero(~left) / 2
+    is_export_date = np.ptp(finish[is_beyond]) == 0 and beyond >= many(~left) / 2
     seems_planned = (
         vocabulary.PLANNED.within(end)
-        or np.count_nonzero(stays) < np.count_nonzero(~left) / 2
+        or many(stays) < many(~left) / 2
         or are_terms((finish - begin)[stays].astype(float), 4)
-        or (len(beyond) >= max(5, 0.8 * stays.sum()) and found.ordinary - begin.max() <= 31)
+        or (beyond >= max(5, 0.8 * many(stays)) and found.ordinary - begin.max() <= 31)
     )
     if seems_planned and not is_export_date:
         return found
-    return last_day(begin, finish)
+    return last_day(begin, finish, people=(people, people))

@@ -3,10 +3,14 @@
 import argparse
 import shlex
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from kmcore import DataError
 from kmcore.__main__ import FAILED, UNSURE, _content, _parsing, _say, _ways_to_answer
+from kmcore.database import Unsettled, fetch_table
+from kmcore.database import flags as database_flags
 from kmcore.inputs.choices import SPECS, flag_of
 from kmdash.analysis import saved
 from kmdash.analysis.settings import Source
@@ -15,6 +19,7 @@ from kmdash.exports.deck.presentation import deck
 from kmdash.exports.report import report
 from kmdash.exports.workbook import workbook
 from kmdash.refresh.changes import Changes, changes
+from kmdash.refresh.from_database import choices_changed, choices_to_carry, columns_to_keep
 from kmdash.refresh.matching import Match, Refresh, Renaming
 from kmdash.results.study import Study
 
@@ -32,8 +37,12 @@ def main(arguments: Sequence[str]) -> int:
     for out in flags.out:
         if out.suffix.lower() not in _MAKERS:
             parser.error(f"--out must end in one of {', '.join(_MAKERS)}")
+    database_flags.check(parser, flags, flags.data or "")
     try:
         return _run(flags)
+    except Unsettled as unsettled:
+        _say(unsettled.question.text, *_ways_to_answer(unsettled.question, unsettled.reading))
+        return UNSURE
     except DataError as error:
         _say(f"Error: {error}")
     except OSError as error:
@@ -42,7 +51,8 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _run(flags: argparse.Namespace) -> int:
-    if flags.data and any(o.exists() and o.samefile(flags.data) for o in flags.out):
+    is_file = flags.data and flags.from_table is None
+    if is_file and any(o.exists() and o.samefile(flags.data) for o in flags.out):
         raise DataError("--out would overwrite the data. Give another file name.")
     study = Study(saved.load(_content(flags.analysis)))
     choices = {name: value for name in SPECS if (value := getattr(flags, name)) is not None}
@@ -52,7 +62,7 @@ def _run(flags: argparse.Namespace) -> int:
             dict([*(study.data.choices.sizes or ()), *choices["sizes"]]).items()
         )
     if flags.data:
-        source = Source(Path(flags.data).name, _content(flags.data))
+        source, choices = _new_data(flags, study, choices)
         match = Refresh(study, source, choices, dict(flags.rename)).match()
     elif study.data.source.is_left_out:
         raise DataError("This analysis was saved without its data. Give the data with --data.")
@@ -71,6 +81,22 @@ def _run(flags: argparse.Namespace) -> int:
     untold = [(n, s) for n, s in enumerate(contents(match.study).slides, 1) if not s.is_told]
     _say(*(f"Error: pin {number}: {slide.finding.verdict}" for number, slide in untold))
     return FAILED if untold else 0
+
+
+def _new_data(
+    flags: argparse.Namespace, study: Study, choices: dict[str, Any]
+) -> tuple[Source, dict[str, Any]]:
+    """Also the choices to read it with, of which a reduced table needs a few more."""
+    if flags.from_table is None:
+        return Source(Path(flags.data).name, _content(flags.data)), choices
+    fetched = fetch_table(
+        database_flags.database_at(flags.data, flags, flags.out),
+        flags.from_table,
+        replace(choices_to_carry(study), **choices),
+        [*columns_to_keep(study), *dict(flags.rename).values()],
+    )
+    _say(*filter(None, [fetched.note]))
+    return Source(fetched.name, fetched.data), choices | choices_changed(study, fetched)
 
 
 def _ways_to_settle(match: Match) -> list[str]:
@@ -100,9 +126,14 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("analysis", metavar="ANALYSIS", help="a .kmdash file from the Share page")
-    add("--data", metavar="FILE", help="a new export, in place of the saved data")
+    add(
+        "--data",
+        metavar="FILE",
+        help="a new export or a database's URL, in place of the saved data",
+    )
     kinds = f"ends in {', '.join(_MAKERS)}; may be given more than once"
     add("--out", type=Path, action="append", required=True, metavar="FILE", help=kinds)
+    database_flags.add_to(parser)
     add = parser.add_argument_group("answers to questions about the data").add_argument
     renames = "what a column or a value is called now; OLD= says that it is gone"
     add("--rename", type=_renaming, action="append", default=[], metavar="OLD=NEW", help=renames)

@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from kmcore.warehouse import COUNTING_QUERY
 from kmdash.findings import markup
 from kmdash.findings.provenance import caveats, source_text
-from kmdash.ui import editor, question, reading, second_table, show, state
+from kmdash.ui import editor, query_to_copy, question, reading, second_table, show, state
 
 study = state.study()
 readable = study.reading.lifetimes is not None
@@ -38,8 +37,4 @@ if readable:
 
 with show.fold("Too big to upload? Count it where it lives", ":material/database:") as fold:
     if fold.open:
-        show.text(
-            "Put your own table and column names into this query, and upload its small result. It "
-            "gives the same curves, tests and fits as the full table with a row for each person."
-        )
-        st.code(COUNTING_QUERY, "sql")
+        query_to_copy.query_section(study)

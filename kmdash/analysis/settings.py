@@ -29,6 +29,15 @@ Layer = Literal["bands", "marks", "fits", "pooled"]
 
 
 @dataclass(frozen=True)
+class Origin:
+    """A table in a database, by the names in Streamlit's secrets. It holds no address."""
+
+    connection: str
+    table: str
+    is_reduced: bool = False
+
+
+@dataclass(frozen=True)
 class Source:
     name: str
     data: bytes = field(repr=False, compare=False)
@@ -38,6 +47,7 @@ class Source:
     """Stands in for the bytes when sources are compared."""
     is_left_out: bool = False
     """The analysis was saved without its data."""
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True)

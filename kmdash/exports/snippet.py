@@ -49,9 +49,10 @@ from kmcore.inputs import {", ".join(filter(inputs.get, inputs))}
 
 
 def data_file_name(source: Source) -> str:
-    """Samples and pasted or typed data have a title instead of a file's name."""
+    """Samples, a database's tables and pasted or typed data have a title, not a file's name."""
     name = PurePath(source.name)
-    return name.name if name.suffix else f"{name.name}.csv"
+    suffix = ".parquet" if source.data.startswith(b"PAR1") else ".csv"
+    return name.name if name.suffix else name.name + suffix
 
 
 def _reading(study: Study) -> list[str]:

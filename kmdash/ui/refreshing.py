@@ -1,8 +1,9 @@
 """Next month's file: its questions, what it changed, and the way back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -19,9 +20,9 @@ _MOST_BUTTONS = 6
 _SCROLL = "document.querySelector('[data-testid=stMain]').scrollTo(0, 0);"
 
 
-def refresh_with(source: Source) -> None:
+def refresh_with(source: Source, choices: Mapping[str, Any] | None = None) -> None:
     """Put new data under the open analysis, which stays as it is until all is settled."""
-    state.session().refresh = Refresh(state.study(), source)
+    state.session().refresh = Refresh(state.study(), source, choices or {})
 
 
 def is_asking() -> bool:

@@ -9,6 +9,7 @@ from kmdash.figures.screen.layout import POINTING_SCRIPT
 from kmdash.findings import markup
 from kmdash.ui import (
     arrival,
+    database,
     editor,
     groups_panel,
     keeping_status,
@@ -60,6 +61,7 @@ def run(page: st.Page, pages: dict[str, st.Page]) -> None:
         _follow_page(name, pages)
         sources.read_with_progress()
         with ways_in:
+            database.refresh_button(refreshing.refresh_with)
             sources.source_panel()
         sources.ask_and_explain()
         keeping_status.show_warnings()

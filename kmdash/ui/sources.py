@@ -17,7 +17,7 @@ from kmdash.analysis.settings import Analysis, Data, Source
 from kmdash.paths import DATA_PAGE
 from kmdash.results.memo import Memo
 from kmdash.results.study import ProgressListener, Study
-from kmdash.ui import fields, show, state
+from kmdash.ui import database, fields, show, state
 
 SHAPES = {
     "cohorts": "Cohort table",
@@ -78,6 +78,7 @@ def _ways_in() -> None:
             _typing_dialog()
         if st.button("Templates", width="stretch"):
             _templates_dialog()
+    database.open_button(want)
 
 
 def uploader(label: str, use: Callable[[Source], None], help: str | None = None) -> None:

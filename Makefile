@@ -1,13 +1,19 @@
 PYTHON ?= python3
+ENGINES ?= mariadb trino
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test test-engines lint bench
 
 run: .venv/installed
 	$(BIN)/streamlit run app.py $(FLAGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest
+
+# Needs mariadbd and trino-server on PATH: see docs/databases.md.
+test-engines: .venv/installed-dev
+	ENGINES="$(ENGINES)" $(BIN)/pytest tests/database
+	$(if $(filter trino,$(ENGINES)),$(BIN)/python -m benchmarks trino)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

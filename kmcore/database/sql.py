@@ -29,7 +29,9 @@ class Spelling:
     title: str
     quote: Callable[[str], str]
     text: str = ""
-    """Makes text of a value of any type, in a collation that tells all different texts apart."""
+    """Makes text of a value of any type."""
+    exact: str = ""
+    """Tells values apart that the engine's collation takes for the same, like 'u1' and 'U1'."""
     fetches_text: bool = False
 
     def table(self, name: str) -> str:
@@ -40,7 +42,7 @@ class Spelling:
         return ".".join(map(self.quote, parts))
 
     def value(self, name: str) -> str:
-        return self.text.format(self.quote(name)) if self.text else self.quote(name)
+        return self.text.format(self.quote(name)) if self.fetches_text else self.quote(name)
 
     def day(self, name: str) -> str:
         """The day that a timestamp shows. Any other value is left for the reader to judge.
@@ -50,7 +52,7 @@ class Spelling:
         """
         if not self.text:
             return f"CAST({self.quote(name)} AS DATE)"
-        text = self.value(name)
+        text = self.text.format(self.quote(name))
         return (
             f"CASE WHEN {text} LIKE '____-__-__%'\n"
             f"         THEN SUBSTR({text}, 1, 10)\n"
@@ -71,33 +73,29 @@ _DOUBLE_QUOTED, _BACK_QUOTED = partial(_quoted, '"'), partial(_quoted, "`")
 SPELLINGS = {
     # Its drivers cannot make a Python date of 'infinity'.
     "postgresql": Spelling("PostgreSQL", _DOUBLE_QUOTED, "CAST({} AS TEXT)", fetches_text=True),
-    "mysql": Spelling(
-        "MySQL or MariaDB", _BACK_QUOTED, "CONVERT({} USING utf8mb4) COLLATE utf8mb4_bin"
-    ),
+    "mysql": Spelling("MySQL or MariaDB", _BACK_QUOTED, "CAST({} AS CHAR)", "CAST({} AS BINARY)"),
     # In double quotes, SQLite would take a mistyped name for a text.
-    "sqlite": Spelling("SQLite", _BACK_QUOTED, "CAST({} AS TEXT) COLLATE BINARY"),
+    "sqlite": Spelling("SQLite", _BACK_QUOTED, "CAST({} AS TEXT)", "{} COLLATE BINARY"),
     "trino": Spelling("Trino", _DOUBLE_QUOTED, "CAST({} AS VARCHAR)"),
     "other": Spelling("Another engine", _quoted_unless_plain),
 }
 
 
 def rows_query(spelling: Spelling, table: str, columns: Iterable[str]) -> str:
-    selected = [
-        f"{spelling.value(name)} AS {spelling.quote(name)}"
-        if spelling.fetches_text
-        else spelling.quote(name)
-        for name in columns
-    ]
+    selected = [_named(spelling.value(name), spelling.quote(name)) for name in columns]
     return f"SELECT {', '.join(selected)} FROM {spelling.table(table)}"
 
 
 def reducing_query(spelling: Spelling, table: str, reduction: Reduction) -> str:
     quote = spelling.quote
     values = [
-        f"{spelling.day(name) if name in reduction.days else spelling.value(name)} AS {quote(name)}"
+        _named(spelling.day(name) if name in reduction.days else spelling.value(name), quote(name))
         for name in reduction.columns
     ]
     names = selected = ", ".join(map(quote, reduction.columns))
+    for name in reduction.columns if spelling.exact else ():
+        if name not in reduction.days:
+            names += f", {spelling.exact.format(quote(name))}"
     if reduction.weight:
         values.append(quote(reduction.weight))
         selected += f", SUM({quote(reduction.weight)}) AS {quote(reduction.count)}"
@@ -128,6 +126,10 @@ def rows_of_repeats_query(
         f"JOIN ({repeats_query(spelling, table, person, any_case)}) repeats\n"
         f"ON {_person_key(spelling, person, any_case)} = repeats.repeated_person"
     )
+
+
+def _named(value: str, name: str) -> str:
+    return name if value == name else f"{value} AS {name}"
 
 
 def _person_key(spelling: Spelling, person: str, any_case: bool) -> str:

@@ -15,6 +15,7 @@ from kmcore.database.sql import SPELLINGS, Reduction, reducing_query
 from kmcore.inputs import Choices, amount_of, load_table, read
 from tests.database.servers import execute
 from tests.database.shop import LAST_DAY, counts_of, read_as_file, subscriptions, visits
+from tests.harness import ROOT
 
 PEOPLE, DURATION, LEFT = subscriptions()
 TRUTH = {
@@ -57,6 +58,17 @@ def test_the_query_to_copy_needs_no_choices(shop, people):
     rows = run(shop.database(), reducing_query(shop.spelling, people, BY_PLAN))
     exported = load_table(rows.parquet, "result").frame()
     assert counts_of(read_as_file(exported), "plan") == TRUTH
+
+
+def test_the_docs_give_the_same_query():
+    query = reducing_query(SPELLINGS["postgresql"], "subscriptions", BY_PLAN)
+    assert query in (ROOT / "docs" / "large-data.md").read_text("utf-8")
+
+
+def test_a_table_that_is_counted_by_time_stayed():
+    people = pd.DataFrame({"segment": PEOPLE["plan"], "duration_days": DURATION, "event": 1 * LEFT})
+    reading = read_as_file(people.value_counts().reset_index())
+    assert counts_of(reading, reading.lifetimes.suggested_group) == TRUTH
 
 
 def test_the_query_for_other_engines():
@@ -226,3 +238,17 @@ def test_a_log_is_not_cut_with_its_payments(shop):
     table = shop.add(visits().assign(amount=5), amount="INTEGER")
     with pytest.raises(DataError, match="would lose payments in 'amount'"):
         shop.read(table, ["amount"], max_rows=100, inactive_after=30)
+
+
+def test_identifiers_that_are_bytes_stay_apart(shop):
+    log = visits()
+    table, numbers = shop.add(log), "CAST(SUBSTR(user_id, 2) AS INTEGER)"
+    as_bytes = {
+        "sqlite": "CAST(x'ff' || user_id AS BLOB)",
+        "postgresql": "CAST('\\377' || user_id AS BYTEA)",
+        "mariadb": f"CONCAT(CHAR(128 + {numbers}), CHAR(128 + ASCII(user_id)))",
+        "trino": "md5(to_utf8(user_id))",
+    }[shop.engine]
+    execute(shop.url, f"CREATE VIEW hashed AS SELECT {as_bytes} AS user_id, event_at FROM {table}")
+    reading = shop.read("hashed", max_rows=100, inactive_after=30)
+    assert counts_of(reading) == counts_of(read_as_file(log, inactive_after=30))

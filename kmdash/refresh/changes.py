@@ -32,10 +32,10 @@ class Changes:
 def changes(earlier: Study, match: Match) -> Changes:
     """An earlier analysis without data has no figures to compare with."""
     study, has_data = match.study, not earlier.data.source.is_left_out
-    summary = f"“{study.data.source.name}” has {counted(len(study.table), 'row')}"
+    summary = f"“{study.data.source.name}” has {_size(study)}"
     notes = list(match.notes)
     if has_data:
-        summary += f", where “{earlier.data.source.name}” had {len(earlier.table):,}"
+        summary += f", where “{earlier.data.source.name}” had {_size(earlier)}"
         notes += _of_the_file(earlier, study)
     tables = []
     for number, (old, new) in enumerate(_slides(earlier if has_data else None, study), 1):
@@ -48,6 +48,14 @@ def changes(earlier: Study, match: Match) -> Changes:
             notes.append(f"{name} has new figures under your own title or remark. Check them.")
         tables.append(_table(f"{number}. {new.finding.title}", old, new))
     return Changes(f"{summary}.", list(dict.fromkeys(notes)), tables)
+
+
+def _size(study: Study) -> str:
+    """The number of rows says little where they are counted."""
+    lifetimes = study.reading.lifetimes
+    if study.reading.choices.count and lifetimes is not None and lifetimes.rows.count is not None:
+        return counted(int(lifetimes.rows.count.sum()), "person", "people")
+    return counted(len(study.table), "row")
 
 
 def _slides(earlier: Study | None, study: Study) -> list[tuple[Slide | None, Slide]]:

@@ -3,10 +3,14 @@
 import argparse
 import shlex
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from kmcore import DataError
 from kmcore.__main__ import FAILED, UNSURE, _content, _parsing, _say, _ways_to_answer
+from kmcore.database import Unsettled, fetch_table
+from kmcore.database import flags as database_flags
 from kmcore.inputs.choices import SPECS, flag_of
 from kmdash.analysis import saved
 from kmdash.analysis.settings import Source
@@ -15,6 +19,7 @@ from kmdash.exports.deck.presentation import deck
 from kmdash.exports.report import report
 from kmdash.exports.workbook import workbook
 from kmdash.refresh.changes import Changes, changes
+from kmdash.refresh.from_database import choices_changed, choices_to_carry, columns_to_keep
 from kmdash.refresh.matching import Match, Refresh, Renaming
 from kmdash.results.study import Study
 
@@ -32,8 +37,12 @@ def main(arguments: Sequence[str]) -> int:
     for out in flags.out:
         if out.suffix.lower() not in _MAKERS:
             parser.error(f"--out must end in one of {', '.join(_MAKERS)}")
+    database_flags.check(parser, flags, flags.data or "")
     try:
         return _run(flags)
+    except Unsettled as unsettled:
+        _say(unsettled.question.text, *_ways_to_answer(unsettled.question, unsettled.reading))
+        return UNSURE
     except DataError as error:
         _say(f"Error: {error}")
     except OSError as error:
@@ -42,7 +51,7 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _run(flags: argparse.Namespace) -> int:
-    files = filter(None, [flags.data, flags.second])
+    files = filter(None, [flags.from_table is None and flags.data, flags.second])
     if any(out.exists() and out.samefile(file) for file in files for out in flags.out):
         raise DataError("--out would overwrite the data. Give another file name.")
     study = Study(saved.load(_content(flags.analysis)))
@@ -52,10 +61,11 @@ def _run(flags: argparse.Namespace) -> int:
         choices["sizes"] = tuple(
             dict([*(study.data.choices.sizes or ()), *choices["sizes"]]).items()
         )
-    source, second = (file and _source(file) for file in (flags.data, flags.second))
-    _require_files(study, source, second)
-    if is_new := source or second:
-        source = source or study.data.source
+    _require_files(study, flags)
+    if is_new := flags.data or flags.second:
+        source, second = study.data.source, _source(flags.second) if flags.second else None
+        if flags.data:
+            source, choices = _new_data(flags, study, choices)
         match = Refresh(study, source, choices, dict(flags.rename), second).match()
     else:
         for name, value in choices.items():
@@ -78,14 +88,31 @@ def _source(file: str) -> Source:
     return Source(Path(file).name, _content(file))
 
 
-def _require_files(study: Study, source: Source | None, second: Source | None) -> None:
-    if study.data.source.is_left_out and not source:
+def _require_files(study: Study, flags: argparse.Namespace) -> None:
+    second = flags.second
+    if study.data.source.is_left_out and not flags.data:
         raise DataError("This analysis was saved without its data. Give the data with --data.")
     saved_second = study.data.sources.get("second.source")
     if second and not saved_second:
         raise DataError("--second does not apply: this analysis has no second file.")
     if saved_second and saved_second.is_left_out and not second:
         raise DataError(f"This analysis also needs “{saved_second.name}”. Give it with --second.")
+
+
+def _new_data(
+    flags: argparse.Namespace, study: Study, choices: dict[str, Any]
+) -> tuple[Source, dict[str, Any]]:
+    """Also the choices to read it with, of which a reduced table needs a few more."""
+    if flags.from_table is None:
+        return _source(flags.data), choices
+    fetched = fetch_table(
+        database_flags.database_at(flags.data, flags, flags.out),
+        flags.from_table,
+        replace(choices_to_carry(study), **choices),
+        [*columns_to_keep(study), *dict(flags.rename).values()],
+    )
+    _say(*filter(None, [fetched.note]))
+    return Source(fetched.name, fetched.data), choices | choices_changed(study, fetched)
 
 
 def _ways_to_settle(match: Match) -> list[str]:
@@ -115,10 +142,15 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("analysis", metavar="ANALYSIS", help="a .kmdash file from the Share page")
-    add("--data", metavar="FILE", help="a new export, in place of the saved data")
+    add(
+        "--data",
+        metavar="FILE",
+        help="a new export or a database's URL, in place of the saved data",
+    )
     add("--second", metavar="FILE", help="a new export of the second table, if there is one")
     kinds = f"ends in {', '.join(_MAKERS)}; may be given more than once"
     add("--out", type=Path, action="append", required=True, metavar="FILE", help=kinds)
+    database_flags.add_to(parser)
     add = parser.add_argument_group("answers to questions about the data").add_argument
     renames = "what a column or a value is called now; OLD= says that it is gone"
     add("--rename", type=_renaming, action="append", default=[], metavar="OLD=NEW", help=renames)

@@ -44,7 +44,7 @@ def read_durations(context: ReadingContext) -> Lifetimes:
     if origin:
         durations, stayed = durations - context.amounts(origin), f"{stayed} less '{origin}'"
         context.reject(durations < 0, f"'{duration}' is before '{origin}'", duration)
-    counts = context.amounts(count, whole=True) if count else None
+    counts = context.counts(count) if count else None
     entries = None
     if entry:
         # A blank entry means seen from the start.

@@ -57,7 +57,7 @@ def _lifetimes(context: ReadingContext, progress: Progress) -> Lifetimes:
     given = context.given
     guess = ShapeGuess(None) if given.shape else shape_guess(context.table, given)
     shape = context.choose("shape", guess.sure)
-    if (question := context.table.question) and getattr(given, question.field) is None:
+    if (question := context.table.question) and (question.field != "table" or given.table is None):
         raise Unsure(question)
     if context.table.problem:
         raise DataError(context.table.problem)

@@ -95,6 +95,8 @@ def payments_in(lifetimes: Lifetimes, name: str) -> Payments | None:
     if visits.counted is not None:
         row = (np.cumsum(visits.counted, dtype=np.int32) - 1)[row]
     days = log.day[log.kept] - lifetimes.started[row]
+    if days.any() and not amount[days > 0].any():  # As from a table of people joined to the log.
+        return None
     gaps, steps = _steps_between_days(row, days, amount)
     changes = steps[steps != 0]
     if len(changes) >= max(_FEWEST_STEPS, len(steps) / 2) and np.mean(changes > 0) > _NEARLY_ALL:

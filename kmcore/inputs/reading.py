@@ -7,7 +7,7 @@ import pandas as pd
 
 from kmcore.cohorts.triangle import WrittenTable
 from kmcore.inputs.attempt import Progress
-from kmcore.inputs.choices import NO_CHOICES, SPECS, Choices, Option, Question
+from kmcore.inputs.choices import JOIN_FIELDS, NO_CHOICES, SPECS, Choices, Option, Question
 from kmcore.inputs.report import RowReport
 from kmcore.inputs.rivals import settled
 from kmcore.inputs.table import Table
@@ -76,7 +76,12 @@ def read(table: Table, choices: Choices = NO_CHOICES, progress: Progress | None 
     """
     context, lifetimes, question, problem = settled(table, _with_implied(choices, table), progress)
     resolved: dict[str, Any] = {name: option.value for name, option in context.options.items()}
-    pins = {name: value for name, value in context.pins.items() if getattr(choices, name) is None}
+    of_join = {name: resolved.get(name) for name in JOIN_FIELDS if name != "repeated"}
+    pins = {
+        name: value
+        for name, value in (of_join | context.pins).items()
+        if getattr(choices, name) is None
+    }
     return Reading(
         replace(choices, **resolved),
         context.sentence,

@@ -59,4 +59,6 @@ def _first_gives_curve(study: Study) -> bool:
 def _has_its_columns(study: Study) -> bool:
     choices: Choices = study.data.choices
     names = filter(None, [choices.end, choices.event, choices.timestamp, *(choices.left_by or ())])
-    return not study.table.problem and all(name in study.table.columns for name in names)
+    return not (study.table.problem or study.table.question) and all(
+        name in study.table.columns for name in names
+    )

@@ -4,13 +4,15 @@ import runpy
 
 import pytest
 
-from kmcore.inputs import Choices, Edits
+from kmcore.inputs import Choices, Edits, amount_of
 from kmdash.analysis import saved
 from kmdash.analysis.keeping.store import Store
-from kmdash.analysis.second_table import for_next_file, still_old
 from kmdash.analysis.settings import Analysis, SecondTable, Source
+from kmdash.export_command import main as export
 from kmdash.exports.snippet import data_files, snippet
 from kmdash.findings.provenance import provenance, reading_line
+from kmdash.refresh.matching import Refresh
+from kmdash.refresh.settings_alone import settings_alone
 from kmdash.results.joining import with_second
 from kmdash.results.memo import Memo
 from kmdash.results.study import Study
@@ -89,13 +91,49 @@ def test_exports_name_both_tables_and_the_match():
     assert "2 of the 4 people" in provenance(study)["Matching"]
 
 
-def test_a_new_first_table_keeps_a_second_file_and_reads_a_sheet_anew(analysis):
-    data = analysis.data
-    is_sheet = data.second.source is None
+def test_a_refresh_keeps_a_second_file_and_reads_a_sheet_anew(analysis):
+    is_sheet = analysis.data.second.source is None
     new = book(People=CUSTOMERS, Left=CANCELLED) if is_sheet else file("new.csv", CUSTOMERS)
-    later = analysis.set("source", new).set("second", for_next_file(data.second))
-    assert people(Study(later).reading) == (BY_HAND if is_sheet else EDITED)
-    assert ("still the earlier" in still_old(later.data)) != is_sheet
+    match = Refresh(Study(analysis), new).match()
+    assert people(match.study.reading) == (BY_HAND if is_sheet else EDITED)
+    assert any("still the earlier" in note for note in match.notes) != is_sheet
+
+
+def test_saved_without_data_holds_neither_table_and_takes_both_again(tmp_path):
+    both = added(file("people.csv", CUSTOMERS), SecondTable(file("left.csv", CANCELLED)))
+    study = Study(both.set("second.edits", Edits({2: {"cancelled on": "2024-01-09"}})))
+    content = saved.dump(settings_alone(study))
+    assert b"2024-01" not in content
+    for name, data in {
+        "s.kmdash": content,
+        "a.csv": CUSTOMERS.encode(),
+        "b.csv": CANCELLED.encode(),
+    }.items():
+        (tmp_path / name).write_bytes(data)
+    flags = [tmp_path / "s.kmdash", "--data", tmp_path / "a.csv", "--out", tmp_path / "o.kmdash"]
+    assert export(list(map(str, flags))) == 1
+    assert export(list(map(str, [*flags, "--second", tmp_path / "b.csv"]))) == 0
+    assert people(Study(saved.load((tmp_path / "o.kmdash").read_bytes())).reading) == BY_HAND
+
+
+def test_saved_without_data_asks_for_both_tables(session):
+    both = added(file("people.csv", CUSTOMERS), SecondTable(file("left.csv", CANCELLED)))
+    app = opened(session, "curves")
+    content = saved.dump(settings_alone(Study(both)))
+    app.sidebar.file_uploader[0].set_value(("s.kmdash", content, "text/csv")).run()
+    for name, text in (("b.csv", CANCELLED), ("a.csv", CUSTOMERS)):
+        app.main.file_uploader[0].set_value((name, text.encode(), "text/csv")).run()
+    assert people(Study(session.analysis).reading) == BY_HAND
+
+
+def test_a_persons_amount_is_not_a_payment_in_their_log():
+    paying = "".join(
+        f"{line},{fee}\n"
+        for line, fee in zip(CUSTOMERS.splitlines(), ["amount", 1, 2, 3, 4], strict=True)
+    )
+    both = added(file("people.csv", paying), SecondTable(file("log.csv", LOG)))
+    amount = amount_of(Study(both.set("choices.inactive_after", 10)).as_read, "amount")
+    assert (amount.weights.tolist(), amount.payments) == ([1, 2, 3, 4], None)
 
 
 def test_a_sheet_that_a_new_file_lacks_is_told():

@@ -35,6 +35,8 @@ class _Candidate(NamedTuple):
 def choose_keys(context: ReadingContext, first: Side, second: Side) -> None:
     """Set each side's key, and offer both for change."""
     sides = (first, second)
+    for field, side in zip(_FIELDS, sides, strict=True):
+        _offer(context, field, side)
     given = [_given(context, field, side) for field, side in zip(_FIELDS, sides, strict=True)]
     names = [[name] if name else _candidates(s.table) for name, s in zip(given, sides, strict=True)]
     if all(given):
@@ -45,7 +47,7 @@ def choose_keys(context: ReadingContext, first: Side, second: Side) -> None:
         raise DataError(nothing_matches(first, second, names[0][0], names[1][0]))
     first.key, second.key = best = found[0].names
     for field, side in zip(_FIELDS, sides, strict=True):
-        context.choose(field, side.key, [(name, name) for name in side.table.names])
+        _offer(context, field, side)
     are_numbers = first.table[first.key].holds_numbers
     rivals = [one.names for one in found if one.shared >= 0.9 * found[0].shared]
     is_doubtful = merit == _UNRELATED or (are_numbers and merit < _SAME and len(rivals) > 1)
@@ -93,14 +95,15 @@ def _examples(cells: Cells) -> list[str]:
     return [text[:40] for text in dict.fromkeys(cells.sample)][:2]
 
 
+def _offer(context: ReadingContext, field: str, side: Side) -> None:
+    context.choose(field, side.key or None, [(name, name) for name in side.table.names])
+
+
 def _given(context: ReadingContext, field: str, side: Side) -> str:
-    name = context.choose(field, None, [(name, name) for name in side.table.names])
-    name = side.table.spelled(name)
+    name = side.table.spelled(getattr(context.given, field))
     if name and name not in side.table.columns:
-        raise DataError(
-            f"There is no column '{name}' in '{side.name}'. Choose the one that tells who is who, "
-            f"from {listed(side.table.names, 12, 'or')}."
-        )
+        text = f"There is no column '{name}' in '{side.name}'. Which one tells who is who?"
+        context.ask(field, text, suggested=_candidates(side.table)[0])
     return name
 
 

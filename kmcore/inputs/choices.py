@@ -286,6 +286,7 @@ class Choices:
             "Those who left": "cancellations",
             "The days on which people were active": "activity",
             "More columns about people": "traits",
+            "Other people, to be added": "people",
         },
     )
     people_from: str | None = _choice(

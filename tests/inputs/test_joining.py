@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from kmcore.inputs import Choices, join_tables, load_table, read
+from kmcore.inputs.choices import SPECS
 from kmcore.inputs.files import limits
 from tests.inputs.reading import asked, labels, people, reading_of
 
@@ -172,6 +173,33 @@ def test_leavers_of_either_table_count():
     assert people(both(customers, "id,cancelled on\nb,2024-02-10\n")) == BY_HAND
 
 
+def test_names_and_managers_do_not_pass_for_the_employee(either):
+    staff = "Employee ID,Name,Manager ID,Hire Date\n1,Jo,1,2024-01-01\n2,Al,1,2024-01-11\n"
+    staff += "3,Jo,1,2024-01-21\n4,Al,1,2024-01-31\n"
+    left = "Emp #,Name,Manager ID,Exit Date\n1,Jo,1,2024-01-06\n2,Al,1,2024-02-10\n"
+    assert people(either(staff, left)) == BY_HAND
+
+
+def test_a_request_after_which_the_person_stayed_is_no_leaving():
+    requests = "customer_id,date,status\n001,2024-01-03,retained\n001,2024-01-06,cancelled\n"
+    requests += "002,2024-02-10,cancelled\n003,2024-01-30,retained\n"
+    assert people(both(CUSTOMERS, requests, join_as="cancellations")) == BY_HAND
+
+
+@pytest.mark.parametrize("stale", ["", "001,2024-01-01\n"])
+def test_leavers_beside_the_current_staff_are_added_to_them(either, stale):
+    current = f"Employee ID,Hire Date\n003,2024-01-21\n004,2024-01-31\n{stale}"
+    left = "employee id,hire date,Exit Date\n001,01/01/2024,06/01/2024\n002,11/01/2024,10/02/2024\n"
+    left += "005,13/01/2024,14/01/2024\n"
+    assert either(current, left).question.suggested == "people"
+    assert people(either(current, left, join_as="people")) == [(1, True), *BY_HAND]
+
+
+def test_leavers_with_their_times_are_added_to_the_active(either):
+    reading = either(TENURES, "id,tenure months\nE,1\n", "churned.csv", join_as="people")
+    assert people(reading) == [(1, True), (3, False), (5, False), (8, False), (13, False)]
+
+
 STAYS = "id,months,churned,plan\nA,3,0,x\nB,5,1,x\nC,8,0,y\nD,13,1,y\n"
 
 
@@ -300,6 +328,31 @@ def test_traits_of_a_log_without_sign_ups(either, simulated):
     reading = either(log, csv(some[["id", "plan"]]), inactive_after=30)
     assert people(reading) == people(reading_of(log, inactive_after=30))
     assert set(labels(reading, "plan")) == {"Basic", "Pro"}
+
+
+def test_damaged_tables_give_a_reading_or_a_sentence():
+    random = np.random.default_rng(2)
+    tables = [CUSTOMERS, CANCELLED, TENURES, STAYS, LOG, "id\n1\n", "id,x\n", "a,b\n,\n,1\n"]
+    junk = ["", "1", "001", "A", "n/a", "2024-01-05", "03/04/2024", "9999-12-31", "x,y", "1E+9"]
+    kinds = [None, None, *(value for _, value in SPECS["join_as"].values)]
+
+    def damaged():
+        rows = [line.split(",") for line in random.choice(tables).splitlines()]
+        share = random.choice([0, 0.1, 0.6])
+        cells = [
+            [random.choice(junk) if random.random() < share else c for c in r] for r in rows[1:]
+        ]
+        return "\n".join(map(",".join, [rows[0], *cells]))
+
+    for _ in range(60):
+        choices = {
+            "join_as": random.choice(kinds),
+            "match": random.choice([None, "1"]),
+            "match_second": random.choice([None, "1"]),
+            "repeated": random.choice([None, "last"]),
+        }
+        reading = both(damaged(), damaged(), inactive_after=5, **choices)
+        assert reading.lifetimes is not None or reading.problem or asked(reading)
 
 
 def test_pinned_choices_give_the_same_reading():

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from kmcore.arrays import Bools, Dates, Ints
 from kmcore.display import counted, listed
@@ -15,18 +14,21 @@ from kmcore.inputs.detect.as_of import last_day
 from kmcore.inputs.detect.timestamp_column import timestamp_guess
 from kmcore.inputs.joining.identifiers import NOBODY
 from kmcore.inputs.joining.kinds import Profile
-from kmcore.inputs.joining.sides import Pair, Side, as_cells, count_people, row_of_each, taken
+from kmcore.inputs.joining.sides import (
+    Pair,
+    Side,
+    as_cells,
+    blanks,
+    count_people,
+    row_of_each,
+    stacked,
+    taken,
+)
 from kmcore.inputs.shapes.event_log import leaving_column
 from kmcore.inputs.table import Table
-from kmcore.inputs.text.cells import Cells
 
 _SURELY_DUE = 5
 _USUAL_WAIT = 31
-
-
-def first_log_number(people: Table) -> int:
-    """What is added to the log's row numbers: a round number beyond the people's own."""
-    return int(10 ** len(str(people.row_numbers[-1])))
 
 
 def with_activity(pair: Pair, main: Profile) -> Table:
@@ -48,10 +50,10 @@ def with_activity(pair: Pair, main: Profile) -> Table:
     rows = _rows_used(pair, signed_up[of_other], active, too_early[of_other], start)
     event = _leaving_column(log, when)
     first_visit = row_of_each(of_other, rows[np.argsort(active[rows], kind="stable")], everyone)
-    blanks = Cells(pa.chunked_array([pa.repeat("", len(rows))]))
-    columns = {name: _stacked(cells, blanks) for name, cells in people.table.columns.items()}
+    empty = blanks(len(rows))
+    columns = {name: stacked(cells, empty) for name, cells in people.table.columns.items()}
     identifiers = people.table[people.key]
-    columns[people.key] = _stacked(identifiers, taken(identifiers, own_row[of_other[rows]]))
+    columns[people.key] = stacked(identifiers, taken(identifiers, own_row[of_other[rows]]))
     for name, new in pair.added.items():
         cells = log.table[name]
         if name == when:
@@ -59,17 +61,16 @@ def with_activity(pair: Pair, main: Profile) -> Table:
         else:  # People are grouped by their first row. An amount or an event must not double.
             is_label = name != event and not cells.holds_numbers
             at_start = taken(cells, np.where(is_label, first_visit[of_main], NOBODY))
-        columns[new] = _stacked(at_start, taken(cells, rows))
+        columns[new] = stacked(at_start, taken(cells, rows))
     if main.tells_stays:
         ignored = listed(f"'{name}'" for name in filter(None, [*main.ends[:1], main.status]))
         if ignored:
             pair.context.caution(f"Who has left goes by '{log.name}', and not by {ignored}.")
-    numbers, offset = people.table.row_numbers, first_log_number(people.table)
-    pair.context.notes.append(f"Among the rows set aside, row {offset + 2:,} is the log's row 2.")
+    numbers = people.table.row_numbers
     return replace(
         people.table,
         columns=columns,
-        row_numbers=np.append(numbers, log.table.row_numbers[rows] + offset),
+        row_numbers=np.append(numbers, log.table.row_numbers[rows] + pair.offset),
         implied=Choices(
             shape="activity",
             customer=people.key,
@@ -156,7 +157,3 @@ def _leaving_column(log: Side, when: str) -> str:
         return leaving_column(ReadingContext(log.table, NO_CHOICES), log.key, when)
     except (Unsure, DataError):
         return ""
-
-
-def _stacked(upper: Cells, lower: Cells) -> Cells:
-    return Cells(pa.chunked_array([*upper.texts.chunks, *lower.texts.chunks], pa.string()))

@@ -1,6 +1,7 @@
 """A list of those who left. Whoever has no row in it is still there."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -14,11 +15,19 @@ from kmcore.inputs.detect.end_column import END_RULES, end_guess
 from kmcore.inputs.detect.statuses import evident_statuses, says_no_end
 from kmcore.inputs.joining.identifiers import NOBODY
 from kmcore.inputs.joining.kinds import Profile
-from kmcore.inputs.joining.sides import Pair, count_people, is_among, row_of_each, taken, yes_or_no
+from kmcore.inputs.joining.sides import (
+    ALL_DAYS,
+    Pair,
+    count_people,
+    is_among,
+    on_one_calendar,
+    row_of_each,
+    taken,
+    yes_or_no,
+)
 from kmcore.inputs.table import Table
 from kmcore.inputs.text.cells import Cells
 
-_ALL_DAYS, _FIRST_DAY = 2**22, -800_000
 _RECENT_DAYS_WITH_DATES = 20
 _SURELY_DUE = 10
 
@@ -31,7 +40,7 @@ def with_cancellations(pair: Pair, main: Profile, other: Profile) -> Table:
     ends = _end_columns(pair, other)
     wants_durations = main.has_duration and (not main.has_start or given.shape == "durations")
     if start and ends and not wants_durations:
-        return _with_end_dates(pair, main, start, ends)
+        return _with_end_dates(pair, main, _have_left(pair, other), start, ends)
     return _with_status(pair, main, other)
 
 
@@ -44,6 +53,20 @@ def _end_columns(pair: Pair, other: Profile) -> list[str]:
     return chosen or names
 
 
+def _have_left(pair: Pair, other: Profile) -> Bools:
+    """The rows that matched, less those that say that the person stayed after all."""
+    has_left = pair.matches.of_other != NOBODY
+    if other.status:
+        stayed = has_left & evident_statuses(pair.other.table, other.status)[1]
+        if rows := pair.other.list_rows(stayed, f"'{other.status}' says stayed", other.status):
+            pair.context.notes.append(
+                f"{counted(rows, 'row')} of '{pair.other.name}' are no leaving, going by "
+                f"'{other.status}'."
+            )
+        has_left &= ~stayed
+    return np.asarray(has_left)
+
+
 def _with_status(pair: Pair, main: Profile, other: Profile) -> Table:
     is_timed = main.has_duration or pair.context.given.duration or pair.context.given.shape
     if not is_timed and (main.start.candidates or other.dated):
@@ -53,21 +76,21 @@ def _with_status(pair: Pair, main: Profile, other: Profile) -> Table:
             f"that each person stayed in '{pair.main.name}'."
         )
     of_main, of_other, people, _ = pair.matches
-    has_left = of_other != NOBODY
-    if other.status:
-        has_left &= ~evident_statuses(pair.other.table, other.status)[1]
+    has_left = _have_left(pair, other)
     rows, left = row_of_each(of_other, np.flatnonzero(has_left), people), pair.unused_name("Left")
     columns = {left: yes_or_no(rows[of_main] != NOBODY), **_columns(pair, rows[of_main])}
     return replace(pair.widened(columns), implied=Choices(shape="durations", event=left))
 
 
-def _with_end_dates(pair: Pair, main: Profile, start: str, ends: list[str]) -> Table:
+def _with_end_dates(
+    pair: Pair, main: Profile, has_left: Bools, start: str, ends: list[str]
+) -> Table:
     of_main, of_other, people, _ = pair.matches
     started, ended = pair.dates(pair.main, start), pair.dates(pair.other, ends[0])
     ended[pair.other.is_overlong] = np.datetime64("NaT")
-    is_dated, cells = (of_other != NOBODY) & ~np.isnat(ended), pair.other.table[ends[0]]
+    is_dated, cells = has_left & ~np.isnat(ended), pair.other.table[ends[0]]
     chosen = _cancellation_of_each(pair, started, ended, np.flatnonzero(is_dated))
-    lacks_date = (of_other != NOBODY) & ~is_dated & ~(says_no_end(cells) & ~cells.lacks_date)
+    lacks_date = has_left & ~is_dated & ~(says_no_end(cells) & ~cells.lacks_date)
     undated = row_of_each(of_other, np.flatnonzero(lacks_date), people)[of_main]
     is_undated = (undated != NOBODY) & ~is_among(of_main, of_other[is_dated], people)
     table = pair.widened(_columns(pair, np.where(is_undated, undated, chosen)))
@@ -77,6 +100,7 @@ def _with_end_dates(pair: Pair, main: Profile, start: str, ends: list[str]) -> T
         guess = end_guess(replace(table, columns={name: table[name] for name in names}), start)
         end = "" if guess.rivals else guess.sure or ""  # The reader then tries each, and asks.
     if end != pair.added[ends[0]]:  # Another column may have the date.
+        ended = reduce(np.fmax, (pair.dates(pair.other, name) for name in ends))
         is_undated &= np.all([table[pair.added[name]].lacks_date for name in ends], axis=0)
     _note_undated(pair, is_undated, ends[0])
     own_ends = [name for name in main.ends[:1] if main.shows_stayers]
@@ -97,29 +121,23 @@ def _columns(pair: Pair, rows: Ints) -> dict[str, Cells]:
     return {new: taken(pair.added_cells(name), rows) for name, new in pair.added.items()}
 
 
-def _on_one_calendar(person: Ints, dates: Dates) -> Ints:
-    """Each person gets a stretch of one long calendar, so that one search serves them all."""
-    days = np.where(np.isnat(dates), 0, dates.view(np.int64) - _FIRST_DAY)
-    return np.asarray(person.astype(np.int64) * _ALL_DAYS + days)
-
-
 def _cancellation_of_each(pair: Pair, started: Dates, ended: Dates, rows: Ints) -> Ints:
     """For each row of the main table, the row that ends it: one of that stay, and not before."""
     of_main, of_other = pair.matches.of_main, pair.matches.of_other
-    ends, firsts = np.unique(_on_one_calendar(of_other[rows], ended[rows]), return_index=True)
+    ends, firsts = np.unique(on_one_calendar(of_other[rows], ended[rows]), return_index=True)
     # A last place that is nobody's stands for "none".
     ends, rows = np.append(ends, 2**62), np.append(rows[firsts], NOBODY)
-    starts = _on_one_calendar(of_main, started)
+    starts = on_one_calendar(of_main, started)
     first = np.searchsorted(ends, starts)
-    is_own = ends[first] // _ALL_DAYS == of_main
+    is_own = ends[first] // ALL_DAYS == of_main
     in_order = np.append(np.sort(starts), [2**62, 2**62])
     next_start = in_order[np.searchsorted(in_order[:-1], ends[first], side="right")]
-    until = np.minimum(next_start, (of_main.astype(np.int64) + 1) * _ALL_DAYS)
+    until = np.minimum(next_start, (of_main.astype(np.int64) + 1) * ALL_DAYS)
     last = np.searchsorted(ends, until) - 1
     is_last = _takes_last(pair, count_people(of_main[is_own & (last > first)]))
     chosen = np.where(is_own, rows[last if is_last else first], NOBODY)
     # The reader asks about, or sets aside, an end that is before all of a person's starts.
-    is_early = (ends[first - 1] // _ALL_DAYS == of_main) & ~is_own
+    is_early = (ends[first - 1] // ALL_DAYS == of_main) & ~is_own
     is_early &= ~is_among(of_main, of_main[is_own], pair.matches.people)
     return np.where(is_early, rows[first - 1], chosen)
 

@@ -12,6 +12,7 @@ from kmcore.inputs.text.cells import Cells, encode, stand_for_nothing
 NOBODY = -1
 _AS_A_NUMBER = r"^\d+[.,]0+$|^\d{1,3}(,\d{3})+$"
 _ROUNDED = r"^\d([.,]\d+)?[eE]\+\d+$"
+_TOTALS = ("Total", "total", "TOTAL", "Totals", "Grand Total", "Grand total")
 _MOST_SLIPS = 0.01
 """Where more identifiers than this differ only in spelling, spelling tells people apart."""
 
@@ -60,8 +61,12 @@ def are_rounded(names: pa.Array) -> Bools:
     return found
 
 
+def are_totals(names: pa.Array) -> Bools:
+    return np.asarray(pc.is_in(names, pa.array(_TOTALS)))
+
+
 def _name_nobody(names: pa.Array) -> Bools:
-    return stand_for_nothing(names) | are_rounded(names)
+    return stand_for_nothing(names) | are_rounded(names) | are_totals(names)
 
 
 def _places(names: pa.Array, among: pa.Array) -> Ints:

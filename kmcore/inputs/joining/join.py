@@ -9,11 +9,12 @@ from kmcore.errors import DataError
 from kmcore.inputs.choices import JOIN_FIELDS, NO_CHOICES, Choices
 from kmcore.inputs.context import ReadingContext, Unsure
 from kmcore.inputs.files import limits
-from kmcore.inputs.joining.activity import first_log_number, with_activity
+from kmcore.inputs.joining.activity import with_activity
 from kmcore.inputs.joining.cancellations import with_cancellations
-from kmcore.inputs.joining.identifiers import NOBODY, are_rounded, match
-from kmcore.inputs.joining.keys import choose_keys, nothing_matches, with_first_person
+from kmcore.inputs.joining.identifiers import NOBODY, are_rounded, are_totals, match
+from kmcore.inputs.joining.keys import choose_keys, is_name, nothing_matches, with_first_person
 from kmcore.inputs.joining.kinds import Profile, choose_kind, choose_main
+from kmcore.inputs.joining.more_people import with_more_people
 from kmcore.inputs.joining.sides import Pair, Side, count_people, is_among
 from kmcore.inputs.joining.traits import with_traits
 from kmcore.inputs.report import BLANK_ROW, RowReport
@@ -31,6 +32,7 @@ CHOICES_USED = (
 )
 """No other choice changes the joined table."""
 
+_TOTAL = "A total, not a person"
 _WITHOUT_A_ROW = {
     "cancellations": "count as still there",
     "activity": "count from their sign-up",
@@ -62,8 +64,8 @@ def join_tables(
 ) -> Joined:
     r"""Match two tables on an identifier, without ever multiplying people.
 
-    One lists the people, and the other holds cancellations, activity or traits. They may come in
-    either order.
+    One lists the people, and the other holds cancellations, activity, traits or further people.
+    They may come in either order.
 
     Parameters
     ----------
@@ -126,32 +128,50 @@ def _joined(context: ReadingContext, first: Side, second: Side) -> Joined:
     if not (is_first := choose_main(context, main, other)):
         main, other = other, main
     matches = match(main.side.table[main.side.key], other.side.table[other.side.key])
-    if not (found := count_people(matches.of_other)):
+    is_anyone_found = (matches.of_other != NOBODY).any()
+    can_join = is_anyone_found or main.shared_timing(other)
+    kind = choose_kind(context, main, other, matches) if can_join else ""
+    if not is_anyone_found and kind != "people":
         raise DataError(nothing_matches(first, second, first.key, second.key))
-    people = count_people(matches.of_main)
-    kind = choose_kind(context, main, other, found / people)
-    pair = Pair(context, main.side, other.side, matches)
-    rows = len(first.table) + len(second.table) if kind == "activity" else len(main.side.table)
+    pair, adds_rows = Pair(context, main.side, other.side, matches), kind in ("activity", "people")
+    rows = len(main.side.table) + (len(other.side.table) if adds_rows else 0)
     limits.require_extent(rows, len(main.side.table.names) + len(pair.added))
-    strangers = _list_unmatched(pair, kind)
-    if kind == "cancellations":
-        table = with_cancellations(pair, main, other)
-    else:
-        table = with_activity(pair, main) if kind == "activity" else with_traits(pair)
-    if kind != "traits":
-        table = _without_the_nameless(pair, table)
-    _note_changes(pair)
     keys = f"'{first.key}'" + ("" if first.key == second.key else f" and '{second.key}'")
-    sentence = (
-        f"Matched on {keys}: {found:,} of the {counted(people, 'person', 'people')} in "
-        f"'{main.side.name}' {'is' if found == 1 else 'are'} in '{other.side.name}'."
-    )
-    if found < people:
-        sentence += f" The others {_WITHOUT_A_ROW[kind]}."
-    sentence += f" {strangers}" if strangers else f" Every row of '{other.side.name}' matched."
-    offset = first_log_number(main.side.table) if kind == "activity" else None
+    if kind == "people":
+        table = with_more_people(pair, main, other)
+        sentence = (
+            f"The {counted(len(other.side.table), 'row')} of '{other.side.name}' are added to "
+            f"those of '{main.side.name}'. Going by {keys}, "
+            f"{counted(count_people(matches.of_other), 'person is', 'people are')} in both."
+        )
+    else:
+        sentence = f"Matched on {keys}: {_found(pair, kind)} {_list_unmatched(pair, kind)}"
+        table = _widened(pair, main, other, kind)
+    offset = pair.offset if adds_rows else None
+    if offset:
+        context.notes.append(
+            f"Among the rows set aside, row {offset + 2:,} is row 2 of '{other.side.name}'."
+        )
     reports = (first.report(), second.report())
     return Joined(table, sentence, reports, kind, (0, offset) if is_first else (offset, 0))
+
+
+def _widened(pair: Pair, main: Profile, other: Profile, kind: str) -> Table:
+    _note_changes(pair)
+    if kind == "traits":
+        return with_traits(pair)
+    if kind == "activity":
+        return _without_the_nameless(pair, with_activity(pair, main))
+    return _without_the_nameless(pair, with_cancellations(pair, main, other))
+
+
+def _found(pair: Pair, kind: str) -> str:
+    found, people = count_people(pair.matches.of_other), count_people(pair.matches.of_main)
+    text = (
+        f"{found:,} of the {counted(people, 'person', 'people')} in '{pair.main.name}' "
+        f"{'is' if found == 1 else 'are'} in '{pair.other.name}'."
+    )
+    return f"{text} The others {_WITHOUT_A_ROW[kind]}." if found < people else text
 
 
 def _list_unmatched(pair: Pair, kind: str) -> str:
@@ -162,14 +182,15 @@ def _list_unmatched(pair: Pair, kind: str) -> str:
             cells = side.table[side.key]
             codes, names = cells.encoded
             side.list_rows(_is_blank(side), BLANK_ROW)
+            side.list_rows(are_totals(names)[codes], _TOTAL)
             side.list_rows(is_nobody & cells.is_empty, f"'{side.key}' is empty", side.key)
             reason = f"'{side.key}' was rounded by a spreadsheet"
             side.list_rows(is_nobody & are_rounded(names)[codes], reason, side.key)
     main.list_rows(~is_among(of_main, of_other, people), f"Not in '{other.name}'")
     other.list_rows(of_other == NOBODY, f"Not in '{main.name}'")
-    rows = sum(len(part.rows) for part in other.unmatched if part.reason != BLANK_ROW)
+    rows = sum(len(part.rows) for part in other.unmatched if part.reason not in (BLANK_ROW, _TOTAL))
     if not rows:
-        return ""
+        return f"Every row of '{other.name}' matched."
     text = (
         f"{rows:,} of the {counted(len(other.table), 'row')} of '{other.name}' matched nobody, "
         f"and {'is' if rows == 1 else 'are'} left out."
@@ -199,6 +220,13 @@ def _without_the_nameless(pair: Pair, table: Table) -> Table:
 
 
 def _note_changes(pair: Pair) -> None:
+    of_main = pair.matches.of_main
+    namesakes = int(np.count_nonzero(of_main != NOBODY)) - count_people(of_main)
+    if namesakes and is_name(pair.main.key):
+        pair.context.caution(
+            f"People are matched by '{pair.main.key}', though namesakes may be different people: "
+            f"{counted(namesakes, 'row repeats', 'rows repeat')} a name."
+        )
     if respelled := pair.matches.respelled:
         pair.context.notes.append(
             f"{counted(respelled, 'identifier')} matched once case, spaces, leading zeros and a "

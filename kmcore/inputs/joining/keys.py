@@ -22,6 +22,7 @@ from kmcore.inputs.text.cells import NO_VALUE, Cells, pick, spread, trimmed
 
 _MOST_CANDIDATES = 6
 _ROWS_COMPARED = 2000
+_NAME = vocabulary.Vocabulary("(sur|full|first|last)?name nom nombre nome naam")
 _FIELDS = ("match", "match_second")
 _UNRELATED, _ALIKE, _OF_PEOPLE, _SAME = range(4)
 """How well two columns go together. Small whole numbers overlap by chance, and other text not."""
@@ -43,8 +44,14 @@ def choose_keys(context: ReadingContext, first: Side, second: Side) -> None:
         first.key, second.key = given
         return
     merit, found = _sharing_values(first.table, second.table, list(product(*names)))
+    own = names[0][0], names[1][0]
+    if merit < _OF_PEOPLE and own[0].casefold() == own[1].casefold() and _rank(first.table, own[0]):
+        # Both tables say whose rows they have, and a weaker column must not overrule that.
+        merit, found = (
+            (merit, found) if own in (one.names for one in found) else (_SAME, [_Candidate(own, 0)])
+        )
     if not found:
-        raise DataError(nothing_matches(first, second, names[0][0], names[1][0]))
+        raise DataError(nothing_matches(first, second, *own))
     first.key, second.key = best = found[0].names
     for field, side in zip(_FIELDS, sides, strict=True):
         _offer(context, field, side)
@@ -113,6 +120,11 @@ def _candidates(table: Table) -> list[str]:
     return names[:_MOST_CANDIDATES] or [table.names[0]]
 
 
+def is_name(header: str) -> bool:
+    """People share names, so that those are the last resort."""
+    return _NAME.within(header) and not vocabulary.plain(header).startswith(("user", "login"))
+
+
 def _rank(table: Table, name: str) -> float:
     rank = roles.rank_by(roles.PERSON_RULES, name, table[name])
     return rank or (roles.RELATED if roles.is_identifier(name) else roles.ABSURD)
@@ -123,13 +135,20 @@ def _merit(first: Table, second: Table, names: tuple[str, str]) -> int:
     subjects = [vocabulary.ID.removed_from(name) for name in names]
     is_text = not (first[names[0]].holds_numbers or second[names[1]].holds_numbers)
     is_same = subjects[0] == subjects[1]
+    variety = sorted(
+        len(c.kinds) / max(len(c.sample), 1) for c in (first[names[0]], second[names[1]])
+    )
+    is_of_a_group = ranks[0] <= roles.SURE and variety[1] < 0.5  # Like 'manager id'.
+    if is_of_a_group or any(map(is_name, names)):
+        return _UNRELATED
+    longer = first[names[0]] if len(first) >= len(second) else second[names[1]]
+    if ranks[1] == roles.RELATED and may_repeat(longer):
+        return _ALIKE
     if ranks[1] and (is_text or (is_same and subjects[0])):
         return _SAME
     if ranks[0] > roles.SURE or (ranks[1] > roles.SURE and not all(subjects)):
         return _OF_PEOPLE
-    is_varied = all(
-        2 * len(cells.kinds) > len(cells.sample) for cells in (first[names[0]], second[names[1]])
-    )
+    is_varied = variety[0] > 0.5
     return _ALIKE if ranks[0] or (is_text and (is_same or is_varied)) else _UNRELATED
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PurePath
 
+import numpy as np
 from propcache.api import cached_property
 
 from kmcore.inputs.choices import SPECS
@@ -16,7 +17,8 @@ from kmcore.inputs.detect.recurrence import recurrence_of
 from kmcore.inputs.detect.shape import recognise
 from kmcore.inputs.detect.start_column import start_guess
 from kmcore.inputs.detect.statuses import evident_statuses
-from kmcore.inputs.joining.sides import Side
+from kmcore.inputs.joining.identifiers import NOBODY, Matches
+from kmcore.inputs.joining.sides import Side, count_people
 from kmcore.inputs.sampling import sample_of
 from kmcore.inputs.text import vocabulary
 
@@ -51,8 +53,18 @@ class Profile:
         return start_guess(self.side.table, (self.side.key,))
 
     @cached_property
+    def duration(self) -> roles.Guess:
+        return duration_guess(self.side.table)
+
+    @property
     def has_duration(self) -> bool:
-        return duration_guess(self.side.table).score >= roles.SURE
+        return self.duration.score >= roles.SURE
+
+    def shared_timing(self, other: "Profile") -> str:
+        """The column of starts or of times stayed, if the other table has it too."""
+        own = self.start.sure if self.has_start else self.duration.sure
+        is_shared = own and own.casefold() in map(str.casefold, other.side.extras)
+        return str(own) if is_shared and not (self.is_log or other.is_log) else ""
 
     @property
     def has_start(self) -> bool:
@@ -86,7 +98,11 @@ class Profile:
     @cached_property
     def speaks_of_leaving(self) -> bool:
         """By its name or a header, such as 'cancelled on' or 'exit reason'."""
-        names = [*self.ends, self.side.key]
+        names = [
+            *self.ends,
+            self.side.key,
+            *([self.status] if self.status and not self.shows_stayers else []),
+        ]
         names += [name for name in self.side.extras if "reason" in name.lower()]
         return self.is_named_for_leavers or any(map(_LEAVERS.within, names))
 
@@ -106,7 +122,9 @@ class Profile:
     @property
     def tells_stays(self) -> bool:
         """Whether it gives a curve by itself, with people who stayed as well as left."""
-        if self.shape == "durations" and not self.status:
+        if not self.status and (
+            self.shape == "durations" or (self.shape == "dates" and not self.ends)
+        ):
             return False
         return self.shape not in (None, "activity") and not self.lists_leavers
 
@@ -125,6 +143,7 @@ def _claim(own: Profile, other: Profile) -> tuple[float, ...]:
     is_timed = own.has_start or own.has_duration
     # A file of customers may well be called 'churn analysis'.
     is_misnamed = is_timed and not own.ends and (is_longer or other.is_log)
+    is_misnamed &= not own.shared_timing(other)
     if own.lists_leavers and not (is_misnamed or (has_terms and is_longer)):
         return 0, is_longer
     if other.is_log:
@@ -134,22 +153,26 @@ def _claim(own: Profile, other: Profile) -> tuple[float, ...]:
     return 2, own.tells_stays or has_terms, is_timed, own.rows_each > 1.2 and is_timed, is_longer
 
 
-def choose_kind(context: ReadingContext, main: Profile, other: Profile, covered: float) -> str:
-    """`covered` is the share of the people who have a row in the other table."""
-    sure, likely = _kind(main, other, covered)
+def choose_kind(context: ReadingContext, main: Profile, other: Profile, matches: Matches) -> str:
+    found = count_people(matches.of_other)
+    sure, likely = _kind(main, other, found / max(count_people(matches.of_main), 1))
+    # Identifiers that are written in two ways look the same as other people, so this is asked.
+    may_be_others = main.shared_timing(other) and np.mean(matches.of_other == NOBODY) > 0.5
+    if may_be_others:
+        sure, likely = None, "people"
     kind: str | None = context.choose("join_as", sure)
     if kind is None:
-        answers = [
-            pair
-            for pair in SPECS["join_as"].values
-            if pair[1] != "activity" or (other.dated and main.start.candidates)
-        ]
-        context.ask("join_as", f"What does '{other.side.name}' hold?", answers, likely)
+        is_possible = {"activity": other.dated and main.start.candidates, "people": may_be_others}
+        answers = [pair for pair in SPECS["join_as"].values if is_possible.get(str(pair[1]), True)]
+        text = f"What does '{other.side.name}' hold?"
+        if may_be_others:
+            text += f" Most of its rows are of nobody in '{main.side.name}'."
+        context.ask("join_as", text, answers, likely)
     return kind
 
 
 def _kind(main: Profile, other: Profile, covered: float) -> tuple[str | None, str | None]:
-    """The kind if it is sure, and the likeliest."""
+    """The kind if it is sure, and the likeliest. `covered` is the share of people with a row."""
     if other.is_log and not main.is_log:
         return ("activity", None) if other.rows_each > 1.5 else (None, "activity")
     is_partial = covered < _NEARLY_ALL

@@ -15,6 +15,7 @@ from kmcore.inputs.table import Table, unique_names
 from kmcore.inputs.text import notation
 from kmcore.inputs.text.cells import Cells
 
+ALL_DAYS, _FIRST_DAY = 2**22, -800_000
 _FEW = 0.02
 """A share of people that moves no curve by more than two points."""
 
@@ -39,6 +40,12 @@ class Side:
         for name in self.table.overflow:
             found |= ~self.table[name].is_empty
         return found
+
+    @property
+    def day_first(self) -> bool | None:
+        """The order of day and month, where the table's own dates settle it."""
+        dated = [cells for cells in self.table.columns.values() if cells.holds_dates]
+        return notation.day_first(dated, self.table) if dated else None
 
     def list_rows(self, rows: Bools, reason: str, column: str | None = None) -> int:
         """Note rows that found no partner, and give their number. A row keeps its first reason."""
@@ -69,6 +76,11 @@ class Pair:
         names = unique_names([*self.main.table.names, *extras])[len(self.main.table.names) :]
         self.added = dict(zip(extras, names, strict=True))
 
+    @property
+    def offset(self) -> int:
+        """What is added to the other table's row numbers: a round number beyond the main's."""
+        return int(10 ** len(str(self.main.table.row_numbers[-1])))
+
     def unused_name(self, name: str) -> str:
         return unique_names([*self.main.table.names, *self.added.values(), name])[-1]
 
@@ -98,7 +110,7 @@ class Pair:
                 "day_first",
                 f"Which date is {text}, in '{side.name}'?",
                 [(as_day_first, True), (as_month_first, False)],
-                notation.likelier_day_first([], partner.table),
+                partner.day_first,
             )
         return cells.days.read_forgivingly(day_first)[0]
 
@@ -108,7 +120,7 @@ class Pair:
         if not (cells.holds_dates and notation.doubtful_date([cells])):
             return cells
         own = notation.day_first([cells], self.other.table)
-        if own is None or own == notation.day_first([], self.main.table):
+        if own is None or own == self.main.day_first:
             return cells
         return as_cells(self.dates(self.other, name), cells)
 
@@ -130,8 +142,22 @@ def as_cells(dates: Dates, written: Cells) -> Cells:
     return Cells(pa.chunked_array([pc.coalesce(texts, written.texts.combine_chunks())]))
 
 
+def blanks(rows: int) -> Cells:
+    return Cells(pa.chunked_array([pa.repeat("", rows)]))
+
+
+def stacked(upper: Cells, lower: Cells) -> Cells:
+    return Cells(pa.chunked_array([*upper.texts.chunks, *lower.texts.chunks], pa.string()))
+
+
 def yes_or_no(flags: Bools) -> Cells:
     return Cells(pa.chunked_array([pc.if_else(flags, "yes", "no")]))
+
+
+def on_one_calendar(person: Ints, dates: Dates) -> Ints:
+    """Each person gets a stretch of one long calendar, so that one search serves them all."""
+    days = np.where(np.isnat(dates), 0, dates.view(np.int64) - _FIRST_DAY)
+    return np.asarray(person.astype(np.int64) * ALL_DAYS + days)
 
 
 def row_of_each(person: Ints, rows: Ints, people: int) -> Ints:

@@ -3,9 +3,11 @@
 import streamlit as st
 
 from kmcore import DataError
+from kmdash.analysis.keeping.disk import chosen_home
 from kmdash.analysis.keeping.keeper import Keeper, finish_writing
+from kmdash.analysis.keeping.store import Store
 from kmdash.analysis.samples import SAMPLES, sample
-from kmdash.ui.browser_cookie import visitors_store
+from kmdash.ui.browser_cookie import visitor_is_local, visitors_cookie
 from kmdash.ui.state import Proposal, Session
 
 _GONE = (
@@ -17,6 +19,15 @@ _NOT_HERE = (
     "This address names an analysis that is not kept for this browser. It was deleted, never "
     "kept, or made in another browser."
 )
+
+
+def visitors_store() -> Store | None:
+    cookie = visitors_cookie()
+    return Store.of(cookie) if cookie and server_keeps_work() else None
+
+
+def server_keeps_work() -> bool:
+    return visitor_is_local() or chosen_home() is not None
 
 
 def address_of(session: Session) -> dict[str, str]:

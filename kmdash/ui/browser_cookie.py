@@ -1,4 +1,4 @@
-"""Which browser a visitor is, by a cookie, and whether this server keeps work for it."""
+"""Which browser a visitor is, by a cookie, and whether it is on this computer."""
 
 import re
 import secrets
@@ -9,9 +9,6 @@ import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-
-from kmdash.analysis.keeping.disk import chosen_home
-from kmdash.analysis.keeping.store import Store
 
 COOKIE = "kmdash_browser"
 _LIFETIME_SECONDS = 400 * 86400  # The longest that browsers allow. Each visit renews it.
@@ -37,13 +34,8 @@ class BrowserCookie:
         await self.app(scope, receive, send_with_cookie if _is_page_load(scope) else send)
 
 
-def visitors_store() -> Store | None:
-    cookie = _well_formed(st.context.cookies)
-    return Store.of(cookie) if cookie and server_keeps_work() else None
-
-
-def server_keeps_work() -> bool:
-    return visitor_is_local() or chosen_home() is not None
+def visitors_cookie() -> str | None:
+    return _well_formed(st.context.cookies)
 
 
 def visitor_is_local() -> bool:

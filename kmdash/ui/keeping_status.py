@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 import streamlit as st
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -67,13 +66,13 @@ def _warnings(session: state.Session) -> tuple[str, str]:
     return problem, _COPY if session.keeper.became_copy else session.notice
 
 
-def _answer(request: Request) -> Response:
+def answer(request: Request) -> Response:
     """Only the tab itself knows its session's id."""
     id = request.headers.get("x-session", "")
     session = session_cleanup.find(id)
-    answer: dict[str, object] = {"ended": True}
+    status: dict[str, object] = {"ended": True}
     if session:
-        answer = {
+        status = {
             "isWriting": session.keeper.is_writing,  # First: what follows may depend on its end.
             "connected": runtime.get_instance().is_active_session(id),
             "status": session.keeper.status,
@@ -81,8 +80,4 @@ def _answer(request: Request) -> Response:
             "address": urlencode(arrival.address_of(session)),
             "hasNews": _warnings(session) != session.warnings_shown,
         }
-    return JSONResponse(answer, headers={"cache-control": "no-store"})
-
-
-# Beside the pages, under whatever base path they are served.
-STATUS_ROUTE = Route("/{base:path}keeping-status", _answer)
+    return JSONResponse(status, headers={"cache-control": "no-store"})

@@ -10,7 +10,7 @@ from kmcore import DataError
 from kmdash.analysis.keeping.disk import BROWSER_LIMIT
 from kmdash.analysis.keeping.keeper import Keeper, finish_writing
 from kmdash.analysis.keeping.store import Store, Summary
-from kmdash.ui import browser_cookie, keeping_status, show, sources, state
+from kmdash.ui import arrival, browser_cookie, keeping_status, show, sources, state
 
 _ON_A_PAGE = 5
 _MEANWHILE = (
@@ -34,7 +34,7 @@ def recent_panel() -> None:
 
 @st.dialog("Work is not being kept")
 def _why_dialog() -> None:
-    if browser_cookie.server_keeps_work():
+    if arrival.server_keeps_work():
         reason = "Work is kept by means of a cookie, which this browser did not send."
     else:
         reason = "This server writes nothing to disk until whoever runs it sets KMDASH_HOME."

@@ -3,10 +3,8 @@
 import asyncio
 import ctypes
 import gc
-import importlib
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from weakref import WeakValueDictionary
 
 import pyarrow as pa
@@ -15,7 +13,6 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
 
-from kmdash.analysis import saved
 from kmdash.ui.state import Session
 
 _SWEEP_SECONDS = 5
@@ -31,14 +28,6 @@ def watch(session: Session) -> None:
 def find(session_id: str) -> Session | None:
     """The session, unless it has ended."""
     return _sessions.get(session_id)
-
-
-@asynccontextmanager
-async def cleaning_up(app: st.App) -> AsyncIterator[None]:
-    asyncio.get_running_loop().run_in_executor(None, _load_slow_libraries)
-    sweeping = asyncio.create_task(_sweep_for_ever())
-    yield
-    sweeping.cancel()
 
 
 def sweep(server: runtime.Runtime, last_seen: dict[str, float], now: float) -> bool:
@@ -67,13 +56,7 @@ def _end(server: runtime.Runtime, key: str) -> None:
         info.session._fragment_storage.clear()
 
 
-def _load_slow_libraries() -> None:
-    """While the first visitor looks at the first chart, and not on their upload or forecast."""
-    saved.schema()
-    importlib.import_module("scipy.optimize")
-
-
-async def _sweep_for_ever() -> None:
+async def sweep_for_ever() -> None:
     last_seen: dict[str, float] = {}
     freed = False
     while True:

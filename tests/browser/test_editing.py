@@ -288,3 +288,13 @@ def test_long_group_names_leave_the_chart_its_room(visit):
     expect(visitor.page.locator(".km-names span")).to_contain_text(names, timeout=PATIENCE_MS)
     visitor.plotted(BESIDE, until=lambda traces: "Cohort 1" not in traces)
     assert chart.evaluate("chart => chart._fullLayout._size.w / chart._fullLayout.width") > 0.7
+
+
+def test_a_large_download_has_an_edit_that_kept_its_length(visit):
+    visitor = people(visit, "duration,event\n" + "1000,1\n2000,0\n" * 100_000)
+    assert b"3000" not in visitor.download("Download")
+    visitor.page.get_by_placeholder("Go to row").fill("40000")
+    visitor.press("Enter")
+    expect(visitor.cell(39_998, 0)).to_have_text("1000", timeout=PATIENCE_MS)
+    visitor.type_in_cell("3000")
+    assert b"3000" in visitor.download("Download")

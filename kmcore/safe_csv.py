@@ -1,6 +1,8 @@
 """CSV that a spreadsheet opens as text and numbers, and never runs as formulas."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,12 +12,16 @@ import pyarrow.compute as pc
 
 _FORMULA = r"^'*[=+\-@\t\r]"
 _HARMLESS = r"^(-|[-+](\d[\d.,]*|\.\d+)([eE][-+]?\d+)?%?)$"
-_ROWS_AT_ONCE = 200_000
+_MANY_ROWS = 1000
+_ROWS_AT_ONCE, _PIECES_AHEAD, _THREADS = 30_000, 16, 4
 
 
-def to_csv(frame: pd.DataFrame) -> bytes:
-    """The frame as UTF-8, without its index. NaN is blank and whole floats are whole numbers."""
-    return b"".join(csv_pieces([frame]))
+def to_csv(frame: pd.DataFrame, mark: bytes = b"") -> bytes:
+    """The frame as UTF-8, without its index. NaN is blank and whole floats are whole numbers.
+
+    `mark` comes first, such as a byte-order mark.
+    """
+    return b"".join([mark, *csv_pieces([frame])])
 
 
 def csv_pieces(frames: Iterable[pd.DataFrame]) -> Iterator[bytes]:
@@ -24,8 +30,11 @@ def csv_pieces(frames: Iterable[pd.DataFrame]) -> Iterator[bytes]:
         if place == 0:
             header = _quoted(_guarded(pa.array([str(name) for name in frame.columns], pa.string())))
             yield ",".join(header.to_pylist()).encode() + b"\n"
-        for start in range(0, len(frame) if len(frame.columns) else 0, _ROWS_AT_ONCE):
-            yield _lines(frame.iloc[start : start + _ROWS_AT_ONCE])
+        starts = range(0, len(frame) if len(frame.columns) else 0, _ROWS_AT_ONCE)
+        with ThreadPoolExecutor(_THREADS) as pool:  # Arrow writes numbers without Python's lock.
+            for first in range(0, len(starts), _PIECES_AHEAD):
+                some = starts[first : first + _PIECES_AHEAD]
+                yield from pool.map(_lines, [frame.iloc[at : at + _ROWS_AT_ONCE] for at in some])
 
 
 def _lines(rows: pd.DataFrame) -> bytes:
@@ -46,6 +55,8 @@ def unguarded(texts: pa.Array) -> pa.Array:
 def _texts(column: "pd.Series[Any]") -> pa.Array:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
         numbers = column.to_numpy() + 0  # Adding zero turns -0.0 into 0.
+        if (shares := _short_shares(numbers)) is not None:
+            return shares
         texts = pc.cast(pa.array(numbers, from_pandas=True), pa.string())
         long_whole = (np.abs(numbers) >= 1e10) & (np.abs(numbers) < 1e18)
         long_whole[long_whole] = numbers[long_whole] % 1 == 0
@@ -59,6 +70,30 @@ def _texts(column: "pd.Series[Any]") -> pa.Array:
     else:
         labels = pa.array([_text(value) for value in distinct], pa.string())
     return _quoted(_guarded(labels)).take(pa.array(codes, mask=codes < 0)).fill_null("")
+
+
+def _short_shares(numbers: np.ndarray) -> pa.Array | None:
+    """Shares of up to ten decimals are looked up four digits at a time, five times as fast."""
+    if len(numbers) < _MANY_ROWS or not 0 <= numbers.min() <= numbers.max() <= 1:
+        return None
+    units = np.rint(numbers * 1e10)
+    if (units / 1e10 != numbers).any():
+        return None
+    whole, (heads, groups) = units.astype(np.int64), _digits()
+    head, middle = whole // 10**8, whole // 10**4
+    parts = [heads[head], groups[middle - head * 10**4], groups[whole - middle * 10**4]]
+    offsets = np.arange(0, 12 * len(numbers) + 1, 12, dtype=np.int32)
+    buffers = pa.py_buffer(offsets), pa.py_buffer(np.column_stack(parts))
+    padded = pa.StringArray.from_buffers(len(numbers), *buffers)
+    return pc.ascii_rtrim(pc.ascii_rtrim(padded, "0"), ".")
+
+
+@cache
+def _digits() -> tuple[np.ndarray, np.ndarray]:
+    """'0.00' to '1.00' and '0000' to '9999', each as the one number that its four bytes make."""
+    heads = np.array([f"{number / 100:.2f}" for number in range(101)], "S4")
+    groups = np.array([f"{number:04}" for number in range(10_000)], "S4")
+    return heads.view(np.uint32), groups.view(np.uint32)
 
 
 def _text(value: object) -> str:

@@ -6,6 +6,9 @@ import pandas as pd
 from kmdash.results.shown import ShownGroup
 from kmdash.results.study import Study
 
+MOST_UNROUNDED = 100_000
+_SHARES = ["share_who_stayed", "running_product", "std_err", "lower", "upper"]
+
 
 def life_table(line: ShownGroup) -> pd.DataFrame:
     """The arithmetic, a step a row: the running product of the shares who stayed is the curve."""
@@ -22,11 +25,15 @@ def life_table(line: ShownGroup) -> pd.DataFrame:
 
 
 def life_tables(study: Study) -> pd.DataFrame:
-    """Every group's life table, one under another."""
+    """Every group's life table, one under another. Long ones have shares to ten decimals."""
     lines = study.and_everyone(study.lines)
-    frame = pd.concat(tables := [life_table(line) for line in lines], ignore_index=True)
-    names = pd.Series([line.name for line in lines]).repeat([len(table) for table in tables])
-    frame.insert(0, "group", names.reset_index(drop=True))
+    tables = [life_table(line) for line in lines]
+    frame = pd.concat(tables, ignore_index=True)
+    if len(frame) > MOST_UNROUNDED:  # Further digits would be a third of the file.
+        for name in _SHARES:
+            frame[name] = pd.Series(frame[name].to_numpy().round(10), copy=False)
+    names = pd.Categorical([line.name for line in lines])
+    frame.insert(0, "group", pd.Series(names.repeat([len(table) for table in tables])))
     return frame
 
 

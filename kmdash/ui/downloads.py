@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from uuid import uuid4
 
 from starlette.requests import Request
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.runtime import memory_media_file_storage as storage
 
 from kmdash.ui.browser_cookie import is_local
 
+_PIECE = 2**18
 _id_by_content = storage._calculate_file_id
 
 
@@ -19,10 +20,20 @@ class UncompressedDownloads:
     app: ASGIApp
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and "/media/" in scope["path"] and _is_from_here(scope):
-            headers = [pair for pair in scope["headers"] if pair[0] != b"accept-encoding"]
-            scope = {**scope, "headers": headers}
-        await self.app(scope, receive, send)
+        if not (scope["type"] == "http" and "/media/" in scope["path"] and _is_from_here(scope)):
+            await self.app(scope, receive, send)
+            return
+
+        async def send_in_pieces(message: Message) -> None:
+            """Sent whole, a file would be copied several times on its way."""
+            body, start = message.get("body", b""), 0
+            while len(body) - start > _PIECE:
+                await send({**message, "body": body[start : start + _PIECE], "more_body": True})
+                start += _PIECE
+            await send({**message, "body": body[start:]} if start else message)
+
+        headers = [pair for pair in scope["headers"] if pair[0] != b"accept-encoding"]
+        await self.app({**scope, "headers": headers}, receive, send_in_pieces)
 
 
 def tell_large_files_apart() -> None:

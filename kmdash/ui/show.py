@@ -114,7 +114,7 @@ def download(label: str, make: Callable[[], bytes], file_name: str, **settings: 
 
 def download_csv(label: str, make: Callable[[], pd.DataFrame], name: str, **settings: Any) -> None:
     # Without the byte-order mark, Excel garbles names like 東京.
-    download(label, lambda: BOM_UTF8 + to_csv(make()), f"{name}.csv", mime="text/csv", **settings)
+    download(label, lambda: to_csv(make(), BOM_UTF8), f"{name}.csv", mime="text/csv", **settings)
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+import io
 import json
 from dataclasses import asdict
 
@@ -97,3 +98,15 @@ def test_a_download_reopens_unchanged():
 def test_a_period_added_to_a_table_without_headings():
     edits = Edits({1: {"Column 4": "35"}}, columns=("Column 4",))
     assert survival(after("100,80,70\n100,20,\n", edits), 3) == pytest.approx([0.4375 / 2])
+
+
+def test_a_long_csv_has_every_number_in_order_and_text_stays_text():
+    shares = np.append([0, 1, 0.5, 1e-10, 0.0100000001], np.random.default_rng(0).random(500_000))
+    frame = pd.DataFrame({"group": pd.Categorical(["=1+1"] * len(shares)), "exact": shares})
+    frame["short"] = shares.round(10)
+    content = to_csv(frame)
+    assert content.splitlines()[1:4] == [b"'=1+1,0,0", b"'=1+1,1,1", b"'=1+1,0.5,0.5"]
+    back = pd.read_csv(io.BytesIO(content), float_precision="round_trip")
+    pd.testing.assert_frame_equal(
+        back[["exact", "short"]], frame[["exact", "short"]], check_exact=True
+    )

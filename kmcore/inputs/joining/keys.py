@@ -22,6 +22,7 @@ from kmcore.inputs.text.cells import NO_VALUE, Cells, pick, spread, trimmed
 
 _MOST_CANDIDATES = 6
 _ROWS_COMPARED = 2000
+_NAME = vocabulary.Vocabulary("(sur|full|first|last)?name nom nombre nome naam")
 _FIELDS = ("match", "match_second")
 _UNRELATED, _ALIKE, _OF_PEOPLE, _SAME = range(4)
 """How well two columns go together. Small whole numbers overlap by chance, and other text not."""
@@ -35,17 +36,25 @@ class _Candidate(NamedTuple):
 def choose_keys(context: ReadingContext, first: Side, second: Side) -> None:
     """Set each side's key, and offer both for change."""
     sides = (first, second)
+    for field, side in zip(_FIELDS, sides, strict=True):
+        _offer(context, field, side)
     given = [_given(context, field, side) for field, side in zip(_FIELDS, sides, strict=True)]
     names = [[name] if name else _candidates(s.table) for name, s in zip(given, sides, strict=True)]
     if all(given):
         first.key, second.key = given
         return
     merit, found = _sharing_values(first.table, second.table, list(product(*names)))
+    own = names[0][0], names[1][0]
+    if merit < _OF_PEOPLE and own[0].casefold() == own[1].casefold() and _rank(first.table, own[0]):
+        # Both tables say whose rows they have, and a weaker column must not overrule that.
+        merit, found = (
+            (merit, found) if own in (one.names for one in found) else (_SAME, [_Candidate(own, 0)])
+        )
     if not found:
-        raise DataError(nothing_matches(first, second, names[0][0], names[1][0]))
+        raise DataError(nothing_matches(first, second, *own))
     first.key, second.key = best = found[0].names
     for field, side in zip(_FIELDS, sides, strict=True):
-        context.choose(field, side.key, [(name, name) for name in side.table.names])
+        _offer(context, field, side)
     are_numbers = first.table[first.key].holds_numbers
     rivals = [one.names for one in found if one.shared >= 0.9 * found[0].shared]
     is_doubtful = merit == _UNRELATED or (are_numbers and merit < _SAME and len(rivals) > 1)
@@ -93,14 +102,15 @@ def _examples(cells: Cells) -> list[str]:
     return [text[:40] for text in dict.fromkeys(cells.sample)][:2]
 
 
+def _offer(context: ReadingContext, field: str, side: Side) -> None:
+    context.choose(field, side.key or None, [(name, name) for name in side.table.names])
+
+
 def _given(context: ReadingContext, field: str, side: Side) -> str:
-    name = context.choose(field, None, [(name, name) for name in side.table.names])
-    name = side.table.spelled(name)
+    name = side.table.spelled(getattr(context.given, field))
     if name and name not in side.table.columns:
-        raise DataError(
-            f"There is no column '{name}' in '{side.name}'. Choose the one that tells who is who, "
-            f"from {listed(side.table.names, 12, 'or')}."
-        )
+        text = f"There is no column '{name}' in '{side.name}'. Which one tells who is who?"
+        context.ask(field, text, suggested=_candidates(side.table)[0])
     return name
 
 
@@ -108,6 +118,11 @@ def _candidates(table: Table) -> list[str]:
     names = [name for name in table.names if _rank(table, name) or may_name_people(table, name)]
     names.sort(key=lambda name: (-_rank(table, name), -len(table[name].kinds)))
     return names[:_MOST_CANDIDATES] or [table.names[0]]
+
+
+def is_name(header: str) -> bool:
+    """People share names, so that those are the last resort."""
+    return _NAME.within(header) and not vocabulary.plain(header).startswith(("user", "login"))
 
 
 def _rank(table: Table, name: str) -> float:
@@ -120,13 +135,20 @@ def _merit(first: Table, second: Table, names: tuple[str, str]) -> int:
     subjects = [vocabulary.ID.removed_from(name) for name in names]
     is_text = not (first[names[0]].holds_numbers or second[names[1]].holds_numbers)
     is_same = subjects[0] == subjects[1]
+    variety = sorted(
+        len(c.kinds) / max(len(c.sample), 1) for c in (first[names[0]], second[names[1]])
+    )
+    is_of_a_group = ranks[0] <= roles.SURE and variety[1] < 0.5  # Like 'manager id'.
+    if is_of_a_group or any(map(is_name, names)):
+        return _UNRELATED
+    longer = first[names[0]] if len(first) >= len(second) else second[names[1]]
+    if ranks[1] == roles.RELATED and may_repeat(longer):
+        return _ALIKE
     if ranks[1] and (is_text or (is_same and subjects[0])):
         return _SAME
     if ranks[0] > roles.SURE or (ranks[1] > roles.SURE and not all(subjects)):
         return _OF_PEOPLE
-    is_varied = all(
-        2 * len(cells.kinds) > len(cells.sample) for cells in (first[names[0]], second[names[1]])
-    )
+    is_varied = variety[0] > 0.5
     return _ALIKE if ranks[0] or (is_text and (is_same or is_varied)) else _UNRELATED
 
 

@@ -20,7 +20,7 @@ from kmdash.exports.report import report
 from kmdash.exports.workbook import workbook
 from kmdash.refresh.changes import Changes, changes
 from kmdash.refresh.from_database import choices_changed, choices_to_carry, columns_to_keep
-from kmdash.refresh.matching import Match, Refresh, Renaming
+from kmdash.refresh.matching import FewerLeavers, Match, Refresh, Renaming
 from kmdash.results.study import Study
 
 _MAKERS: dict[str, Callable[[Study], bytes]] = {
@@ -66,7 +66,9 @@ def _run(flags: argparse.Namespace) -> int:
         source, second = study.data.source, _source(flags.second) if flags.second else None
         if flags.data:
             source, choices = _new_data(flags, study, choices)
-        match = Refresh(study, source, choices, dict(flags.rename), second).match()
+        match = Refresh(
+            study, source, choices, dict(flags.rename), second, flags.fewer_leavers
+        ).match()
     else:
         for name, value in choices.items():
             study = study.having(f"choices.{name}", value)
@@ -120,6 +122,8 @@ def _ways_to_settle(match: Match) -> list[str]:
         ways = [f"  --rename {shlex.quote(f'{doubt.name}={new}')}" for new in doubt.candidates[:40]]
         gone = f"  --rename {shlex.quote(f'{doubt.name}=')}  ({doubt.gone})"
         return ["Answer with --rename:", *ways, gone]
+    if isinstance(doubt, FewerLeavers):
+        return ["To use it, add --fewer-leavers."]
     assert doubt is not None
     if doubt.field == "sizes":
         return ["Answer with --sizes COHORT=PEOPLE, once for each."]
@@ -154,6 +158,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("answers to questions about the data").add_argument
     renames = "what a column or a value is called now; OLD= says that it is gone"
     add("--rename", type=_renaming, action="append", default=[], metavar="OLD=NEW", help=renames)
+    add("--fewer-leavers", action="store_true", help="use a file that lacks most earlier leavers")
     for name, spec in SPECS.items():
         add(flag_of(name), dest=name, help=f"{spec.label}. {spec.help}", **_parsing(name, spec))
     return parser

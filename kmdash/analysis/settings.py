@@ -173,6 +173,8 @@ class Data:
     """Whether a file without dates holds everyone who ever left. None has not been asked."""
     statuses: tuple[str, ...] = ()
     """Those that earlier files had. Any other is new to the user's choice of who left."""
+    refreshed_from: str = ""
+    """The id of the kept analysis that this one took the place of."""
     assumed: Choices = field(default_factory=Choices)
     """Those of the choices that nobody made: a file of version 1 took them without asking."""
 
@@ -204,6 +206,8 @@ class View:
     in_money: bool = False
     amount_column: str | None = None
     """What weights people while `in_money`. None takes the likeliest column."""
+    log_event: Literal["silence", "return"] | None = None
+    """In a pin, what a log's curve followed. One meeting may show both."""
 
     def get(self, path: str) -> Any:
         return attrgetter(path)(self)
@@ -260,6 +264,13 @@ class Analysis:
         if _is_of_data(path):
             return replace(self, data=_replaced(self.data, path, value))
         return replace(self, view=self.view.set(path, value))
+
+    def opening(self, view: View) -> "Analysis":
+        """With a pin's view open, and the log read as it was for that pin."""
+        opened = replace(self, view=replace(view, log_event=None))
+        if view.log_event in (None, self.data.choices.log_event or "silence"):
+            return opened
+        return opened.set("choices.log_event", view.log_event)
 
     def with_each_view(self, change: Callable[[View], View]) -> "Analysis":
         pins = tuple(replace(pin, view=change(pin.view)) for pin in self.pins)

@@ -55,7 +55,7 @@ def _section(slide: Slide) -> str:
         figure = to_json_plotly(to_plotly(finding.chart).to_dict() | {"config": chart_config()})
         chart = f'<div class="chart" data-figure="{escape(figure)}"></div>'
     lead = (
-        markup.slide_heading(finding.title, *slide.heading, slide.pin.remark.strip(), level=2)
+        markup.slide_heading(slide.subject, *slide.heading, slide.pin.remark.strip(), level=2)
         + markup.key_figures(finding.key_figures)
         + chart
         + markup.notes(finding.notes)

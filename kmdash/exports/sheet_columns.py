@@ -24,7 +24,7 @@ def column_format(name: str, words: Wording) -> tuple[str, str]:
     known = {
         "people": (capitalised(words.people), _COUNT),
         "left": (capitalised(words.left), _COUNT),
-        "median": (f"Median ({words.units})", _PLAIN),
+        "median": (f"Median ({words.units})", "#,##0.00"),
         "exponential_rate": (f"Exponential rate per {words.unit or 'time unit'}", "0.00000"),
         "exponential_half_life": (f"Exponential half-life ({words.units})", _DECIMAL),
         "time": (capitalised(words.unit or "time"), _PLAIN),
@@ -65,6 +65,7 @@ def column_format(name: str, words: Wording) -> tuple[str, str]:
         "forecast": ("Forecast", _SHARE),
         "observed": ("Observed", _SHARE),
         "survival": (capitalised(words.stayed), _SHARE),
+        "reference_survival": (f"{capitalised(words.stayed)} in the reference", _SHARE),
         "allowing_for_size": ("Allowing for size", _SHARE),
         "back_test_miss": ("Mean back-test miss", _SHARE),
     }

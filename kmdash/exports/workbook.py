@@ -144,12 +144,8 @@ def _write_about(sheet: Any, style: Callable[..., Any], held: Contents) -> None:
     sheet.set_column(0, 0, 36)
     sheet.set_column(1, 1, width)
     write_cell(sheet, 0, 0, held.title, style(bold=True, font_size=16))
-    findings = (slide.finding for slide in held.slides)
     statements = [
-        *(
-            (f"{number}. {finding.title}", " ".join([finding.verdict, *finding.notes]))
-            for number, finding in enumerate(findings, 1)
-        ),
+        *((f"{n}. {slide.subject}", _in_full(slide)) for n, slide in enumerate(held.slides, 1)),
         *held.about.items(),
     ]
     heading = style(bold=True, text_wrap=True, valign="top", font_color=ACCENT)
@@ -157,6 +153,11 @@ def _write_about(sheet: Any, style: Callable[..., Any], held: Contents) -> None:
         write_cell(sheet, row, 0, name, heading)
         write_cell(sheet, row, 1, text, style(text_wrap=True, valign="top"))
         sheet.set_row(row, min(400, 6 + 15 * len(wrapped(text, width / 2))))
+
+
+def _in_full(slide: Slide) -> str:
+    own = (f"{text.strip().rstrip('.')}." for text in (slide.pin.title, slide.pin.remark) if text)
+    return " ".join([*own, slide.finding.verdict, *slide.finding.notes])
 
 
 def _write_table(

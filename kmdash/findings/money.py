@@ -15,6 +15,8 @@ def money_notes(study: Study, takes_money: bool) -> list[str]:
         return []
     if isinstance(amount, DataError):
         return [f"This counts {people}, not money. {amount}"] if takes_money else []
+    if not takes_money and study.view.page == "forecast":  # It has a revenue of its own.
+        return []
     if not takes_money:
         return [f"This counts {people}, not {amount.column_name}."]
     note = f"Each person is weighted by {amount.column_name}"

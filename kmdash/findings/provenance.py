@@ -1,23 +1,24 @@
 """What the results rest on: the data, the filters, the rows set aside and the method."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from kmcore.display import counted, listed, number
-from kmcore.grouping import Filter
+from kmcore.grouping import Filter, Split
 from kmcore.inputs.report import BLANK_ROW
 from kmcore.lifetimes import Lifetimes
+from kmcore.models import MODELS
 from kmdash.analysis.second_table import name_of_both
-from kmdash.results.shown import ShownGroup
+from kmdash.results.shown import ShownGroup, naming_key
 from kmdash.results.study import Study
 
 UPPER_BOUND = "Upper bound: rising counts were capped"
 METHOD_OF_PAGE = {
     "curves": (
         "Curves",
-        "Each step uses only those who were there to take it, so recent starters count too. "
-        "Dashed lines are models fitted by maximum likelihood.",
+        "Each step uses only those who were there to take it, so recent starters count too.",
     ),
     "cohorts": (
         "Cohorts",
@@ -69,6 +70,8 @@ def _method(study: Study) -> str:
         method += f" with {study.words.interval}s (Greenwood, log-log)."
     else:
         method += ", with cohorts of unknown size weighted alike, so without intervals."
+    if study.view.display.shows("fits"):
+        method += f" Model of any dashed fit: {MODELS[study.view.display.model].title}."
     if amount := study.measured.amount:
         method += (
             f" The curves, the cohort triangle and the calendar are weighted by {amount.column}, "
@@ -136,7 +139,14 @@ def view_caveats(study: Study) -> list[str]:
 def filter_texts(study: Study, most: int = 4) -> list[str]:
     if study.table_without_curve:  # It has no rows to filter.
         return []
-    return [filter_text(rule, study.lifetimes, most) for rule in study.view.filters]
+    names = study.data.naming.groups
+
+    def named(rule: Filter) -> Filter:
+        keys = {value: naming_key((Split(rule.column),), value) for value in rule.values or ()}
+        values = tuple(names.get(key, "").strip() or value for value, key in keys.items())
+        return replace(rule, values=values) if values else rule
+
+    return [filter_text(named(rule), study.lifetimes, most) for rule in study.view.filters]
 
 
 def filter_text(rule: Filter, lifetimes: Lifetimes, most: int = 4) -> str:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 from kmcore import DataError
+from kmcore.display import listed
 from kmdash.analysis.settings import Pin
 from kmdash.figures.chart import Chart
 from kmdash.findings.claims import split_verdict
 from kmdash.findings.finding import Finding, TextTable
-from kmdash.findings.provenance import caveats, reading_line
+from kmdash.findings.provenance import caveats, reading_line, view_caveats
 from kmdash.findings.topics import TOPICS, Topic
 from kmdash.results.memo import attempt
 from kmdash.results.study import Study
@@ -29,6 +30,11 @@ class Slide:
     @property
     def topic(self) -> Topic:
         return topic_of(self.pin)
+
+    @property
+    def subject(self) -> str:
+        """What it is about, and of whom."""
+        return " · ".join([self.finding.title, *view_caveats(self.study)])
 
     @property
     def claim(self) -> str:
@@ -71,8 +77,11 @@ def topic_of(pin: Pin) -> Topic:
 
 
 def pin_of(topic: Topic, study: Study) -> Pin:
-    """The topic under the open view, with the grouping fixed where it was only suggested."""
+    """The topic under the open view, with its columns fixed where they were only suggested."""
     view = replace(study.view, page=topic.page, question=topic.follows or topic.key)
+    view = view.set("log_event", study.reading.choices.log_event)
+    if view.in_money and view.amount_column not in study.amount_columns:
+        view = view.set("amount_column", next(iter(study.amount_columns), None))
     if view.splits is None and study.reading.lifetimes is not None:
         view = replace(view, splits=study.splits)
     return Pin(topic.key, view)
@@ -84,6 +93,8 @@ def slide_of(pin: Pin, study: Study, most_panels: int | None = None) -> Slide:
     More small charts than `most_panels` become one chart.
     """
     study, topic = study.showing(pin), topic_of(pin)
+    if pin.id:  # The analysis's title is that of the whole meeting.
+        study = study.having("naming.title", "")
     if isinstance(finding := attempt(_told, topic, study, most_panels), DataError):
         verdict = f"This cannot be shown for this data. {finding}"
         return Slide(pin, study, Finding(verdict, title=topic.question(study)), is_told=False)
@@ -93,6 +104,8 @@ def slide_of(pin: Pin, study: Study, most_panels: int | None = None) -> Slide:
 def _told(topic: Topic, study: Study, most_panels: int | None) -> Finding:
     if topic.names_individuals:
         raise DataError("It names individuals.")
+    if missing := _missing_columns(topic, study):
+        raise DataError(f"It needs {listed(missing)}, which this data lacks.")
     if not topic.applies(study):
         raise DataError("The data lacks the groups, dates or columns that it needs.")
     finding = topic.tell(study)
@@ -103,6 +116,22 @@ def _told(topic: Topic, study: Study, most_panels: int | None) -> Finding:
         verdict = TOPICS[topic.follows].tell(study).verdict
         return replace(finding, verdict=verdict, notes=[finding.verdict, *finding.notes])
     return finding
+
+
+def _missing_columns(topic: Topic, study: Study) -> list[str]:
+    """Without them, the finding would be about other people, or in other terms, than was pinned."""
+    view, lifetimes = study.view, study.reading.lifetimes
+    is_grouped = topic.is_by_group or (topic.key == "calendar" and view.cohorts.group)
+    needed = [
+        *(rule.column for rule in view.filters),
+        *(split.column for split in view.splits or () if is_grouped),
+        *(view.comparing.adjust_by if topic.key in ("comparison", "pairs") else ()),
+        view.comparing.reason_column if topic.key == "reasons" else None,
+        view.forecasting.revenue_column if topic.key in ("leavers", "value") else None,
+        view.amount_column if view.in_money and topic.takes_money else None,
+    ]
+    present = [*study.amount_columns, *lifetimes.columns] if lifetimes is not None else needed
+    return [name for name in dict.fromkeys(needed) if name and name not in present]
 
 
 def _users_words(study: Study) -> list[str]:

@@ -18,6 +18,7 @@ from kmdash.refresh.renaming import chosen_groups
 from kmdash.results.memo import attempt
 from kmdash.results.study import Study
 
+_OPENING_TIME = re.compile(r"^(?:At|By|Over the first|In their first) (?:\w+ )?([\d.,]+\d|\d)")
 _TIME = re.compile(r"\d.*")
 
 
@@ -34,21 +35,40 @@ def changes(earlier: Study, match: Match) -> Changes:
     """An earlier analysis without data has no figures to compare with."""
     study, has_data = match.study, not earlier.data.source.is_left_out
     summary = f"“{study.data.source.name}” has {_size(study)}"
-    notes = list(match.notes)
+    pairs = list(enumerate(_slides(earlier if has_data else None, study), 1))
+    notes = _of_the_findings(pairs)
     if has_data:
         summary += f", where “{earlier.data.source.name}” had {_size(earlier)}"
         notes += _of_the_file(earlier, study)
-    tables = []
-    for number, (old, new) in enumerate(_slides(earlier if has_data else None, study), 1):
-        name = f"Pin {number}" if study.analysis.pins else f"“{new.finding.title}”"
-        if not new.is_told:
-            notes.append(f"{name}: {new.finding.verdict}")
-        elif new.topic.is_by_group and new.study.reading.lifetimes is not None:
-            notes += _of_the_groups(old.study if old and old.is_told else None, new.study)
-        if old and old.finding.verdict != new.finding.verdict and (new.pin.title or new.pin.remark):
-            notes.append(f"{name} has new figures under your own title or remark. Check them.")
-        tables.append(_table(f"{number}. {new.finding.title}", old, new))
+    notes += match.notes
+    for _, (old, new) in pairs:
+        if new.is_told and new.topic.is_by_group and new.study.reading.lifetimes is not None:
+            notes += _of_the_groups(old.study if old and old.is_told else None, new.study, earlier)
+    tables = [_table(f"{number}. {new.subject}", old, new) for number, (old, new) in pairs]
     return Changes(f"{summary}.", list(dict.fromkeys(notes)), tables)
+
+
+def _of_the_findings(pairs: list[tuple[int, tuple[Slide | None, Slide]]]) -> list[str]:
+    notes, moved, worded = [], [], []
+    for number, (old, new) in pairs:
+        name = "Pin" if new.study.analysis.pins else "Finding"
+        if not new.is_told:
+            notes.append(f"{name} {number}: {new.finding.verdict}")
+        elif old and old.is_told and _moment(old) != _moment(new):
+            moved.append(str(number))
+        is_same = old and old.finding.verdict == new.finding.verdict
+        if (new.pin.title or new.pin.remark) and not is_same:
+            worded.append(str(number))
+    if moved:
+        notes.append(f"Now read at another time, so not like for like: {listed(moved, 50)} below.")
+    if worded:
+        pins = f"pin{'s' if len(worded) > 1 else ''} {listed(worded, 50)}"
+        notes.append(f"Your own title or remark was written for other figures. Check {pins}.")
+    return notes
+
+
+def _moment(slide: Slide) -> list[str]:
+    return _OPENING_TIME.findall(slide.claim)
 
 
 def _size(study: Study) -> str:
@@ -87,13 +107,19 @@ def _of_the_file(earlier: Study, study: Study) -> list[str]:
     return notes
 
 
-def _of_the_groups(earlier: Study | None, study: Study) -> list[str]:
+def _of_the_groups(earlier: Study | None, study: Study, saved: Study) -> list[str]:
     labels, columns = [g.label for g in study.groups], listed(s.column for s in study.splits)
     notes = [
         f"The group “{label}”, which you had chosen, is no longer there."
         for label in chosen_groups(study.view)
         if study.splits and label not in labels and label != study.groups.everyone.label
     ]
+    known = set(map(plain_spelling, saved.data.naming.earlier_colours))
+    if earlier is None and any(key.startswith(plain_spelling(study.key_of(""))) for key in known):
+        # Only the colours of a file without data tell which groups it had drawn.
+        new = (one for one in study.drawn if plain_spelling(study.key_of(one.label)) not in known)
+        if names := [f"“{line.name}”" for line in new]:
+            notes.append(f"New among the groups by {columns}: {listed(names, 6)}.")
     if earlier is None or not study.splits or len(earlier.splits) != len(study.splits):
         return notes
     for was, split in zip(earlier.splits, study.splits, strict=True):
@@ -114,14 +140,14 @@ def _of_the_groups(earlier: Study | None, study: Study) -> list[str]:
 
 
 def _table(title: str, old: Slide | None, new: Slide) -> TextTable:
+    now = new.finding.verdict
     if old is None:
-        rows = [[figure.label, figure.value] for figure in new.finding.key_figures]
-        return TextTable(title, ["", "Now"], [["Headline", new.claim], *rows])
-    rows = [["Headline", old.claim, "The same" if new.claim == old.claim else new.claim]]
-    for before, now in _pairs(old.finding.key_figures, new.finding.key_figures):
-        rows.append(
-            [(now or before).label, _figure(before, now or before), now.value if now else "–"]
-        )
+        rows = [[figure.label, _figure(figure, figure)] for figure in new.finding.key_figures]
+        return TextTable(title, ["", "Now"], [["Headline", now], *rows])
+    rows = [["Headline", old.finding.verdict, "The same" if now == old.finding.verdict else now]]
+    for pair in _pairs(old.finding.key_figures, new.finding.key_figures):
+        named_by = pair[1] or pair[0]
+        rows.append([named_by.label, *(_figure(figure, named_by) for figure in pair)])
     return TextTable(title, ["", "Before", "Now"], rows)
 
 
@@ -138,4 +164,6 @@ def _figure(figure: KeyFigure | None, named_by: KeyFigure) -> str:
     """A figure that was read at another time says so."""
     if figure is None:
         return "–"
-    return figure.value if figure.label == named_by.label else f"{figure.value} ({figure.label})"
+    aside = [figure.label] if figure.label != named_by.label else []
+    aside += [figure.detail.replace(" (", ", ").replace(")", "")] if figure.detail else []
+    return f"{figure.value} ({'; '.join(aside)})" if aside else figure.value

@@ -10,6 +10,7 @@ from kmcore.display import listed
 from kmcore.inputs import Question
 from kmcore.inputs.detect.statuses import says_left
 from kmcore.labels import MISSING, natural_key
+from kmcore.lifetimes import Lifetimes
 from kmdash.analysis import saved
 from kmdash.analysis.second_table import for_next_file, still_old
 from kmdash.analysis.settings import Analysis, Source
@@ -21,6 +22,8 @@ from kmdash.results.tables import sheets_of
 
 _MOST_VALUES = 10_000
 """In a column with more, such as identifiers, values must match exactly."""
+_MANY = 20
+_NEEDS_LEAVERS = "If earlier leavers are missing from it, retention comes out too high."
 _SEPARATOR = re.compile(r"\s+|(?<=[^\W\d])[-–_./]+(?=\w)|(?<=\w)[-–_./]+(?=[^\W\d])|(?<=\d)\.0+$")
 
 
@@ -36,15 +39,22 @@ class Renaming:
 
 
 @dataclass(frozen=True)
+class FewerLeavers:
+    """The question of whether to use a file from which most leavers have vanished."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Match:
     study: Study
     """On the new file. Its numbers hold only if there is no question."""
     notes: list[str]
-    question: Question | Renaming | None = None
+    question: Question | Renaming | FewerLeavers | None = None
 
 
 class _Doubt(Exception):
-    def __init__(self, question: Question | Renaming) -> None:
+    def __init__(self, question: Question | Renaming | FewerLeavers) -> None:
         self.question = question
 
 
@@ -58,6 +68,8 @@ class Refresh:
     """These two are the user's answers so far."""
     second: Source | None = None
     """A new file for the second table, if the analysis has one."""
+    fewer_leavers: bool = False
+    """The user has confirmed that."""
     memo: Memo = field(default_factory=Memo)
 
     def choosing(self, name: str, value: Any) -> "Refresh":
@@ -110,6 +122,7 @@ class _Matcher:
         if reading.lifetimes is None:
             raise DataError(f"“{self.refresh.source.name}” cannot be read so. {reading.problem}")
         self._check_sizes()
+        self._check_leavers()
         self._match_view_columns()
         self._match_values()
 
@@ -160,14 +173,46 @@ class _Matcher:
             )
 
     def _match_view_columns(self) -> None:
-        columns = self.study.as_read.columns
+        """A pin keeps a column that is gone, and waits for it. The open view goes on without."""
+        lifetimes = self.study.as_read
+        columns = [*lifetimes.columns, *self.study.amount_columns]
         self._rename_columns(self._view_columns(), columns)
-        for name in self._view_columns():
-            if name not in columns:
-                known = [*self._view_columns(), *(self.old.table.names if self.old else ())]
+        gone = [name for name in self._view_columns() if name not in columns]
+        before = self.old.reading.lifetimes if self.old else None
+        had = [*before.columns, *self.old.amount_columns] if self.old and before else None
+        taken = [
+            *self._view_columns(),
+            *lifetimes.outcome_columns,
+            lifetimes.id_column,
+            *(had or ()),
+        ]
+        for name in gone:
+            if self.refresh.renames.get(name) != "" and (had is None or name in had):
                 text = f"The new file has no column “{name}”. Which column takes its place?"
-                others = [other for other in columns if other not in known]
-                raise _Doubt(Renaming(text, name, others, "None: go on without it"))
+                others = [other for other in lifetimes.columns if other not in taken]
+                raise _Doubt(Renaming(text, name, others, "None: it is gone"))
+        if dropped := [name for name in renaming.view_columns(self.analysis.view) if name in gone]:
+            self.notes.append(
+                f"The pages no longer use {listed(map(_quoted, dropped))}: it is gone."
+            )
+        view = renaming.with_columns(self.analysis, dict.fromkeys(gone, "")).view
+        self.analysis = replace(self.analysis, view=view)
+
+    def _check_leavers(self) -> None:
+        """An export of the active alone would make everyone seem to stay."""
+        before, now = (self.old.reading.lifetimes if self.old else None), self.study.as_read
+        if before is None or not (before.sizes_known and now.sizes_known):
+            return
+        (people, left), (people_now, left_now) = _heads(before), _heads(now)
+        fall = (
+            f"The old file had {left:,} who left, of {people:,}. "
+            f"This one has {left_now:,}, of {people_now:,}."
+        )
+        has_collapsed = min(left, people_now) >= _MANY and left_now / people_now < left / people / 4
+        if has_collapsed and not self.refresh.fewer_leavers:
+            raise _Doubt(FewerLeavers(f"{fall} {_NEEDS_LEAVERS} Use it all the same?"))
+        if left_now < 0.9 * left and left >= _MANY:
+            self.notes.insert(0, f"{fall} {_NEEDS_LEAVERS}")
 
     def _view_columns(self) -> list[str]:
         views = self.analysis.views
@@ -178,17 +223,12 @@ class _Matcher:
         names = {}
         for name in dict.fromkeys([*used, *named]):
             alike = [other for other in present if plain_spelling(other) == plain_spelling(name)]
-            new = self.refresh.renames.get(name, alike[0] if len(alike) == 1 else None)
-            if name in present or new is None or (new and new not in present):
-                continue
-            if new or name in used:
+            new = self.refresh.renames.get(name, alike[0] if len(alike) == 1 else "")
+            if name not in present and new in present:
                 names[name], self.old_names[new] = new, name
-                self.notes.append(
-                    f"The column “{name}” is now “{new}”."
-                    if new
-                    else f"The column “{name}” is gone, and with it what was grouped, filtered "
-                    "or weighed by it."
-                )
+        if names:
+            pairs = (f"“{old}” is now “{new}”" for old, new in names.items())
+            self.notes.append(f"The column {listed(pairs, len(names))}.")
         self.analysis = renaming.with_columns(self.analysis, names)
 
     def _check_statuses(self) -> None:
@@ -268,6 +308,14 @@ class _Matcher:
                 f"{listed(map(_quoted, new), 8)}."
             )
         return found
+
+
+def _heads(lifetimes: Lifetimes) -> tuple[int, int]:
+    """How many people there are, and how many left."""
+    rows = lifetimes.rows
+    if rows.count is None:
+        return len(lifetimes), int(rows.event.sum())
+    return int(rows.count.sum()), int(rows.count @ rows.event)
 
 
 def _values(study: Study | None, column: str) -> set[str] | None:

@@ -78,7 +78,7 @@ def with_columns(analysis: Analysis, names: Mapping[str, str]) -> Analysis:
         return _AND.join(renamed(name) or name for name in columns.split(_AND)) + colon + label
 
     for path in _READING:
-        analysis = analysis.set(path, _each(analysis.get(path), lambda name: renamed(name) or name))
+        analysis = analysis.set(path, _each(analysis.get(path), renamed))
     return _with_keys(analysis.with_each_view(in_view), in_key)
 
 

@@ -4,25 +4,29 @@ from contextlib import suppress
 from dataclasses import replace
 
 from kmcore import DataError
-from kmcore.grouping import with_fixed_edges
+from kmcore.grouping import Split, with_fixed_edges
 from kmcore.inputs import Edits
-from kmdash.analysis.settings import Analysis, Source, View
+from kmdash.analysis.settings import Analysis, Pin, Source
 from kmdash.refresh.renaming import chosen_groups, named_groups
+from kmdash.results.comparison import compare
+from kmdash.results.largest_gap import GapSearch
+from kmdash.results.league import league
+from kmdash.results.reasons import ReasonShares
 from kmdash.results.study import Study
 
 
 def settings_alone(study: Study) -> Analysis:
     """What was worked out from this file is fixed, and what holds for it alone is dropped."""
-    analysis, reading = study.analysis, study.reading
+    analysis, reading = study.analysis.set("refreshed_from", ""), study.reading
     choices = analysis.data.choices
     if reading.lifetimes is not None:
         choices = reading.pinned()
         studies = [study, *map(study.showing, analysis.pins)]
-        view, *pinned = map(_fixed_view, studies)
-        pins = (replace(pin, view=own) for pin, own in zip(analysis.pins, pinned, strict=True))
+        pins = tuple(_fixed_pin(pin, study.showing(pin)) for pin in analysis.pins)
         colours = {key: colour for each in studies for key, colour in _colours(each).items()}
         analysis = (
-            replace(analysis, view=view, pins=tuple(pins))
+            replace(analysis, pins=pins)
+            .set("splits", _fixed_splits(study))
             .set("naming.unit", study.words.unit)
             .set("naming.earlier_colours", analysis.data.naming.earlier_colours | colours)
             .set("statuses", tuple(dict.fromkeys([*analysis.data.statuses, *statuses_in(study)])))
@@ -41,15 +45,38 @@ def statuses_in(study: Study) -> list[str]:
     return [str(value) for option in options for _, value in option.values]
 
 
-def _fixed_view(study: Study) -> View:
+def _fixed_pin(pin: Pin, study: Study) -> Pin:
+    """Read at the same time in every month, so that its figures can be compared."""
+    view = pin.view.set("splits", _fixed_splits(study))
+    with suppress(DataError):
+        if pin.topic in ("curves", "league") and not view.display.milestones:
+            view = view.set("display.milestones", (_time_of_sentence(study.measured, pin.topic),))
+        elif pin.topic in ("comparison", "gap"):
+            view = view.set("comparing.horizon", compare(study).horizon)
+        elif pin.topic == "reasons":
+            view = view.set("comparing.horizon", ReasonShares(study).horizon)
+    return replace(pin, view=view)
+
+
+def _time_of_sentence(study: Study, topic: str) -> float:
+    if topic == "league":
+        return league(study).time
+    search = GapSearch(study)
+    if gap := search.largest or search.outlier:
+        return gap.horizon
+    return (len(search.lines) == 2 and search.usual_time) or study.headline_time
+
+
+def _fixed_splits(study: Study) -> tuple[Split, ...]:
     """Bands of equal size keep their edges, if the user has done anything with one of them."""
-    view = replace(study.view, splits=study.view.splits or study.splits)
+    if study.reading.lifetimes is None:
+        return study.view.splits or ()
+    view, splits = study.view, study.view.splits or study.splits
     prefix = study.key_of("")
     if chosen_groups(view) or any(key.startswith(prefix) for key in named_groups(study.analysis)):
         with suppress(DataError):
-            splits = (with_fixed_edges(study.as_read, s, view.filters) for s in view.splits or ())
-            return replace(view, splits=tuple(splits))
-    return view
+            return tuple(with_fixed_edges(study.as_read, split, view.filters) for split in splits)
+    return splits
 
 
 def _colours(study: Study) -> dict[str, str]:

@@ -41,6 +41,8 @@ def comparison_frame(study: Study) -> pd.DataFrame:
             "group": contrast.line.name,
             "reference": comparison.reference.name,
             "horizon": comparison.horizon,
+            "survival": contrast.line.curve.at(comparison.horizon).value,
+            "reference_survival": comparison.reference.curve.at(comparison.horizon).value,
         }
         estimates = {
             "retention_difference": contrast.difference(),

@@ -66,7 +66,10 @@ class Study:
 
     def showing(self, pin: Pin) -> "Study":
         """The study of a pin's view, which has results of its own."""
-        return replace(self, analysis=replace(self.analysis, view=pin.view), pin_id=pin.id)
+        analysis = self.analysis.opening(pin.view)
+        is_read_alike = analysis.data.choices == self.data.choices
+        shared = self.shared if is_read_alike else self.shared.part(("log", pin.view.log_event))
+        return replace(self, analysis=analysis, shared=shared, pin_id=pin.id)
 
     def having(self, path: str, value: object) -> "Study":
         """The study with one setting changed."""

@@ -9,7 +9,6 @@ from kmcore import DataError
 from kmdash.analysis import pinning
 from kmdash.analysis.settings import LONGEST_REMARK, LONGEST_TITLE, Pin
 from kmdash.findings import markup
-from kmdash.findings.provenance import view_caveats
 from kmdash.findings.slide import pin_of, slide_of, topic_of
 from kmdash.findings.topics import Topic
 from kmdash.results.study import Study
@@ -69,8 +68,7 @@ def _row(pin: Pin, place: int, study: Study) -> None:
     slide, number, last = slide_of(pin, study), place + 1, len(study.analysis.pins) - 1
     button = partial(st.button, type="tertiary")
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        heading = markup.chips("", view_caveats(slide.study))
-        st.html(markup.paragraph(f"{number}. {slide.finding.title}", "topic") + heading)
+        st.html(markup.paragraph(f"{number}. {slide.subject}", "topic"))
         for label, icon, to in (("Earlier", "upward", place - 1), ("Later", "downward", place + 1)):
             button(
                 label,
@@ -125,7 +123,7 @@ def _move(id: str, by: int) -> None:
 
 def _reopen(pin: Pin) -> None:
     session = state.session()
-    session.analysis = replace(session.analysis, view=pin.view)
+    session.analysis = session.analysis.opening(pin.view)
     session.screen, session.destination = {_REOPENED: pin.id}, topic_of(pin).page
 
 

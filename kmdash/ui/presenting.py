@@ -57,7 +57,7 @@ def presentation(pins: tuple[Pin, ...], study: Study) -> None:
 
 def _step(slide: Slide, key: str) -> None:
     finding, (title, support), remark = slide.finding, slide.heading, slide.pin.remark.strip()
-    st.html(markup.slide_heading(finding.title, title, support, remark))
+    st.html(markup.slide_heading(slide.subject, title, support, remark))
     notes, chart = " ".join(finding.notes), slide.chart
     with st.container(horizontal=True, height="stretch", wrap=False):
         if chart:

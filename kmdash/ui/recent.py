@@ -122,6 +122,8 @@ def _details(summary: Summary, is_open: bool) -> str:
     behind = timedelta(minutes=st.context.timezone_offset or 0)
     used = datetime.fromtimestamp(summary.used, UTC) - behind
     details = ["Open in this tab" if is_open else f"{used.day} {used:%B %Y, %H:%M}"]
+    if summary.file not in summary.name:
+        details.append(summary.file)
     if summary.is_edited:
         details.append("with edits")
     return " · ".join([*details, _size(summary.size)])

@@ -12,7 +12,7 @@ from kmdash.analysis.keeping.keeper import Keeper
 from kmdash.analysis.settings import Source
 from kmdash.findings import markup
 from kmdash.refresh.changes import Changes, changes
-from kmdash.refresh.matching import Match, Refresh, Renaming
+from kmdash.refresh.matching import FewerLeavers, Match, Refresh, Renaming
 from kmdash.results.study import ProgressListener, Study
 from kmdash.ui import fields, question, show, sources, state
 
@@ -79,13 +79,19 @@ def undo_button(key: str) -> None:
             back = state.Proposal(refreshed.earlier)
             is_changed = not session.keeper.has_same_work(refreshed.analysis)
             (session.propose if is_changed else session.accept)(back)
+        elif store:  # The page was loaded again since.
+            sources.want_kept(partial(Keeper.reopen, store, earlier))
 
-    if session.refreshed:
+    store, earlier = session.store, session.analysis.data.refreshed_from
+    if session.refreshed or (store and store.has(earlier)):
         st.button("Undo the refresh", key=key, icon=":material/undo:", on_click=undo)
 
 
 def _finish(study: Study, found: Changes) -> None:
-    session, analysis = state.session(), study.analysis
+    session = state.session()
+    analysis = study.analysis.set(
+        "refreshed_from", "" if session.without_data else session.keeper.slot.id
+    )
     refreshed = state.Refreshed(session.keeper, analysis, found)
     proposal = state.Proposal(Keeper(analysis, session.store), study.shared, refreshed=refreshed)
     # Every setting goes along, so only other work, or edits, can be lost.
@@ -135,6 +141,11 @@ def _ask(refresh: Refresh, match: Match) -> None:
     if isinstance(doubt := match.question, Renaming):
         with question.box(doubt.text):
             _renaming(doubt, partial(answer, refresh.renaming, doubt.name))
+    elif isinstance(doubt, FewerLeavers):
+        with question.box(doubt.text):
+            st.button(
+                "Use it", on_click=answer, args=(partial(replace, refresh, fewer_leavers=True),)
+            )
     elif doubt:
         question.ask(doubt, match.study, partial(answer, refresh.choosing))
     with st.container(horizontal=True, vertical_alignment="center"):

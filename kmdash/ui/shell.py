@@ -33,7 +33,7 @@ def _text_of(*names: str) -> str:
 
 
 _STYLE = markup.STYLE + _text_of("screen.css", "keeping.css")
-_SCRIPTS = [_text_of(name) for name in ("keeping.js", "downloads.js", "sorting.js")]
+_SCRIPTS = [_text_of(name) for name in ("keeping.js", "downloads.js", "sorting.js", "escape.js")]
 
 
 def run(page: st.Page, pages: dict[str, st.Page]) -> None:

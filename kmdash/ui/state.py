@@ -101,7 +101,8 @@ class Session:
         self.proposed, self.refusal, self.screen = None, "", {}
         self.presenting, self.refreshed = (), proposal.refreshed
         self.refresh = self.without_data = None
-        self.destination = self.analysis.view.page if self.keeper.was_kept else None
+        has_page = self.keeper.was_kept or self.refreshed
+        self.destination = self.analysis.view.page if has_page else None
         self.keeper.keep(self.analysis)
 
     def decline(self) -> None:

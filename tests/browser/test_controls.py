@@ -101,3 +101,16 @@ def test_a_title_is_taken_without_enter(visit):
         "Our viewers, by week", delay=90
     )
     expect(visitor.page.locator("h1.km-title")).to_have_text("Our viewers, by week", timeout=40_000)
+
+
+def test_escape_clears_no_setting(visit):
+    visitor = visit()
+    visitor.select("Sample", "Subscribers")
+    visitor.select("Filter on", "plan")
+    visitor.press("Escape", "Escape")
+    visitor.select("Group by", "region")
+    visitor.page.get_by_role("combobox", name="Group by").focus()
+    visitor.press("Escape", "Escape")
+    visitor.settle()
+    visitor.sees("How long subscribers stay, by region")
+    visitor.sees("plan is")

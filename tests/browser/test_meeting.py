@@ -69,7 +69,7 @@ def test_four_pins_are_presented_refreshed_and_exported(visit):
             f"{yearly}% of “Yearly” and {monthly}% of “Month-to-month” people",
             f"{yearly}.0% of “East” and {yearly}.0% of “West” people",
             f"{yearly}% of “Yearly · East” and {monthly}% of “Month-to-month · East” people",
-            f"to stay {3 + 3 * yearly / 100:.2f} months on average",
+            f" {3 + 3 * yearly / 100:.2f} months",
         ]
 
     visitor.click("Present")
@@ -92,6 +92,8 @@ def test_four_pins_are_presented_refreshed_and_exported(visit):
     ] * 4
     assert method == "About the data and the method"
 
+    page.wait_for_selector('html[data-keeping="kept"]', state="attached")
+    page.reload()
     visitor.click("Undo the refresh")
     assert claims(60, 80)[0] in deck_titles(visitor)[0]
     assert visitor.script_errors == []

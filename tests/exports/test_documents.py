@@ -94,7 +94,7 @@ def test_deck_draws_native_steps_over_the_numbers_at_risk():
     assert list(dict.fromkeys(points_of(chart, "Basic"))) == steps
     series = {series.name: series for series in chart.plots[0].series}
     assert str(series["Plus"].format.line.color.rgb) == "112233"
-    assert series["Plus: Exponential fit"].format.line.dash_style.name == "DASH"
+    assert series["Plus: fit"].format.line.dash_style.name == "DASH"
     assert points_of(chart, "Trial ends")[0][0] == 2.5
     assert tables_of(slide)[0][0] == ["100", "100", "60", "50", "25", "25", "25", "Basic"]
     assert (

@@ -79,6 +79,16 @@ def test_a_pin_keeps_its_moment_when_the_unit_changes():
     assert study.analysis.pins[0].view.display.milestones == pytest.approx((1,))
 
 
+def test_one_meeting_shows_both_who_went_silent_and_who_came_back():
+    # Of 40 people, 10 come back on the next day and 30 never do. One more marks the last day.
+    rows = [f"u{n},2024-01-01" for n in range(40)] + [f"u{n},2024-01-02" for n in range(10)]
+    log = study_of("\n".join(["user,date", *rows, "z,2024-06-01"]), choices__inactive_after=30)
+    study = pinned(log, ("curves", {}), ("curves", {"choices.log_event": "return"}))
+    for open_event in ("silence", "return"):
+        slides = contents(study.having("choices.log_event", open_event)).slides
+        assert [slide.study.everyone.counts.left for slide in slides] == [40, 10]
+
+
 def test_the_deck_has_a_slide_for_each_pin_and_one_of_method():
     study = march(("curves", BY_CONTRACT), ("curves", OF_YEARLY), ("comparison", BY_CONTRACT))
     own = pinning.changed(study.analysis, study.analysis.pins[2].id, title="Sell", remark="Now")
@@ -91,6 +101,13 @@ def test_the_deck_has_a_slide_for_each_pin_and_one_of_method():
     assert "20 points more" in third
     assert "Now" in third
     assert "For 1 and 3: None. For 2: Contract is Yearly." in method
+
+
+def test_a_pin_says_whom_it_is_about_in_the_users_words():
+    study = march(("curves", OF_YEARLY)).having("naming.title", "Board pack")
+    held = contents(study.having("naming.groups", {"Contract: Yearly": "Annual"}))
+    subject = "How long people stay · Only: Contract is Annual"
+    assert (held.title, held.slides[0].subject) == ("Board pack", subject)
 
 
 def test_the_report_and_the_workbook_hold_the_pins_in_order():

@@ -1,6 +1,7 @@
 """Next month's file gives the right numbers, or a question. Nothing lapses silently."""
 
 import io
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -8,15 +9,16 @@ import pytest
 from kmcore import DataError
 from kmcore.grouping import Filter, Split
 from kmcore.inputs import Edits
-from kmdash.analysis import saved
+from kmdash.analysis import pinning, saved
 from kmdash.analysis.settings import Analysis, Source
+from kmdash.exports.contents import contents
 from kmdash.findings.provenance import caveats
 from kmdash.refresh.changes import changes
 from kmdash.refresh.matching import plain_spelling
 from kmdash.refresh.settings_alone import settings_alone
 from kmdash.results.study import Study
 from tests.dashboard.studies import study_of
-from tests.meeting.examples import APRIL, HEADER, MARCH, export, pinned, refresh
+from tests.meeting.examples import APRIL, HEADER, MARCH, export, month, pinned, refresh
 
 BY_CONTRACT = (Split("Contract"),)
 
@@ -52,12 +54,33 @@ def test_every_pin_gets_the_new_numbers_and_the_change_is_told():
     found = changes(march, refresh(march, APRIL).match())
     assert found.notes == []
     both, yearly = (table.rows for table in found.tables)
-    assert both[0][1:] == [
+    assert [text.partition(":")[0] for text in both[0][1:]] == [
         "At 3 months, 80% of “Yearly” and 60% of “Month-to-month” people are still active",
         "At 3 months, 90% of “Yearly” and 50% of “Month-to-month” people are still active",
     ]
-    assert ["Still active at 3 months", "80.0%", "90.0%"] in yearly
-    assert ["Left", "20", "10"] in yearly
+    figures = {name: [cell.partition(" (")[0] for cell in cells] for name, *cells in yearly}
+    assert figures["Still active at 3 months"] == ["80.0%", "90.0%"]
+    assert figures["Left"] == ["20", "10"]
+
+
+@pytest.mark.parametrize("topic", ["curves", "comparison"])
+def test_a_pin_is_read_at_the_same_time_when_the_data_grows_longer(earlier, topic):
+    march = pinned(study_of(MARCH), (topic, {"splits": BY_CONTRACT}))
+    assert contents(march).slides[0].claim.startswith("At 12 months, 80%")
+    study, _ = settled(refresh(earlier(march), APRIL.replace("12,Active", "40,Active")))
+    assert contents(study).slides[0].claim.startswith("At 12 months, 90%")
+
+
+def test_a_typed_title_is_flagged(earlier):
+    analysis = pinned(study_of(MARCH), ("curves", {"splits": BY_CONTRACT})).analysis
+    march = Study(pinning.changed(analysis, analysis.pins[0].id, title="80% stay"))
+    assert "Check pin 1" in settled(refresh(earlier(march), APRIL))[1]
+
+
+def test_an_export_of_the_active_alone_is_asked_about():
+    asked = refresh(study_of(MARCH), month(0, 2))
+    assert "had 60 who left, of 200. This one has 2, of 200" in asked.match().question.text
+    assert "retention comes out too high" in settled(replace(asked, fewer_leavers=True))[1]
 
 
 def test_a_new_status_is_asked_about(earlier):
@@ -124,8 +147,20 @@ def test_a_column_that_is_gone_is_asked_about(earlier):
     assert "Plan" in asked.match().question.candidates
     study, _ = settled(asked.renaming("Contract", "Plan"))
     assert shares(study.showing(study.analysis.pins[0])) == {"Month-to-month": 0.5, "Yearly": 0.9}
-    study, notes = settled(asked.renaming("Contract", ""))
-    assert (study.analysis.pins[0].view.splits, "“Contract” is gone" in notes) == ((), True)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"splits": (Split("region"),)}, {"splits": (), "filters": (Filter("region", ("East",)),)}],
+)
+def test_a_pin_does_not_go_on_without_its_column_and_returns_with_it(earlier, settings):
+    march = pinned(study_of(MARCH, **settings), ("curves", {}))
+    without = "\n".join(line.rpartition(",")[0] for line in APRIL.split("\n"))
+    april, notes = settled(refresh(earlier(march), without).renaming("region", ""))
+    assert "Pin 1: This cannot be shown for this data. It needs region" in notes
+    assert april.everyone.counts.people == 200
+    may, _ = settled(refresh(april, APRIL))
+    assert {line.counts.people for line in contents(may).slides[0].study.lines} == {100}
 
 
 def test_a_grouping_that_the_data_lacks_is_said_beside_the_chart():
@@ -157,7 +192,8 @@ def test_a_new_cohort_is_asked_for_its_size_and_the_others_keep_theirs(earlier):
 
 def test_a_new_group_takes_a_new_colour_and_shifts_none(earlier):
     march = study_of(MARCH, splits=BY_CONTRACT)
-    study, _ = settled(refresh(earlier(march), APRIL.replace("Yearly", "Biennial", 40)))
+    study, notes = settled(refresh(earlier(march), APRIL.replace("Yearly", "Biennial", 40)))
+    assert "New among the groups by Contract: “Biennial”" in notes
     now = {line.name: line.colour for line in study.lines}
     assert {line.name: line.colour for line in march.lines}.items() < now.items()
     assert len(set(now.values())) == 3

@@ -43,6 +43,7 @@ class Summary:
     size: int
     is_edited: bool = False
     problem: str = ""
+    file: str = ""
 
 
 def new_id() -> str:
@@ -91,7 +92,7 @@ class Store:
                 name = str(content["name"]) or _usual_name(data)
         except DataError as error:
             return replace(summary, problem=str(error))
-        return replace(summary, name=name, is_edited=data.is_edited)
+        return replace(summary, name=name, is_edited=data.is_edited, file=data.source.name)
 
     def read(self, id: str) -> tuple[Analysis, Slot]:
         with saved.refusing_damage(_DAMAGED), disk.locked(self.folder):

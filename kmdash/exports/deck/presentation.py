@@ -1,6 +1,7 @@
 """The PowerPoint deck: a slide for each finding, headed by its claim, and one of method."""
 
 import io
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -22,7 +23,8 @@ _INNER, _FOOT, _ASIDE = WIDTH - 2 * EDGE, HEIGHT - 34, 160
 
 
 def deck(study: Study) -> bytes:
-    held, presentation = contents(study, most_panels=0), slides.new_presentation()
+    held = contents(replace(study, for_audience=True), most_panels=0)
+    presentation = slides.new_presentation()
     properties = presentation.core_properties
     properties.title = printable(held.title)[:255]
     properties.author = properties.last_modified_by = properties.comments = ""
@@ -38,7 +40,7 @@ def deck(study: Study) -> bytes:
 
 def _add_finding(presentation: Any, slide: Slide) -> None:
     finding, table, (title, support) = slide.finding, slide.table, slide.heading
-    page, body = _new_page(presentation, finding.title, title, slide.byline)
+    page, body = _new_page(presentation, slide.subject, title, slide.byline)
     body = _with_lead(page, body, support, slide.pin.remark.strip())
     body = _with_notes(page, body, [*finding.notes, *([table.footnote] if table else [])])
     if finding.key_figures:
@@ -58,7 +60,7 @@ def _new_page(presentation: Any, topic: str, headline: str, source: str) -> tupl
         (title,) = fitted(full, _INNER, 60)
     box = Box(EDGE, 42, _INNER, title.height(_INNER))
     page = slides.new_slide(presentation, title, box)
-    add_text(page, Box(EDGE, 22, _INNER, 16), [Text(shortened(topic, 110), 12, ACCENT, True)])
+    add_text(page, Box(EDGE, 22, _INNER, 16), [Text(shortened(topic, 135), 12, ACCENT, True)])
     slides.add_block(page, Box(EDGE, _FOOT + 6, _INNER, 0.75), RULE)
     foot = Box(EDGE, _FOOT + 9, _INNER - 40, 22)
     byline = Text(shortened(source, 440), 9, SOFT_INK)

@@ -5,6 +5,7 @@ background while the browser starts up.
 """
 
 import asyncio
+import gc
 import importlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -22,7 +23,7 @@ from kmdash.ui.downloads import UncompressedDownloads, tell_large_files_apart
 _PATIENCE_SECONDS = 10
 
 first_page_shown = Event()
-_loading = Lock()
+_loading, _frozen = Lock(), Event()
 
 
 def load_dashboard() -> None:
@@ -30,6 +31,9 @@ def load_dashboard() -> None:
     with _loading:
         importlib.import_module("kmdash.ui.shell")
         importlib.import_module("kmdash.ui.topic_page")
+        if not _frozen.is_set():  # Once, before there is any visitor's data to be kept for ever.
+            gc.freeze()  # Or every full collection, which most uploads set off, walks all this.
+            _frozen.set()
 
 
 @asynccontextmanager

@@ -44,3 +44,7 @@ def test_a_row_that_cannot_be_read_is_not_skipped():
 def test_counted_durations_are_no_life_table():
     rows = "".join(f"{month},1,{80 - 10 * month}\n" for month in range(1, 8))
     assert reading_of(f"months,churned,count\n{rows}7,0,5\n").choices.shape == "durations"
+
+
+def test_an_empty_column_of_leavers_is_not_nobody():
+    assert "'left' is empty" in reading_of("month,at risk,left\n1,90,\n2,60,\n3,40,\n").problem

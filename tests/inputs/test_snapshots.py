@@ -109,3 +109,11 @@ def test_the_sample_follows_its_model():
     stay = [np.prod([(b + n) / (1.2 + b + n) for n in range(6)]) for b in (7, 16)]
     reading = reading_of((SAMPLES / "billing_synthetic.csv").read_bytes())
     assert survival(reading, 6) == pytest.approx([0.6 * stay[0] + 0.4 * stay[1]], abs=0.05)
+
+
+def test_months_may_be_a_spreadsheets_day_numbers():
+    days = [45292, 45323, 45352, 45383]  # The firsts of January to April 2024.
+    rows = [f"c{n},{day},active" for n in range(8) for day in days[: 4 if n % 2 else 2]]
+    rows += [f"c{n},{days[2]},churned" for n in range(0, 8, 2)]
+    reading = reading_of("\n".join(["customer,month,status", *rows]), first_period_new=True)
+    assert survival(reading, 1, 2, 3) == pytest.approx([1, 0.5, 0.5])

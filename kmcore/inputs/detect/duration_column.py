@@ -71,7 +71,8 @@ def _is_bare_unit(name: str) -> bool:
 def _holds_calendar(name: str, cells: Cells) -> bool:
     if cells.mostly(lambda text: len(text) in (4, 6) and text[:2] in ("19", "20")):
         return not vocabulary.DURATION.within(name)
-    return may_be_dates(name, cells) and bool(cells.sample) and not vocabulary.unit_in(name)
+    is_in_days = vocabulary.unit_in(name) in ("day", "hour")
+    return may_be_dates(name, cells) and bool(cells.sample) and not is_in_days
 
 
 def _holds_times(name: str, cells: Cells) -> bool:

@@ -25,6 +25,10 @@ QUALIFIED = 2.5
 NAMED = 3
 PLAIN = 4
 
+_DATED = vocabulary.DATE | vocabulary.START | vocabulary.END
+_CALENDAR = vocabulary.UNITS["week"] | vocabulary.UNITS["month"] | vocabulary.SNAPSHOT
+"""Nobody stays for 45,000 of these, so such a number is a spreadsheet's day."""
+
 Taken = tuple[str | None, ...]
 
 
@@ -115,9 +119,7 @@ def may_be_numbers(cells: Cells) -> bool:
 def may_be_dates(name: str, cells: Cells) -> bool:
     if cells.holds_dates or not cells.sample:
         return True
-    named = (
-        vocabulary.DATE.within(name) or vocabulary.START.within(name) or vocabulary.END.within(name)
-    )
+    named = _DATED.within(name) or _CALENDAR.match(name)
     return named and not vocabulary.DURATION.within(name) and cells.holds_date_numbers
 
 

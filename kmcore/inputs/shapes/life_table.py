@@ -114,6 +114,8 @@ def _times(context: ReadingContext, name: str) -> Floats:
 
 
 def _leavers(context: ReadingContext, names: tuple[str, ...]) -> Floats:
+    if len(context.table) and all(context.table[name].is_empty.all() for name in names):
+        raise DataError(f"Column '{names[0]}' is empty. Give how many left at each time, or 0.")
     total = np.zeros(len(context.table))
     for name in names:
         cells = context.table[name]

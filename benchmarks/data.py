@@ -56,6 +56,7 @@ def shape_files(rows: int) -> dict[str, Path]:
         f"durations, xlsx ({rows // 10:,} rows)": _kept(
             f"people-{rows}.xlsx", lambda: plain()[: rows // 10]
         ),
+        "durations, JSON": _kept(f"people-{rows}.json", plain),
         "start and end dates": _kept(f"dates-{rows}.csv", lambda: _dates(plain())),
         "activity log": _kept(f"log-{rows}.csv", lambda: _log(rows)),
         "cohort table (365 by 365)": _kept("cohorts.csv", _cohorts),
@@ -129,6 +130,8 @@ def _kept(name: str, make: Callable[[], pd.DataFrame]) -> Path:
         partial, table = path.with_stem("partial"), make()
         if path.suffix == ".csv":
             table.to_csv(partial, index=False, float_format="%.10g")
+        elif path.suffix == ".json":
+            table.to_json(partial, orient="records")
         elif path.suffix == ".xlsx":
             table.to_excel(partial, index=False)
         else:

@@ -12,6 +12,7 @@ from typing import Any, get_args
 
 import pandas as pd
 
+from kmcore import second_table_flags
 from kmcore.curve import Curve, kaplan_meier
 from kmcore.database import Unsettled, fetch_table
 from kmcore.database import flags as database_flags
@@ -35,6 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if len(flags.group) > 2:
         parser.error("--group can be given at most twice")
     database_flags.check(parser, flags, flags.file)
+    if misuse := second_table_flags.misuse(flags):
+        parser.error(misuse)
     try:
         return _run(flags)
     except Unsettled as unsettled:
@@ -82,7 +85,10 @@ def _run(flags: argparse.Namespace) -> int:
 
 def _reading(flags: argparse.Namespace, choices: Choices) -> Reading:
     if flags.from_table is None:
-        return read(load_table(_content(flags.file), flags.file, choices), choices)
+        table = load_table(_content(flags.file), flags.file, choices)
+        joined = second_table_flags.joined(table, flags, choices, _content)
+        _say(*filter(None, [joined.sentence]))
+        return read(joined.table, choices)
     database = database_flags.database_at(flags.file, flags, [flags.set_aside or ""])
     fetched = fetch_table(database, flags.from_table, choices, flags.group)
     _say(*filter(None, [fetched.note]))
@@ -234,6 +240,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--level", type=float, default=0.95, help="confidence level (default 0.95)")
     add("--set-aside", metavar="FILE", help="write the rows that were not used to this CSV file")
     database_flags.add_to(parser)
+    second_table_flags.add_flags(parser)
     reading = parser.add_argument_group("how the file is read (worked out unless given)")
     for name, spec in SPECS.items():
         text = f"{spec.label}. {spec.help}"

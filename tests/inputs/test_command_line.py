@@ -9,6 +9,7 @@ import pytest
 
 from kmcore.__main__ import main
 from tests.inputs.reading import SAMPLES
+from tests.inputs.test_joining import CANCELLED, CUSTOMERS
 
 
 @pytest.fixture
@@ -134,3 +135,23 @@ def test_a_row_that_counts_nobody_is_in_no_group(run):
     text = "months,churned,plan,region,count\n3,1,A,North,10\n4,1,B,South,7\n3,1,A,West,0\n"
     curve = run(text, "--group", "plan", "--group", "region")[1]
     assert curve["group"].tolist() == ["A · North", "B · South"]
+
+
+def test_a_second_table(run, tmp_path):
+    (tmp_path / "left.csv").write_text(CANCELLED + "=A9,2024-01-20\n")
+    flags = ["--second", str(tmp_path / "left.csv"), "--unmatched", str(tmp_path / "out.csv")]
+    status, curve, said = run(CUSTOMERS, *flags)
+    assert (status, curve["survival"].tolist()) == (0, [0.75, 0.75, 0.75, 0])
+    assert "2 of the 4 people" in said
+    unmatched = pd.read_csv(tmp_path / "out.csv", dtype=str)[["Table", "customer_id"]]
+    expected = [["data.csv", "003"], ["data.csv", "004"], ["left.csv", "'=A9"]]
+    assert unmatched.to_numpy().tolist() == expected
+    with pytest.raises(SystemExit):
+        run(CUSTOMERS, *flags[:3], flags[1])
+    assert (tmp_path / "left.csv").read_text().startswith(CANCELLED)
+
+
+def test_a_question_about_a_second_table_names_its_flag(run, tmp_path):
+    (tmp_path / "left.csv").write_text(CANCELLED + "001,2024-01-09\n")
+    status, _, said = run(CUSTOMERS, "--second", str(tmp_path / "left.csv"))
+    assert (status, "--repeated last" in said) == (2, True)

@@ -22,6 +22,7 @@ FEWEST_TO_JUDGE = 20
 _TOO_FEW = "Too few have left to test the list on people left out of the fit."
 _HELD_OUT = 1 / 3
 _MOST_HELD_OUT = 20_000
+_MOST_TAUGHT = 2_000_000
 _MOST_AGES = 60
 _FIRST_AGES = 24
 _PARTS = np.array([0, 0.3, 0.5, 0.7, 0.8, 1 - TOP, 0.97, 1])
@@ -47,6 +48,8 @@ def ranking_test(
     rng = np.random.default_rng(1)
     is_held = kept & (rng.random(len(kept)) < min(_HELD_OUT, _MOST_HELD_OUT / kept.sum()))
     held, taught = np.flatnonzero(is_held), kept & ~is_held
+    if (number := np.count_nonzero(taught)) > _MOST_TAUGHT:
+        taught &= rng.random(len(kept)) < _MOST_TAUGHT / number
     people = lifetimes.rows.take(held)
 
     longest = float(people.duration.max(initial=0))

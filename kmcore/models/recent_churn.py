@@ -1,6 +1,7 @@
 """The churn rate towards the end of the follow-up, and its trend with age."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -57,20 +58,23 @@ class Trend(NamedTuple):
 
 def last_part(counts: Counts, end: float, share: float) -> Window:
     """The last `share` of the time up to `end`, widened to whole periods."""
-    width = np.diff(counts.time, prepend=0.0)
     edges = np.linspace((1 - share) * end, end, _BINS + 1)
-    grain: Floats | float = 0.0
+    grain = 0.0
     if counts.periods:
-        periods, grain = np.union1d(0.0, counts.periods), width
+        periods, grain = np.union1d(0.0, counts.periods), np.inf
         edges = periods[np.searchsorted(periods, edges * (1 + TIE_TOLERANCE), side="right") - 1]
     elif counts.whole_periods or counts.has_whole_times:
         grain = counts.period_length
         edges = np.floor(edges / grain * (1 + TIE_TOLERANCE)) * grain
     edges = np.unique(edges)
-    stayed = np.cumsum(counts.at_risk * width - np.minimum(grain, width) * _time_lost(counts))
-    exposure = np.diff(np.interp(edges, np.append(0, counts.time), np.append(0, stayed)))
+    first = int(np.searchsorted(counts.time, edges[0]))  # Earlier steps can be millions.
+    time = np.append(counts.time[first - 1] if first else 0.0, counts.time[first:])
+    stayed = np.diff(time) * counts.at_risk[first:]
+    if grain:
+        stayed -= np.minimum(grain, np.diff(time)) * _time_lost(counts)[first:]
+    exposure = np.diff(np.interp(edges, time, np.append(0, np.cumsum(stayed, out=stayed))))
     steps = np.searchsorted(counts.time, edges * (1 + TIE_TOLERANCE), side="right")
-    leavers = np.diff(np.append(0, np.cumsum(counts.events))[steps])
+    leavers = np.array([counts.events[start:stop].sum() for start, stop in pairwise(steps)])
     return Window((edges[:-1] + edges[1:]) / (2 * end) - 1, leavers, exposure / end)
 
 

@@ -86,4 +86,4 @@ def risks_of(
 
 
 def counts_of(lifetimes: Lifetimes, kept: Bools) -> Counts:
-    return Grouping(np.where(kept, 0, -1), [EVERYONE]).counts(lifetimes)[EVERYONE]
+    return Grouping(kept.astype(np.int8) - 1, [EVERYONE]).counts(lifetimes)[EVERYONE]

@@ -254,7 +254,7 @@ def _replays(
     today = last_day(as_read)
     assert today is not None
     assert as_read.started is not None
-    ended = np.where(as_read.rows.event, as_read.started + as_read.rows.duration, np.inf)
+    started, rows = as_read.started, as_read.rows
 
     def replay(start: int, end: int) -> Replay:
         then, known = as_known_on(as_read, _kept(groups), start)
@@ -270,7 +270,8 @@ def _replays(
         risks = risks_of(then, known, counts, combined, _start_columns(then))
         mix = _mix(risks, active, period * periods)
         found = _expected(combined, risks, active, period, periods, mix)
-        happened = active.people @ (ended[active.rows] <= end)
+        ended = started[active.rows] + rows.duration[active.rows]
+        happened = active.people @ (rows.event[active.rows] & (ended <= end))
         return Replay(start, end, found.active, found.total, float(happened))
 
     days = [_shifted(today, -back * length) for back in range(_MOST_REPLAYS, -1, -1)]

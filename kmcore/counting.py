@@ -1,6 +1,7 @@
 """Reduce rows of people to counts at each distinct time."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kmcore.amounts import Amounts
 from kmcore.arrays import Bools, Floats, Ints, Times, pieces
@@ -94,9 +95,12 @@ def _sorted_tally(
         key = time.view(np.uint64) << np.uint64(1)
         key |= flag
         key.sort()
+        key, weight = _runs(key)
         flagged = np.bitwise_and(key, 1, out=np.empty(len(key)), casting="unsafe")
         key >>= np.uint64(1)
-        time, others = key.view(float), 1 - flagged
+        if weight is not None:
+            flagged *= weight
+        time, others = key.view(float), (1 if weight is None else weight) - flagged
     else:
         order = np.flatnonzero(weight)
         order = order[np.argsort(time[order])]
@@ -115,6 +119,15 @@ def _sorted_tally(
         return firsts
 
     return time[is_new], merged(flagged), merged(others)
+
+
+def _runs(ascending: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], Floats | None]:
+    """Where most values repeat, as months between dates do: each once, and how often it came."""
+    middle = ascending[len(ascending) // 2 :][:64]
+    if 2 * len(np.unique(middle)) >= len(middle):
+        return ascending, None
+    lasts = np.flatnonzero(np.append(ascending[1:] != ascending[:-1], True))
+    return ascending[lasts], np.diff(lasts, prepend=-1).astype(float)
 
 
 def _whole_number_sums(time: Times, flag: Bools, weight: Floats | None) -> Floats | None:

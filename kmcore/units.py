@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kmcore.arrays import Floats, Ints, Times
+from kmcore.arrays import Floats, Ints, Times, pieces
 
 DAYS_IN = {
     "hour": 1 / 24,
@@ -39,22 +39,30 @@ def months_after(start: Ints, days: Times) -> Floats:
     >>> months_after(start, np.array([31, 29, 46])).tolist()
     [1.0, 1.0, 1.5]
     """
-    end = start + days
+    start, days = np.broadcast_arrays(start, days)
     # A table of the days in range is several times faster than converting each row's date.
-    calendar = np.arange(int(start.min()), int(end.max()) + 1).astype("M8[D]").astype("M8[M]")
+    earliest, latest = int(start.min()), int((start + days).max())
+    calendar = np.arange(earliest, latest + 1).astype("M8[D]").astype("M8[M]")
     month_of = (calendar - calendar[0]).astype(np.int32)
     firsts = (calendar[0] + np.arange(month_of[-1] + 3)).astype("M8[D]").astype(np.int32)
     last_day = np.diff(firsts) - 1
-    start_month = month_of[start - start.min()]
-    day_in_month = start - firsts[start_month]
 
-    def anniversary(month: Ints) -> Ints:
-        return np.asarray(firsts[month] + np.minimum(day_in_month, last_day[month]))
+    def between(start: Ints, end: Times) -> Floats:
+        start_month = month_of[start - earliest]
+        day_in_month = start - firsts[start_month]
 
-    month = month_of[(end - start.min()).astype(np.intp)]
-    month -= anniversary(month) > end
-    passed = anniversary(month)
-    return np.asarray(month - start_month + (end - passed) / (anniversary(month + 1) - passed))
+        def anniversary(month: Ints) -> Ints:
+            return np.asarray(firsts[month] + np.minimum(day_in_month, last_day[month]))
+
+        month = month_of[(end - earliest).astype(np.intp)]
+        month -= anniversary(month) > end
+        passed = anniversary(month)
+        return np.asarray(month - start_month + (end - passed) / (anniversary(month + 1) - passed))
+
+    months = np.empty(start.shape)
+    for rows in pieces(len(start)):
+        months[rows] = between(start[rows], start[rows] + days[rows])
+    return months
 
 
 def periods_in_a_year(unit: str | None) -> float:

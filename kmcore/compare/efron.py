@@ -14,8 +14,8 @@ class Stratum:
     """Groups that share a baseline hazard. At each time the leavers' rows come first."""
 
     def __init__(self, groups: Sequence[Counts]) -> None:
-        group, self.net_exits, self.event_rows, starts_time = _events_first(groups)
-        self.size, self.group = len(groups), group.astype(np.intp)
+        self.group, self.net_exits, self.event_rows, starts_time = _events_first(groups)
+        self.size = len(groups)
         self.first_rows = self.event_rows[starts_time]
         self.event_time = np.cumsum(starts_time) - 1
         self.events = self.among_events(self.net_exits)
@@ -34,7 +34,9 @@ class Stratum:
     def tie_sums(self, ratios: Floats) -> TieSums:
         risk = ratios[self.group] * self.net_exits
         tied_risk = sum_by(self._tied_time, risk[self._tied_rows], 0)[self.tied]
-        return tie_sums(self.at_risk(risk), self.tied, tied_risk, self.events[self.tied])
+        at_risk = self.at_risk(risk)
+        del risk  # It is as long as the file.
+        return tie_sums(at_risk, self.tied, tied_risk, self.events[self.tied])
 
     def expected(self, ratios: Floats, sums: TieSums) -> Floats:
         """How many of each group the model expects to have left."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kmcore.arrays import Floats, Ints
+from kmcore.arrays import Bools, Floats, Ints
 from kmcore.at_risk import RiskSets
 from kmcore.compare.ties import TieSums, tie_sums
 from kmcore.regression.design import Design
@@ -35,8 +35,7 @@ class Evaluation:
 
     def score(self, clock: Floats | None = None) -> Floats:
         left = self.sets.rows.event if clock is None else self.sets.on_leaving(clock)
-        observed = self.sets.for_people(np.asarray(left, float))
-        return self.design.totals(observed - self._expected(clock))
+        return self.design.totals(self._observed(left) - self._expected(clock))
 
     def information(self, clock: Floats | None = None) -> tuple[Floats, Floats]:
         """The summed covariance of the features among those at risk, and their summed squares."""
@@ -72,6 +71,10 @@ class Evaluation:
         exposure = sets.gathered(ties.inverse, -ties.gone)
         observed = feature * sets.rows.event - sets.on_leaving(mean)
         return observed - self.ratio * (feature * exposure - means_met)
+
+    def _observed(self, left: Floats | Bools) -> Floats | Bools:
+        count = self.sets.rows.count
+        return left if count is None else left * count
 
     def _expected(self, clock: Floats | None) -> Floats:
         if clock is None:

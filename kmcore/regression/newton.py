@@ -95,8 +95,7 @@ def solve(
 
 def _climb(design: Design, parts: dict[int, Stratum], penalty: Floats, start: Floats) -> Solution:
     coefficients, step = start, np.zeros(design.width)
-    predictors = {code: part.design.times(start) for code, part in parts.items()}
-    strata, score = _evaluate(parts, predictors, penalty * coefficients)
+    strata, score = _evaluate(parts, coefficients, penalty)
     information, squares = _information(strata, penalty)
     estimated = independent(information, squares)
     covariance = _inverse(information, estimated)
@@ -106,8 +105,8 @@ def _climb(design: Design, parts: dict[int, Stratum], penalty: Floats, start: Fl
         if not np.isfinite(covariance).all():
             break
         step = covariance @ score
-        moves = {code: part.design.times(step) for code, part in parts.items()}
-        distance, gain = max(float(np.ptp(move)) for move in moves.values()), float(step @ score)
+        distance = max(float(np.ptp(part.design.times(step))) for part in parts.values())
+        gain = float(step @ score)
         if distance < _SETTLED or abs(gain) < _FLAT**2:
             if moved < _SETTLED:
                 return Solution(coefficients + step, covariance, estimated, strata, unknowable)
@@ -117,14 +116,14 @@ def _climb(design: Design, parts: dict[int, Stratum], penalty: Floats, start: Fl
         if flat_steps > 1:
             break
         for share in 0.5 ** np.arange(_MAX_HALVINGS):
-            tried = {code: predictors[code] + share * moves[code] for code in parts}
-            strata, score = _evaluate(parts, tried, penalty * (coefficients + share * step))
+            del strata  # Its arrays are as long as the file.
+            strata, score = _evaluate(parts, coefficients + share * step, penalty)
             # The likelihood is concave, so it has risen if it still rises, or if the step is short.
             if np.isfinite(score).all() and (score @ step >= 0 or share * distance <= 1):
                 break
         else:
             break
-        coefficients, predictors = coefficients + share * step, tried
+        coefficients = coefficients + share * step
         moved += share * distance
         if moved > _REFRESH_BEYOND:
             covariance, moved = _inverse(_information(strata, penalty)[0], estimated), 0
@@ -142,10 +141,13 @@ def independent(information: Floats, squares: Floats) -> Bools:
 
 
 def _evaluate(
-    parts: dict[int, Stratum], predictors: dict[int, Floats], pull: Floats
+    parts: dict[int, Stratum], coefficients: Floats, penalty: Floats
 ) -> tuple[dict[int, Evaluation], Floats]:
-    strata = {code: Evaluation(part, predictors[code]) for code, part in parts.items()}
-    return strata, np.sum([stratum.score() for stratum in strata.values()], axis=0) - pull
+    strata = {
+        code: Evaluation(part, part.design.times(coefficients)) for code, part in parts.items()
+    }
+    score = np.sum([stratum.score() for stratum in strata.values()], axis=0)
+    return strata, score - penalty * coefficients
 
 
 def _information(strata: dict[int, Evaluation], penalty: Floats) -> tuple[Floats, Floats]:

@@ -62,12 +62,12 @@ async def sweep_for_ever() -> None:
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         if freed:  # A turn later, when the closed sessions have shut down.
-            _return_memory()
+            gc.collect()
+        _return_memory()  # Also what a large file's last page has freed.
         freed = sweep(runtime.get_instance(), last_seen, time.monotonic())
 
 
 def _return_memory() -> None:
-    gc.collect()
     pa.default_memory_pool().release_unused()
     with suppress(OSError, AttributeError):  # Only glibc has to be asked.
         ctypes.CDLL("libc.so.6").malloc_trim(0)

@@ -1,5 +1,6 @@
 """Upload and redraw in Chromium, beside the floor and a dashboard on lifelines."""
 
+import compileall
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,12 +13,15 @@ from benchmarks.data import people_file
 from benchmarks.estimator import PEER_PYTHON, SIZES
 from benchmarks.measure import MILLION, described, duration, peak_memory, print_table, size
 from benchmarks.stopwatch import Stopwatch, Timing, middle
-from tests.harness import DASHBOARD, server
+from tests.harness import DASHBOARD, ROOT, server
 
 _PEERS = Path(__file__).parent / "peers"
 
 
 def run(browser: Browser) -> None:
+    # As after an installation, Python has compiled the modules before.
+    compileall.compile_dir(ROOT / "kmcore", quiet=1)
+    compileall.compile_dir(ROOT / "kmdash", quiet=1)
     began = time.perf_counter()
     with server() as (address, _):
         page = browser.new_page()

@@ -31,7 +31,7 @@ class BrowserCookie:
                 headers.append("cache-control", "private")  # No proxy may hand it to another.
             await send(message)
 
-        await self.app(scope, receive, send_with_cookie if _is_page_load(scope) else send)
+        await self.app(scope, receive, send_with_cookie if is_page_load(scope) else send)
 
 
 def visitors_cookie() -> str | None:
@@ -52,7 +52,7 @@ def is_local(headers: Mapping[str, str], remote_address: str | None) -> bool:
     )
 
 
-def _is_page_load(scope: Scope) -> bool:
+def is_page_load(scope: Scope) -> bool:
     # Other requests can come without the cookie that the browser has, and would replace it.
     if scope["type"] != "http" or scope["method"] != "GET":
         return False

@@ -62,6 +62,26 @@ def shape_files(rows: int) -> dict[str, Path]:
     }
 
 
+def two_tables(rows: int) -> dict[str, tuple[Path, Path]]:
+    """Customers, and a second table about them."""
+
+    def dated() -> pd.DataFrame:
+        return _dates(people(rows, False, 4))
+
+    def left(digits: int) -> pd.DataFrame:
+        frame = dated().dropna()[["customer_id", "end_date"]]
+        return frame.assign(customer_id=frame["customer_id"].astype(str).str.zfill(digits))
+
+    customers = _kept(f"customers-{rows}.csv", lambda: dated().drop(columns="end_date"))
+    return {
+        "cancellations": (customers, _kept(f"cancellations-{rows}.csv", lambda: left(0))),
+        "cancellations, with leading zeros": (
+            customers,
+            _kept(f"cancellations-padded-{rows}.csv", lambda: left(9)),
+        ),
+    }
+
+
 def cohort_files(rows: int) -> dict[str, Path]:
     """The shapes that the Cohorts page has questions for."""
 

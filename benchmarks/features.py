@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser
 
-from benchmarks.data import cohort_files, shape_files, wide_file
+from benchmarks.data import cohort_files, shape_files, two_tables, wide_file
 from benchmarks.measure import MILLION, described, duration, print_table
 from benchmarks.stopwatch import Stopwatch, Timing
 from tests.harness import serve
@@ -43,6 +43,12 @@ def _shapes(browser: Browser, address: str) -> Iterator[list[str]]:
             timing = timing._replace(seconds=timing.seconds + answer.seconds)
         watch.page.wait_for_selector(".js-plotly-plot")
         yield [name, _cell(timing)]
+    for name, (first, second) in two_tables(MILLION).items():
+        watch.upload(first)
+        watch.page.get_by_test_id("stMain").locator("input[type=file]").set_input_files(second)
+        timing = watch.rest()
+        watch.page.wait_for_selector(".js-plotly-plot")
+        yield [f"a second table of {name}", _cell(timing)]
     watch.page.close()
 
 

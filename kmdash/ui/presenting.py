@@ -5,12 +5,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from kmdash.analysis.settings import Pin
 from kmdash.exports.lettering import wrapped
 from kmdash.findings import markup
 from kmdash.findings.provenance import caveats, reading_line
 from kmdash.findings.slide import Slide, pin_of, slide_of
-from kmdash.findings.topics import Topic
+from kmdash.findings.topics import TOPICS, Topic
 from kmdash.results.study import Study
 from kmdash.ui import show, state
 
@@ -22,23 +21,24 @@ _WIDTH, _HEIGHT = 1290, 660
 _TITLE_SIZE, _LEAD_SIZE, _NOTE_SIZE = 32, 21, 15
 
 
-def present_button(topic: Topic | None = None, primary: bool = False) -> None:
+def present_button(topic: Topic = TOPICS["curves"], primary: bool = False) -> None:
     """Presents the pins or, if there are none, the topic."""
-
-    def start() -> None:
-        study = state.study()
-        # Without an id, it shares the results of the open view.
-        open_view = (replace(pin_of(topic, study), id=""),) if topic else ()
-        state.session().presenting = study.analysis.pins or open_view
-
-    kind = "primary" if primary else "secondary"
-    st.button("Present", icon=":material/slideshow:", on_click=start, type=kind)  # type: ignore[arg-type]
+    st.button(
+        "Present",
+        icon=":material/slideshow:",
+        type="primary" if primary else "secondary",
+        on_click=_present,
+        args=(topic.key,),
+    )
 
 
-def presentation(pins: tuple[Pin, ...], study: Study) -> None:
-    def leave() -> None:
-        state.session().presenting = ()
+def _present(topic: str | None) -> None:
+    state.session().presenting = topic
 
+
+def presentation(topic: str, study: Study) -> None:
+    # Without an id, a pin shares the results of the open view.
+    pins = study.analysis.pins or (replace(pin_of(TOPICS[topic], study), id=""),)
     st.html(f"<style>{_STYLE}</style>")
     with st.container(key="presenter", horizontal=True, vertical_alignment="center"):
         st.html(
@@ -48,7 +48,14 @@ def presentation(pins: tuple[Pin, ...], study: Study) -> None:
             '<button data-by="1" aria-label="Next">→</button></nav>',
             width="content",
         )
-        st.button("Leave", key="leave", type="tertiary", icon=":material/close:", on_click=leave)
+        st.button(
+            "Leave",
+            key="leave",
+            type="tertiary",
+            icon=":material/close:",
+            on_click=_present,
+            args=(None,),
+        )
     for number, pin in enumerate(pins, 1):
         slide = slide_of(pin, replace(study, for_audience=True), _MOST_PANELS)
         with st.container(key=f"step-{number}", height=_HEIGHT, border=False):

@@ -44,7 +44,7 @@ def run(page: st.Page, pages: dict[str, st.Page]) -> None:
     session_cleanup.watch(session)
     editor.collect_edits()
     if session.analysis.view.page != (name := page.url_path or next(iter(pages))):
-        session.presenting = ()  # The browser's Back button leaves too.
+        session.presenting = None  # The browser's Back button leaves too.
     st.html(f"<style>{_STYLE}</style>")
     st.logo(str(ICON))
     with st.container(key="invisible"):
@@ -73,6 +73,8 @@ def run(page: st.Page, pages: dict[str, st.Page]) -> None:
     with st.container(key="working").spinner("Working it out…"):
         if refreshing.is_asking():
             return
+        if study.reading.lifetimes is None and not study.table_without_curve:
+            session.presenting = None
         if session.presenting:
             presenting.presentation(session.presenting, study)
             return

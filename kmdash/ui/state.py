@@ -10,7 +10,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from kmdash.analysis.keeping.keeper import Keeper
 from kmdash.analysis.keeping.store import Store
 from kmdash.analysis.samples import sample
-from kmdash.analysis.settings import Analysis, Pin
+from kmdash.analysis.settings import Analysis
 from kmdash.refresh.changes import Changes
 from kmdash.refresh.matching import Refresh
 from kmdash.results.memo import Memo
@@ -75,7 +75,8 @@ class Session:
         self.warnings_shown = ("", "")
         self.destination: str | None = None
         """The page to go to, by its name."""
-        self.presenting: tuple[Pin, ...] = ()
+        self.presenting: str | None = None
+        """While presenting, the topic to show if there are no pins."""
         self.screen: dict[str, Any] = {}
         """Open lessons and the like, which are no part of the analysis and go with the data."""
 
@@ -99,7 +100,7 @@ class Session:
     def accept(self, proposal: Proposal) -> None:
         self.keeper, self.memo, self.notice = proposal.keeper, proposal.memo, proposal.notice
         self.proposed, self.refusal, self.screen = None, "", {}
-        self.presenting, self.refreshed = (), proposal.refreshed
+        self.refreshed = proposal.refreshed
         self.refresh = self.without_data = None
         has_page = self.keeper.was_kept or self.refreshed
         self.destination = self.analysis.view.page if has_page else None

@@ -2,31 +2,28 @@
 
 import argparse
 import os
-import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import starmap, zip_longest
+from itertools import starmap
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import pandas as pd
 
-from kmcore import second_table_flags
+from kmcore.command_line import database_flags, reading_flags, second_table_flags
+from kmcore.command_line.terminal import FAILED, UNSURE, content_of, say
 from kmcore.curve import Curve, kaplan_meier
 from kmcore.database import Unsettled, fetch_table
-from kmcore.database import flags as database_flags
-from kmcore.display import counted, number, percent
+from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.grouping import CalendarPeriod, Split, group_rows, natural_split
-from kmcore.inputs import Choices, Outcome, Question, Reading, load_table, read
-from kmcore.inputs.choices import SPECS, Spec, flag_of, may_apply
-from kmcore.inputs.files import limits
+from kmcore.inputs import Choices, Reading, load_table, read
+from kmcore.inputs.choices import SPECS, flag_of, may_apply
 from kmcore.lifetimes import Lifetimes
 from kmcore.safe_csv import csv_pieces, to_csv
 from kmcore.units import DAYS_IN
 
-FAILED, UNSURE = 1, 2
 _OF_SOME_DATES = ("inactive_after", "period")
 
 
@@ -41,32 +38,33 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _run(flags)
     except Unsettled as unsettled:
-        _say(unsettled.question.text, *_ways_to_answer(unsettled.question, unsettled.reading))
+        say(
+            unsettled.question.text,
+            *reading_flags.ways_to_answer(unsettled.question, unsettled.reading),
+        )
         return UNSURE
     except BrokenPipeError:
         # Whoever read the output has enough. Python would complain again when it flushes.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except DataError as error:
-        _say(f"Error: {error}")
+        say(f"Error: {error}")
     except OSError as error:
-        _say(f"Error: {error.filename or 'the output'}: {error.strerror}.")
+        say(f"Error: {error.filename or 'the output'}: {error.strerror}.")
     except KeyboardInterrupt:
         return 130
     return FAILED
 
 
 def _run(flags: argparse.Namespace) -> int:
-    given = {name: getattr(flags, name) for name in SPECS}
-    given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
-    choices = Choices(**given)
+    choices = Choices(**reading_flags.given(flags))
     reading = _reading(flags, choices)
     if misfits := _misfits(choices, reading):
-        _say(*misfits)
+        say(*misfits)
         return UNSURE
     _account(reading, flags)
     if reading.question:
-        _say(reading.question.text, *_ways_to_answer(reading.question, reading))
+        say(reading.question.text, *reading_flags.ways_to_answer(reading.question, reading))
         return UNSURE
     if reading.lifetimes is None:
         raise DataError(reading.problem)
@@ -75,7 +73,7 @@ def _run(flags: argparse.Namespace) -> int:
         try:
             lifetimes = lifetimes.in_unit(flags.unit)
         except DataError as error:
-            _say(f"Error: --unit does not apply. {error}")
+            say(f"Error: --unit does not apply. {error}")
             return UNSURE
     curves = _curves(lifetimes, flags)
     sys.stdout.buffer.writelines(csv_pieces(starmap(_frame, curves.items())))
@@ -85,13 +83,13 @@ def _run(flags: argparse.Namespace) -> int:
 
 def _reading(flags: argparse.Namespace, choices: Choices) -> Reading:
     if flags.from_table is None:
-        table = load_table(_content(flags.file), flags.file, choices)
-        joined = second_table_flags.joined(table, flags, choices, _content)
-        _say(*filter(None, [joined.sentence]))
+        table = load_table(content_of(flags.file), flags.file, choices)
+        joined = second_table_flags.joined(table, flags, choices, content_of)
+        say(*filter(None, [joined.sentence]))
         return read(joined.table, choices)
     database = database_flags.database_at(flags.file, flags, [flags.set_aside or ""])
     fetched = fetch_table(database, flags.from_table, choices, flags.group)
-    _say(*filter(None, [fetched.note]))
+    say(*filter(None, [fetched.note]))
     return read(load_table(fetched.data, fetched.name), fetched.choices)
 
 
@@ -114,23 +112,15 @@ def _misfits(choices: Choices, reading: Reading) -> list[str]:
     ]
 
 
-def _content(file: str) -> bytes:
-    if file == "-":
-        return sys.stdin.buffer.read(limits.MAX_BYTES + 1)
-    limits.require_size(Path(file).stat().st_size)
-    with Path(file).open("rb") as stream:
-        return stream.read() if Path(file).is_file() else stream.read(limits.MAX_BYTES + 1)
-
-
 def _account(reading: Reading, flags: argparse.Namespace) -> None:
     report = reading.report
-    _say(*filter(None, (reading.sentence, *reading.notes)))
+    say(*filter(None, (reading.sentence, *reading.notes)))
     if reading.lifetimes is not None:
-        _say(f"{counted(report.read, 'row')} read, {report.used:,} used.")
+        say(f"{counted(report.read, 'row')} read, {report.used:,} used.")
         for reason, _, rows in report.parts:
             numbers = ", ".join(map(str, report.table.row_numbers[rows[:5]]))
             where = f"row {numbers}{', ...' if len(rows) > 5 else ''}"
-            _say(f"Set aside {counted(len(rows), 'row')}: {reason} ({where}).")
+            say(f"Set aside {counted(len(rows), 'row')}: {reason} ({where}).")
     if flags.set_aside and not reading.question:
         target = Path(flags.set_aside)
         is_file = flags.file != "-" and flags.from_table is None
@@ -149,7 +139,7 @@ def _curves(lifetimes: Lifetimes, flags: argparse.Namespace) -> dict[str, Curve]
         except DataError as error:
             raise DataError(f"{about}{error}") from None
         if curve.note:
-            _say(about + curve.note)
+            say(about + curve.note)
         curves[label] = curve
     return curves
 
@@ -179,47 +169,6 @@ def _splits(lifetimes: Lifetimes, names: list[str], period: CalendarPeriod | Non
     ]
 
 
-def _ways_to_answer(question: Question, reading: Reading) -> list[str]:
-    spec = SPECS[question.field]
-    offered = next((o.values for o in reading.options if o.field == question.field), ())
-    ways = []
-    for (label, value), outcome in zip_longest(question.answers or offered[:40], question.outcomes):
-        about = [] if value in (label, (label,)) else [label]
-        about += [_gives(outcome)] if outcome else []
-        ways.append(f"  {_typed(question, value)}" + (f"  ({': '.join(about)})" if about else ""))
-    repeated = ", once for each value" if spec.kind == "many" else ""
-    lines = [
-        f"Answer with {question.flag}{repeated}:",
-        *(ways or [f"  {question.flag} {_metavar(spec)}"]),
-    ]
-    if question.suggested is not None:
-        lines.append(f"Suggested: {_typed(question, question.suggested)}")
-    return lines
-
-
-def _gives(outcome: Outcome) -> str:
-    middle = len(outcome.times) // 2
-    text = (
-        f"{counted(outcome.people, 'person', 'people')}, {outcome.left:,} left, "
-        f"{percent(outcome.survival[middle])} still there at "
-        f"{outcome.unit or 'time'} {number(outcome.times[middle])}"
-    )
-    return f"about {text}" if outcome.approximate else text
-
-
-def _typed(question: Question, value: object) -> str:
-    if isinstance(value, bool):
-        return question.flag if value else question.flag.replace("--", "--no-", 1)
-    values = value if isinstance(value, tuple) else (value,)
-    return " ".join(f"{question.flag} {shlex.quote(str(one))}" for one in values)
-
-
-def _say(*lines: str) -> None:
-    """Without the control characters by which a file's text could steer the terminal."""
-    for line in lines:
-        print("".join(c if c.isprintable() else " " for c in line), file=sys.stderr)
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python -m kmcore",
@@ -241,37 +190,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--set-aside", metavar="FILE", help="write the rows that were not used to this CSV file")
     database_flags.add_to(parser)
     second_table_flags.add_flags(parser)
-    reading = parser.add_argument_group("how the file is read (worked out unless given)")
-    for name, spec in SPECS.items():
-        text = f"{spec.label}. {spec.help}"
-        reading.add_argument(flag_of(name), dest=name, help=text, **_parsing(name, spec))
+    reading_flags.add_to(parser)
     return parser
-
-
-def _parsing(name: str, spec: Spec) -> dict[str, Any]:
-    if spec.kind == "flag":
-        return {"action": argparse.BooleanOptionalAction}
-    parsing: dict[str, Any] = {"metavar": _metavar(spec)}
-    if spec.kind in ("many", "sizes"):
-        return parsing | {"action": "append", "type": _size if spec.kind == "sizes" else str}
-    if spec.kind == "integer" or name == "table":
-        return parsing | {"type": int}
-    by_label = {label.lower(): value for label, value in spec.values} | {"\\t": "\t"}
-    return parsing | {"type": lambda text: by_label.get(text, text)}
-
-
-def _metavar(spec: Spec) -> str:
-    if spec.values:
-        names = (v if len(str(v)) > 1 else label.lower() for label, v in spec.values)
-        return "{" + ",".join(map(str, names)) + "}"
-    return "YYYY-MM-DD" if spec.kind == "date" else spec.metavar
-
-
-def _size(text: str) -> tuple[str, int]:
-    cohort, _, people = text.rpartition("=")
-    if not cohort or not people.isdecimal():
-        raise argparse.ArgumentTypeError(f"'{text}' is not like January=1000")
-    return cohort, int(people)
 
 
 if __name__ == "__main__":

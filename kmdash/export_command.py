@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from kmcore import DataError
-from kmcore.__main__ import FAILED, UNSURE, _content, _parsing, _say, _ways_to_answer
+from kmcore.command_line import database_flags, reading_flags
+from kmcore.command_line.terminal import FAILED, UNSURE, content_of, say
 from kmcore.database import Unsettled, fetch_table
-from kmcore.database import flags as database_flags
-from kmcore.inputs.choices import SPECS, flag_of
 from kmdash.analysis import saved
 from kmdash.analysis.settings import Source
 from kmdash.exports.contents import contents
@@ -37,16 +36,21 @@ def main(arguments: Sequence[str]) -> int:
     for out in flags.out:
         if out.suffix.lower() not in _MAKERS:
             parser.error(f"--out must end in one of {', '.join(_MAKERS)}")
+    if flags.rename and not (flags.data or flags.second):
+        parser.error("--rename applies only to new data")
     database_flags.check(parser, flags, flags.data or "")
     try:
         return _run(flags)
     except Unsettled as unsettled:
-        _say(unsettled.question.text, *_ways_to_answer(unsettled.question, unsettled.reading))
+        say(
+            unsettled.question.text,
+            *reading_flags.ways_to_answer(unsettled.question, unsettled.reading),
+        )
         return UNSURE
     except DataError as error:
-        _say(f"Error: {error}")
+        say(f"Error: {error}")
     except OSError as error:
-        _say(f"Error: {error.filename}: {error.strerror}.")
+        say(f"Error: {error.filename}: {error.strerror}.")
     return FAILED
 
 
@@ -54,9 +58,8 @@ def _run(flags: argparse.Namespace) -> int:
     files = filter(None, [flags.from_table is None and flags.data, flags.second])
     if any(out.exists() and out.samefile(file) for file in files for out in flags.out):
         raise DataError("--out would overwrite the data. Give another file name.")
-    study = Study(saved.load(_content(flags.analysis)))
-    choices = {name: value for name in SPECS if (value := getattr(flags, name)) is not None}
-    choices |= {name: tuple(value) for name, value in choices.items() if isinstance(value, list)}
+    study = Study(saved.load(content_of(flags.analysis)))
+    choices = reading_flags.given(flags)
     if "sizes" in choices:
         choices["sizes"] = tuple(
             dict([*(study.data.choices.sizes or ()), *choices["sizes"]]).items()
@@ -74,20 +77,20 @@ def _run(flags: argparse.Namespace) -> int:
             study = study.having(f"choices.{name}", value)
         match = Match(study, [], None if study.table_without_curve else study.reading.question)
     if match.question:
-        _say(match.question.text, *_ways_to_settle(match))
+        say(match.question.text, *_ways_to_settle(match))
         return UNSURE
     if is_new:
-        _say(*_lines(changes(study, match)))
+        say(*_lines(changes(study, match)))
     made = {out: _MAKERS[out.suffix.lower()](match.study) for out in flags.out}
     for out, content in made.items():
         out.write_bytes(content)
     untold = [(n, s) for n, s in enumerate(contents(match.study).slides, 1) if not s.is_told]
-    _say(*(f"Error: pin {number}: {slide.finding.verdict}" for number, slide in untold))
+    say(*(f"Error: pin {number}: {slide.finding.verdict}" for number, slide in untold))
     return FAILED if untold else 0
 
 
 def _source(file: str) -> Source:
-    return Source(Path(file).name, _content(file))
+    return Source(Path(file).name, content_of(file))
 
 
 def _require_files(study: Study, flags: argparse.Namespace) -> None:
@@ -113,7 +116,7 @@ def _new_data(
         replace(choices_to_carry(study), **choices),
         [*columns_to_keep(study), *dict(flags.rename).values()],
     )
-    _say(*filter(None, [fetched.note]))
+    say(*filter(None, [fetched.note]))
     return Source(fetched.name, fetched.data), choices | choices_changed(study, fetched)
 
 
@@ -127,7 +130,7 @@ def _ways_to_settle(match: Match) -> list[str]:
     assert doubt is not None
     if doubt.field == "sizes":
         return ["Answer with --sizes COHORT=PEOPLE, once for each."]
-    return _ways_to_answer(doubt, match.study.reading)
+    return reading_flags.ways_to_answer(doubt, match.study.reading)
 
 
 def _lines(found: Changes) -> list[str]:
@@ -159,8 +162,7 @@ def _parser() -> argparse.ArgumentParser:
     renames = "what a column or a value is called now; OLD= says that it is gone"
     add("--rename", type=_renaming, action="append", default=[], metavar="OLD=NEW", help=renames)
     add("--fewer-leavers", action="store_true", help="use a file that lacks most earlier leavers")
-    for name, spec in SPECS.items():
-        add(flag_of(name), dest=name, help=f"{spec.label}. {spec.help}", **_parsing(name, spec))
+    reading_flags.add_to(parser)
     return parser
 
 

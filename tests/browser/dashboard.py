@@ -62,7 +62,13 @@ class Visitor:
         self.settle()
 
     def unfold_sources(self):
+        """While the fold grows it scrolls, which would close a list that is opened in it."""
         self.page.get_by_text("Open other data").click()
+        self.page.get_by_role("button", name="Templates").hover()
+        self.page.wait_for_function(
+            "() => document.getAnimations().every(each => !each.effect.target.closest('details'))"
+        )
+        self.settle()
 
     def click(self, name):
         self.page.get_by_role("button", name=name).filter(visible=True).first.click()

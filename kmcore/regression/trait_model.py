@@ -14,6 +14,7 @@ from kmcore.estimate import Estimate, normal_interval
 from kmcore.immutable import Immutable
 from kmcore.lifetimes import Lifetimes
 from kmcore.regression.design import Design
+from kmcore.regression.nesting import nested
 from kmcore.regression.newton import RunawayError, Solution, solve
 from kmcore.regression.traits import Trait, trait_of
 
@@ -64,6 +65,11 @@ class TraitModel(Immutable):
             if np.allclose(known @ (features @ known), features, atol=1e-6)
         }
 
+    def clear_ratios(self, name: str, level: float = 0.95) -> dict[str, Estimate]:
+        """Those that differ from 1 by more than chance, allowing for how many the column has."""
+        strict = self.ratios(name, 1 - (1 - level) / max(len(self.traits[name].contrasts), 1))
+        return {label: one for label, one in strict.items() if one.lower > 1 or one.upper < 1}
+
 
 def fit_traits(
     lifetimes: Lifetimes,
@@ -74,7 +80,8 @@ def fit_traits(
     """Fit one Cox model to a file's columns, each in the form that suits it.
 
     Numbers and dates enter as smooth curves, skewed ones on a log scale. Rare labels are pooled,
-    and blanks get a ratio of their own, so that no row is dropped.
+    and blanks get a ratio of their own, so that no row is dropped. A column that subdivides
+    another, as managers do departments, is judged within it.
 
     Parameters
     ----------
@@ -108,7 +115,7 @@ def fit_traits(
         columns, set_aside = [entry.column for entry in ranking.ranked], dict(ranking.set_aside)
     chosen = rows_with_people(lifetimes, kept)
     rows = rows_to_fit(lifetimes, chosen)
-    traits, unusable = usable_traits(lifetimes, columns, chosen)
+    traits, unusable = usable_traits(lifetimes, columns, chosen, nests=True)
     for trait in _formulas(traits, chosen, rows):
         traits.remove(trait)
         unusable[trait.name] = REPEATS_OTHERS
@@ -188,22 +195,23 @@ def rows_to_fit(lifetimes: Lifetimes, chosen: Ints) -> Rows:
 
 
 def usable_traits(
-    lifetimes: Lifetimes, columns: Sequence[str], chosen: Ints
+    lifetimes: Lifetimes, columns: Sequence[str], chosen: Ints, nests: bool = False
 ) -> tuple[list[Trait], dict[str, str]]:
     """The traits that these rows' leavers can carry, and why each other column is not one."""
     count = None if lifetimes.rows.count is None else lifetimes.rows.count[chosen]
     left = lifetimes.rows.event[chosen]
     leavers = float(left.sum() if count is None else count @ left)
     room = min(leavers / _LEAVERS_PER_FEATURE, _MAX_FEATURES)
-    traits, unusable = [], {}
+    wanted, traits, unusable = [], [], {}
     for name in dict.fromkeys(columns):
         if name not in lifetimes.columns:
             raise DataError(f"There is no column '{name}' to put in the model.")
-        trait = trait_of(name, lifetimes.columns[name], chosen, count, leavers)
+        wanted.append(trait_of(name, lifetimes.columns[name], chosen, count, leavers))
+    for trait in nested(wanted, chosen, lifetimes.rows.take(chosen)) if nests else wanted:
         if not trait.width:
-            unusable[name] = CONSTANT
-        elif trait.width > room:
-            unusable[name] = TOO_FEW_LEAVERS
+            unusable[trait.name] = REPEATS_OTHERS if trait.within else CONSTANT
+        elif trait.width > room or TOO_FEW_LEAVERS in map(unusable.get, trait.within):
+            unusable[trait.name] = TOO_FEW_LEAVERS
         else:
             traits.append(trait)
             room -= trait.width

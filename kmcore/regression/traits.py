@@ -1,7 +1,7 @@
 """Turn a column of the file into features that a Cox model can be trusted with."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -37,6 +37,13 @@ class Trait(Immutable):
     classes: Ints
     """For each row of the file, its pooled label or its third of the numbers, to stratify on."""
     is_number: bool = False
+    within: tuple[str, ...] = ()
+    """The columns that it subdivides, within which it is judged."""
+    peers: dict[str, str] = field(default_factory=dict)
+    """Then each label is set against a typical one beside it, in place of the reference."""
+
+    def against(self, label: str) -> str:
+        return self.peers.get(label, self.reference)
 
     @property
     def width(self) -> int:

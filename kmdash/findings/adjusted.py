@@ -124,6 +124,11 @@ def _notes(comparison: Comparison, held: Adjusted) -> list[str]:
     models, words = held.models, held.study.words
     columns, test = listed(models.columns), models.test
     notes = [f"Adjusted curves give every group the same mix of {columns}: that of everyone."]
+    if apart := [c.line.name for c in comparison.contrasts if not held.can_tell_apart(c)]:
+        notes[0] += (
+            f" {listed(apart, 3)} cannot be compared with {comparison.reference.name}, since "
+            f"hardly any are alike in {columns}."
+        )
     if test.df:
         finding = (
             "the groups still differ by more than chance would explain"

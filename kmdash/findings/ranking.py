@@ -42,8 +42,13 @@ def ranking_finding(study: Study) -> Finding:
         "number's low and high values are set against its median. This shows what goes with "
         f"{words.leaving}, not causes."
     ]
+    notes[0] = " ".join([*_nesting_sentences(held), notes[0]])
     chart = ratios_figure(forest, words) if forest else None
-    return Finding(_verdict(found.ranked, held, words), chart, [], notes if chart else [], table)
+    verdict = _verdict(found.ranked, held, words)
+    if held.p_values and (left_out := held.model.set_aside):
+        verdict += f" The model leaves out {listed(left_out, 3)}."
+        notes += [f"Not held equal: {name}. {why}" for name, why in left_out.items()][:3]
+    return Finding(verdict, chart, [], notes if chart else [], table)
 
 
 def ratios_finding(study: Study) -> Finding:
@@ -52,11 +57,12 @@ def ratios_finding(study: Study) -> Finding:
     if not ranking(study).ranked:
         raise DataError("There is no column to put in a model.")
     rows = [
-        [f"{name}: {label}", model.traits[name].reference, number_cell(ratio), p_text(p_value)]
+        [f"{name}: {label}", model.traits[name].against(label), number_cell(ratio), p_text(p_value)]
         for name, p_value in held.p_values.items()
         for label, ratio in model.ratios(name, words.level).items()
     ]
     notes = [f"Not in the model: {name}. {why}" for name, why in model.set_aside.items()]
+    notes += _nesting_sentences(held)
     if model.restrained:
         notes.append(
             f"Some ratio of {listed(sorted(model.restrained))} would be 0 or infinite, so a "
@@ -98,10 +104,20 @@ def _verdict(ranked: list[RankedColumn], held: HeldEqual, words: Wording) -> str
     return f"{opening} With the others held equal, no one column stands out."
 
 
+def _nesting_sentences(held: HeldEqual) -> list[str]:
+    return [
+        f"Each {name} is set against a typical one with the same {listed(trait.within)}."
+        for name, trait in held.model.traits.items()
+        if trait.within
+    ]
+
+
 def _held_verdict(name: str, held: HeldEqual) -> str:
     if name not in held.p_values:
         return held.model.set_aside.get(name, "It cannot be told apart from the other columns.")
     finding = "Still matters" if name in held.clear else "Could be chance"
+    if within := held.model.traits[name].within:
+        finding += f" within {listed(within)}"
     return f"{finding} (corrected {p_text(held.p_values[name])})"
 
 
@@ -114,9 +130,9 @@ def _forest_rows(held: HeldEqual, words: Wording) -> list[RatioRow]:
         wanted = min(_MOST_ROWS_EACH, room + 1) if matters else min(room, 1)
         kept = sorted(ratios, key=lambda label: -_clarity(ratios[label]))[:wanted]
         room -= len(kept) - matters
-        reference = held.model.traits[name].reference
+        trait, clear = held.model.traits[name], held.model.clear_ratios(name, words.level)
         rows += [
-            RatioRow(f"{name}: {label}", reference, ratio, matters and _clarity(ratio) > 1)
+            RatioRow(f"{name}: {label}", trait.against(label), ratio, matters and label in clear)
             for label, ratio in ratios.items()
             if label in kept
         ]

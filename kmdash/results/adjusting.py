@@ -1,6 +1,8 @@
 """The comparison with other columns held equal."""
 
+import math
 from dataclasses import dataclass
+from itertools import combinations
 
 from kmcore.compare.ranking import why_unusable
 from kmcore.regression import Adjustment, adjust
@@ -9,6 +11,7 @@ from kmcore.regression.standardising import AdjustedGap, Standardised
 from kmdash.results.contrast import Contrast
 from kmdash.results.groups import Groups
 from kmdash.results.ranking import ranking
+from kmdash.results.shown import ShownGroup
 from kmdash.results.study import Study
 
 _FEW_CELLS = 1_000_000
@@ -24,6 +27,12 @@ class Adjusted:
 
     def can_tell_apart(self, contrast: Contrast) -> bool:
         return self.models.can_tell_apart(contrast.line.label, contrast.reference.label)
+
+    def telling_reference(self, lines: list[ShownGroup]) -> str | None:
+        """Where only some groups can be compared, as managers within a department: the slower to
+        leave of the clearest such pair, if that is beyond chance."""
+        labels = tuple(line.label for line in lines)
+        return self.study.memo(_telling_reference, self.models, labels, self.study.words.level)
 
     def gap(self, contrast: Contrast, level: float | None = None) -> AdjustedGap | None:
         if contrast.obstacle or not self.can_tell_apart(contrast):
@@ -53,6 +62,17 @@ def adjustable_columns(study: Study) -> list[str]:
     ranked = [entry.column for entry in ranking(study).ranked]
     offered = dict.fromkeys([*ranked, *study.view.comparing.adjust_by])
     return [name for name in offered if name in names]
+
+
+def _telling_reference(models: Adjustment, labels: tuple[str, ...], level: float) -> str | None:
+    pairs = [pair for pair in combinations(labels, 2) if models.can_tell_apart(*pair)]
+    if len(pairs) in (0, math.comb(len(labels), 2)):
+        return None
+    tests = {pair: models.pair_test(*pair) for pair in pairs}
+    pair = max(pairs, key=lambda pair: tests[pair].statistic)
+    if not tests[pair].df or tests[pair].p_value >= (1 - level) / len(pairs):
+        return None
+    return pair[1] if models.ratio(*pair).value > 1 else pair[0]
 
 
 def _other_columns(study: Study) -> list[str]:

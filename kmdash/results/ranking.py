@@ -48,7 +48,14 @@ def ratios_frame(study: Study) -> pd.DataFrame:
     """Every ratio of that model, unrounded."""
     model, p_values, _ = held_equal(study)
     records = [
-        (name, label, model.traits[name].reference, *ratio, model.tests[name].p_value, corrected)
+        (
+            name,
+            label,
+            model.traits[name].against(label),
+            *ratio,
+            model.tests[name].p_value,
+            corrected,
+        )
         for name, corrected in p_values.items()
         for label, ratio in model.ratios(name, study.words.level).items()
     ]

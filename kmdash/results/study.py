@@ -243,8 +243,10 @@ class Study:
         if len(self.drawn) > MOST_TOLD_APART:
             return ("pooled",)
         ticks = max(line.group.memo(_censoring_times, line.counts) for line in self.drawn)
-        smeared = {"marks"} if ticks > MOST_CENSORED else set()
-        return tuple(layer for layer in get_args(Layer) if layer not in smeared)
+        hidden = {"marks"} if ticks > MOST_CENSORED else set()
+        if self.words.is_return:  # Many never come back, which a constant rate cannot follow.
+            hidden.add("fits")
+        return tuple(layer for layer in get_args(Layer) if layer not in hidden)
 
     @cached_property
     def window(self) -> tuple[float, float]:

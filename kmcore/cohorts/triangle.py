@@ -49,6 +49,11 @@ class Triangle(Immutable):
         """At each time, the share of all the cohorts that have reached it."""
         return self._mean(self.sizes) if self.has_sizes else self.average
 
+    def take(self, rows: Ints) -> "Triangle":
+        people = None if self.people is None else self.people[rows]
+        names = [self.cohorts[row] for row in rows]
+        return Triangle(names, self.sizes[rows], self.times, self.shares[rows], people)
+
     def with_rows(self, rows: Mapping[str, Floats]) -> "Triangle":
         """With further rows of shares, which have no size, underneath."""
         sizes = np.append(self.sizes, np.full(len(rows), np.nan))
@@ -98,12 +103,8 @@ class WrittenTable:
 
     def part(self, kept: Bools, period_length: float, unit: str | None) -> "WrittenTable":
         """Some of the cohorts, on a clock on which a period has this length."""
-        whole = self.triangle
-        names = [name for name, is_kept in zip(whole.cohorts, kept, strict=True) if is_kept]
-        triangle = Triangle(
-            names, whole.sizes[kept], whole.times * period_length, whole.shares[kept]
-        )
-        return replace(self, triangle=triangle, unit=unit)
+        some = self.triangle.take(np.flatnonzero(kept))
+        return replace(self, triangle=replace(some, times=some.times * period_length), unit=unit)
 
 
 def triangle_of(

@@ -60,12 +60,15 @@ class Amount(Immutable):
 
     @property
     def column_name(self) -> str:
-        """The column within a sentence: 'starting MRR' for starting_mrr."""
-        words = (self.payments.name if self.payments else self.column).replace("_", " ").split()
-        return (
-            " ".join(word.upper() if word.lower() in _INITIALS else word for word in words)
-            or "money"
-        )
+        return spoken_column(self.payments.name if self.payments else self.column)
+
+
+def spoken_column(name: str) -> str:
+    """A column of money within a sentence: 'starting MRR' for starting_mrr."""
+    words = name.replace("_", " ").split()
+    return (
+        " ".join(word.upper() if word.lower() in _INITIALS else word for word in words) or "money"
+    )
 
 
 def holds_money(columns: FileColumns, name: str) -> bool:

@@ -13,6 +13,7 @@ from annotated_types import Interval, Len, Predicate
 
 from kmcore.grouping import CalendarPeriod, Filter, Split
 from kmcore.inputs import Choices, Edits
+from kmcore.inputs.text.pay_periods import PayPeriod
 from kmcore.models import MODELS
 from kmdash.palette import is_colour
 
@@ -141,6 +142,8 @@ class Forecasting:
     periods_ahead: Annotated[int, Interval(ge=1, le=120)] = 3
     margin: Annotated[float, Interval(gt=0, le=1)] = 1.0
     acquisition_cost: Time | None = None
+    revenue_per: PayPeriod | None = None
+    """What the column's amounts are for. None goes by its header, or else takes one payment."""
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,18 @@ import numpy as np
 import pandas as pd
 
 from kmcore.arrays import Bools, Floats
+from kmcore.cohorts.apart import cohorts_apart
 from kmcore.display import counted, number, percent
 from kmcore.follow_up import needed_at_risk
 from kmdash.figures.shares import as_steps, share_line, shares_figure
+from kmdash.findings.apart import milestone_columns, with_apart
 from kmdash.findings.finding import Finding, TextTable
 from kmdash.findings.triangle import pooled_finding
 from kmdash.findings.written_table import pooled_line_finding
 from kmdash.palette import GROUP_COLOURS
 from kmdash.results.activity import activity_table, activity_triangle, silences_table
 from kmdash.results.study import Study
+from kmdash.results.triangle import written_table
 from kmdash.wording import capitalised
 
 _MOST_STEPS = 600
@@ -35,7 +38,7 @@ def has_silences(study: Study) -> bool:
 
 def activity_finding(study: Study) -> Finding:
     if written := study.table_without_curve:
-        return pooled_line_finding(written, study.words)
+        return pooled_line_finding(written, study)
     words, table = study.words, activity_table(study)
     if "people" in table:
         is_firm = table["people"] >= min(
@@ -62,7 +65,13 @@ def activity_finding(study: Study) -> Finding:
         )
     chart = shares_figure(lines, f"Share of {words.people}", words)
     row = _row_to_tell(time, np.isfinite(curve), words.unit)
-    return Finding(_verdict(study, time[row], active[row], curve[row]), chart, notes=[note])
+    chosen = [at for at in milestone_columns(study, time, words) if np.isfinite(curve[at])]
+    row = max(chosen, default=row)
+    verdict = _verdict(study, time[row], active[row], curve[row])
+    written = written_table(study)
+    apart = cohorts_apart(written.triangle if written else activity_triangle(study))
+    verdict = f"{verdict} {with_apart('', apart, 'are active', study, words).strip()}".strip()
+    return Finding(verdict, chart, notes=[note])
 
 
 def silences_finding(study: Study) -> Finding:
@@ -92,7 +101,7 @@ def silences_finding(study: Study) -> Finding:
 def activity_triangle_finding(study: Study) -> Finding:
     note = f"A cell appears once the whole cohort has been through that {study.words.unit}."
     found, age = activity_triangle(study), study.headline_time
-    return pooled_finding(found, "active", "are active", study.words, note, age=age)
+    return pooled_finding(found, "active", "are active", study, study.words, note, age=age)
 
 
 def _steps(study: Study, end: float) -> tuple[Floats, Floats]:

@@ -37,7 +37,7 @@ def calendar_finding(study: Study) -> Finding:
     verdict = _verdict(calendar, table, people, costly, words)
     notes = [
         f"Expected is what each {period}'s mix of tenures would lose at the other {period}s' "
-        "rates, so growth and waves of renewals are expected."
+        "rates, so it allows for growth, and for many reaching a risky tenure at once."
     ]
     if calendar.stays.omits_last_period:
         notes.append(

@@ -8,7 +8,7 @@ from kmdash.wording import capitalised
 _CLAUSE_END = re.compile(r"[.:;] |, (?=when )")
 _ANSWER = re.compile(r"^(Yes|No)\. ")
 """It answers the question that heads a page, and is no title."""
-_GAP = re.compile(r"[\d.,]+ [\w ]+ more\b")
+_GAP = re.compile(r"[\d.,]+ [\w ]+ (more|fewer)\b")
 _INTERVAL = re.compile(r" \(((?:[\d.]+% interval|range) [^()]*)\)")
 
 

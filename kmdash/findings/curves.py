@@ -19,10 +19,13 @@ from kmdash.wording import capitalised
 
 def curves_finding(study: Study) -> Finding:
     panels, search = _has_panels(study), GapSearch(study)
+    time = search.time_told
     return Finding(
         _verdict(study, search),
         curves_chart(study, search=search),
-        money_figures(study) if study.amount else _key_figures(study, len(search.drawn)),
+        money_figures(study, time)
+        if study.amount
+        else _key_figures(study, len(search.drawn), time),
         _notes(study, search, panels),
         summary_table(study, search.drawn),
         shows_every_group=(panels and not study.display.picked) or bool(search.added),
@@ -67,7 +70,8 @@ def _verdict(study: Study, search: GapSearch) -> str:
         return outlier_verdict(search.outlier, words)
     are_compared = time is not None and words.has_intervals
     if time is not None and are_compared and len(search.lines) == 2:
-        return gap_verdict(Contrast(search.lines[0], search.lines[1], time), words, is_real=False)
+        pair = Contrast(search.lines[0], search.lines[1], time)
+        return gap_verdict(pair if pair.difference().value >= 0 else pair.reversed(), words, False)
     everyone, time = study.everyone, study.headline_time
     if not enough_at_risk(everyone.counts, time):
         return f"There are too few {words.people} here to say how long they stay."
@@ -86,8 +90,8 @@ def _verdict(study: Study, search: GapSearch) -> str:
     return f"{sentence}."
 
 
-def _key_figures(study: Study, drawn: int) -> list[KeyFigure]:
-    words, everyone, time = study.words, study.everyone, study.headline_time
+def _key_figures(study: Study, drawn: int, time: float) -> list[KeyFigure]:
+    words, everyone = study.words, study.everyone
     counts, median, share = (
         everyone.counts,
         everyone.group.median(words.level),

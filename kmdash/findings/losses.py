@@ -12,8 +12,12 @@ from kmcore.display import counted, number
 from kmdash.figures.outlook import leavers_figure
 from kmdash.findings.finding import Finding, KeyFigure, TextTable
 from kmdash.findings.forecast import forecast_notes
+from kmdash.findings.periods import spoken_periods
 from kmdash.palette import NEUTRAL
-from kmdash.results.losses import Losses
+from kmdash.results.calendar import calendar_period, calendar_table, has_calendar
+from kmdash.results.losses import Losses, Replay
+from kmdash.results.memo import attempt
+from kmdash.results.paying import Paying
 from kmdash.results.study import Study
 from kmdash.wording import capitalised
 
@@ -22,6 +26,7 @@ LACKS_LEAVERS = (
     "The file lacks some of those who left, so any count would be too low. It can still rank "
     "people. For a count, export everyone who ever left."
 )
+_FEWEST_FOR_A_SIDE = 3
 
 
 def losses_finding(study: Study) -> Finding:
@@ -38,7 +43,9 @@ def losses_finding(study: Study) -> Finding:
     )
     if losses.amounts is not None:
         lost = losses.forecasts.money(_whole(losses.revenue_lost(losses.periods).value))
-        verdict += f" With them goes {lost} of revenue per {losses.forecasts.period_name}."
+        paying = Paying(losses.forecasts)
+        assumed = ", taken to be" if paying.column and not paying.period else ""
+        verdict += f" With them goes {lost} of {paying.name}{assumed} per {paying.per}."
     periods = range(1, losses.horizons[-1] + 1)
     names = [_period_name(losses, period) for period in periods]
     axis = _axis_title(losses)
@@ -60,7 +67,8 @@ def replay_finding(study: Study) -> Finding:
         f"{_whole(last.happened)} {study.words.left}."
     )
     if len(replays) > 1:
-        verdict += f" The range held in {held} of the last {len(replays)} such forecasts."
+        verdict += f" The range held in {held} of the last {len(replays)} such forecasts"
+        verdict += f"{_one_sided(replays)}."
     rows = [
         [
             _stretch(each.start, each.end),
@@ -79,6 +87,18 @@ def replay_finding(study: Study) -> Finding:
     return Finding(verdict, table=TextTable("", headings, rows, footnote=footnote))
 
 
+def _one_sided(replays: list[Replay]) -> str:
+    """The end of a sentence, where several forecasts all missed on the same side."""
+    sides = {np.sign(round(each.expected.value) - each.happened) for each in replays}
+    if len(replays) < _FEWEST_FOR_A_SIDE or sides not in ({1}, {-1}):
+        return ""
+    expected = sum(round(each.expected.value) for each in replays)
+    return (
+        f"; all {len(replays)} ran {'high' if sides == {1} else 'low'}, with {_whole(expected)} "
+        f"forecast in all against {_whole(sum(each.happened for each in replays))}"
+    )
+
+
 def ahead(losses: Losses, periods: int) -> str:
     """'month' or '3 months', as in "in the next 3 months"."""
     forecasts = losses.forecasts
@@ -95,7 +115,7 @@ def _key_figure(losses: Losses, periods: int) -> KeyFigure:
     detail = f"range {_reach(total)}"
     if losses.amounts is not None:
         lost, low, high = map(losses.forecasts.money, map(_whole, losses.revenue_lost(periods)))
-        detail += f" · revenue {lost} ({low} to {high})"
+        detail += f" · {Paying(losses.forecasts).name} {lost} ({low} to {high})"
     return KeyFigure(label, _whole(total.value), detail)
 
 
@@ -103,6 +123,7 @@ def _notes(losses: Losses) -> list[str]:
     words, today = losses.study.words, losses.today
     when = "" if today.day is None else f" on {_day(today.day)}"
     notes = [
+        *_unusual_note(losses.study),
         *_traits_note(losses),
         f"Those {words.stayed}{when} go on from their present tenure, and newcomers are not "
         "counted. The range allows for chance, and for churn that changes more the further ahead "
@@ -115,10 +136,25 @@ def _notes(losses: Losses) -> list[str]:
             f"{words.left}."
         )
     if losses.amounts is not None and (blank := today.people[np.isnan(losses.amounts)].sum()):
-        notes.append(f"The revenue leaves out {number(blank)} who have no amount.")
+        notes.append(
+            f"The {Paying(losses.forecasts).name} leaves out {number(blank)} who have no amount."
+        )
     if losses.periods > losses.periods_followed:
         notes.append("This looks further ahead than anyone has been followed.")
     return [*notes, *forecast_notes(losses.forecasts)]
+
+
+def _unusual_note(study: Study) -> list[str]:
+    if not has_calendar(study) or isinstance(table := attempt(calendar_table, study), DataError):
+        return []
+    if (rows := table[table["unusual"]]).empty:
+        return []
+    left, expected, period = rows["left"].sum(), rows["expected"].sum(), calendar_period(study)
+    return [
+        f"The forecast counts {spoken_periods(rows['period'], period)}, when {_whole(left)} "
+        f"{study.words.left} against {_whole(expected)} expected. If nothing like that comes "
+        f"again, it may run {'high' if left > expected else 'low'}."
+    ]
 
 
 def _traits_note(losses: Losses) -> list[str]:
@@ -162,11 +198,13 @@ def _groups_table(losses: Losses) -> TextTable | None:
         "brackets: the range."
     )
     if losses.amounts is not None:
+        paying = Paying(losses.forecasts)
+        name = capitalised(paying.name)
         for periods in losses.horizons:
-            lost = losses.lost_by_group(study.drawn, periods, losses.amounts)
+            lost = losses.lost_by_group(study.drawn, periods, in_money=True)
             cells = column(lost, losses.revenue_lost(periods), losses.forecasts.money)
-            columns[f"Revenue lost in {ahead(losses, periods)}"] = cells
-        footnote += f" Revenue is what those who leave now pay per {losses.forecasts.period_name}."
+            columns[f"{name} lost in {ahead(losses, periods)}"] = cells
+        footnote += f" {name} is today's amount per {paying.per} of those who leave."
     names = [line.name for line in study.drawn] + (["Other groups"] if has_others else [])
     rows = [list(row) for row in zip([*names, "Total"], *columns.values(), strict=True)]
     colours = [line.colour for line in study.drawn]

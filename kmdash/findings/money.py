@@ -46,8 +46,8 @@ def money_notes(study: Study, takes_money: bool) -> list[str]:
     return [f"{note} Numbers at risk, tests and fits count {people}."]
 
 
-def money_figures(study: Study) -> list[KeyFigure]:
-    words, everyone, time = study.words, study.everyone, study.headline_time
+def money_figures(study: Study, time: float) -> list[KeyFigure]:
+    words, everyone = study.words, study.everyone
     counts, median = everyone.counts, everyone.group.median(words.level)
     assert counts.amounts is not None
     overall = "overall, " if len(study.groups) > 1 else ""

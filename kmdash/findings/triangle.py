@@ -6,10 +6,12 @@ import numpy as np
 
 from kmcore import DataError
 from kmcore.arrays import Floats
+from kmcore.cohorts.apart import FEWEST_TO_NAME, cohorts_apart
 from kmcore.cohorts.trend import FEWEST_FOR_ODD_ONES
 from kmcore.cohorts.triangle import Triangle, WrittenTable
 from kmcore.display import percent
 from kmdash.figures.cohorts import reach_of_colours, shown_columns, triangle_figure
+from kmdash.findings.apart import milestone_columns, with_apart
 from kmdash.findings.finding import Finding
 from kmdash.findings.periods import spoken, spoken_periods
 from kmdash.findings.trend import change_sentence, odd_sentence
@@ -21,7 +23,6 @@ from kmdash.results.triangle import overall_row, shows_counts, triangle, written
 from kmdash.wording import Wording, capitalised
 
 _VISIBLE_GAP = 0.01
-_FEWEST_TO_NAME = 20
 _FEWEST_FOR_A_RANGE = 3
 
 
@@ -35,7 +36,7 @@ def triangle_title(study: Study) -> str:
 def triangle_finding(study: Study) -> Finding:
     words, counts = study.words, shows_counts(study)
     if written := written_table(study):
-        return written_finding(written, words, counts)
+        return written_finding(written, study, counts)
     found = triangle(study)
     overall = overall_row(study, found.times)
     totals, notes = (
@@ -51,15 +52,18 @@ def triangle_finding(study: Study) -> Finding:
         )
     notes += [f"{g.label} is not shown. {g.problem}" for g in cohort_groups(study) if g.problem][:3]
     share_of = f"of {words.amount} is kept" if words.amount else f"are {words.stayed}"
-    spread = _spread(found, overall, share_of, words, study.headline_time)
+    spread = _spread(found, overall, share_of, study, words, study.headline_time)
+    if (study.amount or not words.has_intervals) and not words.is_return:  # No trend is tested.
+        spread = with_apart(spread, cohorts_apart(found), share_of, study, words)
     verdict = _verdict(study, spread)
     named = _named_in(verdict, found)
     chart = triangle_figure(found, totals, words.kept, words, counts, words.is_return, named)
     return Finding(verdict, chart, notes=notes)
 
 
-def written_finding(written: WrittenTable, words: Wording, counts: bool = False) -> Finding:
+def written_finding(written: WrittenTable, study: Study, counts: bool = False) -> Finding:
     """A table whose rows may rise, as it is."""
+    words = study.words
     if written.is_money:
         basis = written.basis
         note = (
@@ -70,6 +74,7 @@ def written_finding(written: WrittenTable, words: Wording, counts: bool = False)
             written.triangle,
             f"revenue kept, {basis}",
             f"of starting revenue is kept, {basis}",
+            study,
             words,
             note,
             counts,
@@ -78,13 +83,14 @@ def written_finding(written: WrittenTable, words: Wording, counts: bool = False)
         f"The table counts who was active in each {words.unit or 'period'}, so a row can rise when "
         f"{words.people} come back. It is shown as it is, without capping."
     )
-    return pooled_finding(written.triangle, "active", "are active", words, note, counts)
+    return pooled_finding(written.triangle, "active", "are active", study, words, note, counts)
 
 
 def pooled_finding(
     found: Triangle,
     meaning: str,
     share_of: str,
+    study: Study,
     words: Wording,
     note: str,
     counts: bool = False,
@@ -92,7 +98,9 @@ def pooled_finding(
 ) -> Finding:
     """A triangle of shares that are no survival curve, over the row of all its cohorts."""
     name = "All cohorts" if found.has_sizes else "Average of cohorts"
-    verdict = _spread(found, found.pooled, share_of, words, age)
+    apart = cohorts_apart(found)
+    verdict = _spread(found, found.pooled, share_of, study, words, age)
+    verdict = with_apart(verdict, apart, share_of, study, words)
     named = _named_in(verdict, found)
     chart = triangle_figure(found, {name: found.pooled}, meaning, words, counts, named=named)
     notes = [note, _legend(found, found.pooled, words)]
@@ -127,21 +135,22 @@ def _verdict(study: Study, spread: str) -> str:
 
 
 def _spread(
-    found: Triangle, overall: Floats, share_of: str, words: Wording, age: float | None
+    found: Triangle, overall: Floats, share_of: str, study: Study, words: Wording, age: float | None
 ) -> str:
-    """At `age` if enough cohorts have reached it, or else at the latest that half of them have."""
+    """At the user's milestone, at `age` if enough cohorts are that old, or else where half are."""
     reached = found.cohorts_reaching
     columns = shown_columns(found)
     columns = columns[np.isfinite(overall[columns])]
     at_age = columns[(found.times[columns] == age) & (reached[columns] >= _FEWEST_FOR_A_RANGE)]
     columns = at_age if len(at_age) else columns[2 * reached[columns] >= len(found.cohorts)]
-    if not len(columns):
+    chosen = [at for at in milestone_columns(study, found.times, words) if np.isfinite(overall[at])]
+    if not (chosen or len(columns)):
         return "The cohorts are too new to tell how they do."
-    column = int(columns[-1])
+    column = int((chosen or columns)[-1])
     shares, time = found.shares[:, column], found.times[column]
     sentence = f"At {words.at(time)}, {percent(overall[column])} {share_of}"
     if found.people is not None:
-        shares = np.where(found.people >= _FEWEST_TO_NAME, shares, np.nan)
+        shares = np.where(found.people >= FEWEST_TO_NAME, shares, np.nan)
     if np.isnan(shares).all():
         return f"{sentence}."
     low, high = int(np.nanargmin(shares)), int(np.nanargmax(shares))

@@ -7,8 +7,9 @@ from kmdash.figures.outlook import Earnings, value_figure
 from kmdash.findings.finding import Finding, TextTable
 from kmdash.findings.forecast import forecast_notes, table_by_group, who, without_focus
 from kmdash.findings.summary import BEYOND_THE_DATA
-from kmdash.results.comparison import compare
+from kmdash.results.comparison import compare, is_clear
 from kmdash.results.memo import attempt
+from kmdash.results.paying import Paying
 from kmdash.results.shown import ShownGroup
 from kmdash.results.study import Study
 from kmdash.results.worth import Worth
@@ -20,7 +21,9 @@ def value_finding(study: Study) -> Finding:
     forecasts, table = worth.forecasts, _table(worth)
     if isinstance(refusal := attempt(forecasts.fit, forecasts.focus), DataError):
         return without_focus(forecasts, refusal, table)
-    verdict = _verdict(worth, forecasts.focus)
+    verdict = _comparison(worth) or _verdict(worth, forecasts.focus)
+    if assumption := Paying(forecasts).assumption:
+        verdict += f" {assumption}"
     return Finding(verdict, _chart(worth), notes=forecast_notes(forecasts), table=table)
 
 
@@ -37,13 +40,45 @@ def _verdict(worth: Worth, line: ShownGroup) -> str:
         stay, low, high = aligned(worth.lifetime(line))
         return f"{start} stay {about}{stay} {words.units} on average (range {low} to {high})."
     value, low, high = map(forecasts.money, _amounts(worth, worth.value(line)))
-    kind = " in margin" if forecasts.settings.margin < 1 else ""
-    verdict = f"{start} bring in {about}{value} each{kind} (range {low} to {high})."
+    verdict = f"{_opening(worth, line, value)} (range {low} to {high})."
     if cost := forecasts.settings.acquisition_cost:
         paid = _price(worth, cost, 3)
         if worth.payback(line) is None:
             return f"{verdict} That does not pay back their cost of {paid}."
         return f"{verdict} They pay back their cost of {paid} in {_payback(worth, line)}."
+    return verdict
+
+
+def _opening(worth: Worth, line: ShownGroup, value: str) -> str:
+    forecasts, words, paying = worth.forecasts, worth.study.words, Paying(worth.forecasts)
+    start, people = f"In their first {words.span(forecasts.horizon)}", who(line, worth.study)
+    each = f"{words.at_most or 'about '}{value} each"
+    kind = " in margin" if forecasts.settings.margin < 1 else ""
+    if paying.column:
+        whose = "" if line.group is worth.study.groups.everyone else f" for {people}"
+        return f"{start}, {paying.name} adds up to {each}{kind}{whose}"
+    return f"{start}, {people} bring in {each}{kind}"
+
+
+def _comparison(worth: Worth) -> str:
+    """Of a few groups, the widest gap to the reference. "" where the user chose one group."""
+    forecasts, study, reference = worth.forecasts, worth.study, _reference(worth)
+    if reference is None or forecasts.focus is not study.everyone or not forecasts.has_few_groups:
+        return ""
+    others = [line for line in study.drawn if line.group is not reference.group]
+    gaps = {line: worth.gap(line, reference) for line in others if _has_value(worth, line)}
+    if not gaps:
+        return ""
+    line = max(gaps, key=lambda line: (is_clear(gaps[line]), abs(gaps[line].value)))
+    own, other = (forecasts.money(_amounts(worth, worth.value(x))[0]) for x in (line, reference))
+    name = f"“{reference.spoken}”"
+    against = f"{other} for {name}" if Paying(forecasts).column else f"{name} {other}"
+    gap, low, high = map(forecasts.money, _amounts(worth, gaps[line], signed=True))
+    size = f"That is a gap of {gap}" if is_clear(gaps[line]) else "There is no clear gap"
+    verdict = f"{_opening(worth, line, own)}, and {against}. {size} (range {low} to {high})."
+    if cost := forecasts.settings.acquisition_cost:
+        when = (f"{_payback(worth, each)} for “{each.spoken}”" for each in (line, reference))
+        verdict += f" Payback of their cost of {_price(worth, cost, 3)}: {', and '.join(when)}."
     return verdict
 
 
@@ -122,7 +157,11 @@ def _table(worth: Worth) -> TextTable:
         f"For one new starter, within {words.span(forecasts.horizon)}. In brackets: the range."
     )
     if worth.is_priced:
-        headings += [f"Pays per {forecasts.period_name}", "Lifetime value"]
+        paying, period = Paying(forecasts), forecasts.period_name
+        pays = f"{capitalised(paying.name)}," if paying.column else "Pays"
+        headings += [f"{pays} per {period}", "Lifetime value"]
+        if paying.per != period and not paying.assumption:
+            footnote += f" The file's amounts are per {paying.per}, and are converted."
         footnote += (
             " Payments fall at the start of each period and are discounted at "
             f"{100 * settings.discount_rate:g}% a year."

@@ -24,7 +24,6 @@ def gap_verdict(
     lead: Contrast, words: Wording, is_real: bool, who: Callable[[ShownGroup], str] | None = None
 ) -> str:
     """`is_real` tells whether the gap is beyond chance, allowing for how it was picked."""
-    lead = lead if lead.difference().value >= 0 else lead.reversed()
     ahead, behind = (line.curve.at(lead.horizon).value for line in (lead.line, lead.reference))
     gap = in_points(lead.difference())
     # Whole points, unless they would hide the interval or seem not to add up.
@@ -55,7 +54,6 @@ def outlier_verdict(outlier: Contrast, words: Wording) -> str:
 
 def time_verdict(comparison: Comparison, lead: Contrast, words: Wording) -> str:
     """'Over the first 12 months, "annual" subscribers stay 11.2 months on average and ...'"""
-    lead = lead if lead.time_gained().value >= 0 else lead.reversed()
     means = [line.curve.area(lead.horizon)[0] for line in (lead.line, lead.reference)]
     gap = lead.time_gained()
     amounts = aligned(Estimate(*map(abs, gap)))  # As in the key figure and the table.
@@ -70,15 +68,18 @@ def time_verdict(comparison: Comparison, lead: Contrast, words: Wording) -> str:
 
 
 def _ending(gap: Estimate, amounts: list[str], units: str, is_real: bool, words: Wording) -> str:
-    """The size of a gap that is not negative, and how sure that is."""
+    """The size of the first group's gap to the second, and how sure that is."""
     value, lower, upper = amounts
+    side = "fewer" if gap.value < 0 else "more"
+    if gap.upper < 0:
+        lower, upper = upper, lower
     if not gap.has_interval:
-        return f": {value} {units} more. The data cannot say how sure that is."
+        return f": {value} {units} {side}. The data cannot say how sure that is."
     if is_real and is_clear(gap):
-        return f": {value} {units} more ({words.interval} {lower} to {upper})."
+        return f": {value} {units} {side} ({words.interval} {lower} to {upper})."
     if is_clear(gap):
         return (
-            f": {value} {units} more ({words.interval} {lower} to {upper}). As one of several "
+            f": {value} {units} {side} ({words.interval} {lower} to {upper}). As one of several "
             "gaps looked at, that could still be chance."
         )
     return (

@@ -1,5 +1,7 @@
 """The share active in each period, and what other lengths of silence would give."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from kmcore import DataError, kaplan_meier
@@ -7,6 +9,7 @@ from kmcore.cohorts.activity import Visits
 from kmcore.cohorts.triangle import Triangle
 from kmcore.compare import enough_at_risk
 from kmcore.grouping import Filter, passing
+from kmcore.inputs import Choices, Table, read
 from kmcore.lifetimes import Lifetimes
 from kmdash.results.cohorts import cohort_split
 from kmdash.results.study import Study
@@ -71,8 +74,25 @@ def log_unit(study: Study) -> str:
     return study.words.unit or "day"
 
 
+def whole_log(study: Study) -> Lifetimes:
+    """Everyone in a log, also those who are too new to tell whether they have gone silent."""
+    visits = study.as_read.visits
+    if visits is None or visits.counted is None or visits.counted.all():
+        return study.as_read
+    return study.shared(_read_everyone, study.table, study.reading.choices)
+
+
+def _read_everyone(table: Table, choices: Choices) -> Lifetimes:
+    """Nobody is too new to be followed until they return."""
+    reading = read(table, replace(choices, log_event="return"))
+    if reading.lifetimes is None:
+        raise DataError(reading.problem)
+    return reading.lifetimes
+
+
 def _visits(study: Study) -> Visits:
-    return study.memo(_visits_passing, study.as_read, study.view.filters)
+    filters = study.view.filters
+    return study.memo(_visits_passing, whole_log(study) if filters else study.as_read, filters)
 
 
 def _visits_passing(lifetimes: Lifetimes, filters: tuple[Filter, ...]) -> Visits:

@@ -6,10 +6,17 @@ from propcache.api import cached_property
 
 from kmcore import DataError, Estimate
 from kmcore.compare import enough_at_risk
+from kmcore.inputs.text.vocabulary import Vocabulary
+from kmdash.results.adjusting import adjusted
 from kmdash.results.contrast import Contrast
 from kmdash.results.largest_gap import GapSearch
 from kmdash.results.shown import ShownGroup
 from kmdash.results.study import Study
+
+_CONTROL = Vocabulary(
+    "([a-z0-9]_)?(control|ctrl|baseline|hold_?out|placebo|untreated|original|kontroll(e|gruppe))"
+    "(_(group|arm|variant|[a-z0-9]))?"
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ class Comparison:
 
 
 def compare(study: Study) -> Comparison:
-    """Those on the curves chart against the reference: by default the largest, or oldest cohort."""
+    """Those on the curves chart against the reference: the control, largest or oldest group."""
     search, settings = GapSearch(study), study.view.comparing
     lines = search.drawn
     if len(lines) < 2:
@@ -50,11 +57,15 @@ def compare(study: Study) -> Comparison:
             "There is only one group. Choose a column to group by, to compare its values."
         )
     horizon = settings.horizon or usual_horizon(search)
+    held = adjusted(study)
+    peer = held.telling_reference(lines) if held and settings.reference is None else None
     reference = max(
         lines,
         key=lambda line: (
             line.label == settings.reference,
             enough_at_risk(line.counts, horizon),
+            _CONTROL.match(line.label),
+            line.label == peer,
             0 if study.groups.are_date_cohorts else line.counts.people,
         ),
     )

@@ -30,7 +30,7 @@ def losses_frame(study: Study) -> pd.DataFrame:
             "expected": [*losses.lost_by_group(lines, periods)[:-1], losses.expected(periods).total]
         }
         if losses.amounts is not None:
-            revenue = losses.lost_by_group(lines, periods, losses.amounts)[:-1]
+            revenue = losses.lost_by_group(lines, periods, in_money=True)[:-1]
             lost["revenue_lost"] = [*revenue, losses.revenue_lost(periods)]
         for place, name in enumerate(names):
             record: Record = {"group": name, **ahead, "active": active[place]}

@@ -53,6 +53,7 @@ class Trial:
 @dataclass(frozen=True, eq=False)
 class Forecasts:
     study: Study
+    leads_with_everyone: bool = False
 
     @property
     def settings(self) -> Forecasting:
@@ -62,16 +63,18 @@ class Forecasts:
     def lines(self) -> list[ShownGroup]:
         return self.study.and_everyone(self.study.drawn)
 
+    @property
+    def has_few_groups(self) -> bool:
+        """A few to choose from, of which the user has chosen none."""
+        study, is_open = self.study, self.settings.group is None
+        return is_open and len(study.drawn) <= 3 and not study.groups.are_date_cohorts
+
     @cached_property
     def focus(self) -> ShownGroup:
         """The user's group; or else the largest of a few that can be forecast, or everyone."""
         study = self.study
         chosen = (line for line in study.drawn if line.label == self.settings.group)
-        few = (
-            len(study.drawn) <= 3
-            and self.settings.group is None
-            and not study.groups.are_date_cohorts
-        )
+        few = self.has_few_groups and not self.leads_with_everyone
         by_size = sorted(study.drawn if few else [], key=lambda line: -line.counts.people)
         usable = (line for line in by_size if isinstance(attempt(self.forecast, line), Forecast))
         return next(chosen, None) or next(usable, study.everyone)

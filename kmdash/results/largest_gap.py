@@ -1,6 +1,7 @@
 """The largest real gap between any two groups, at any of a few times in view."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from kmdash.results.groups import Group
 from kmdash.results.shares import Shares, lead_in_errors, lead_over_the_rest, shares_at
 from kmdash.results.shown import ShownGroup
 from kmdash.results.study import MOST_TOLD_APART, Study
+
+_NEARLY_AS_WIDE = 0.8
 
 
 class _Found(NamedTuple):
@@ -69,7 +72,21 @@ class GapSearch:
         if not found:
             return None
         best = max(reversed(found), key=lambda gap: round(gap.sure_gap, 9))  # Of equals, the last.
-        return Contrast(self.lines[best.ahead], self.lines[best.behind], best.time)
+        contrast = Contrast(self.lines[best.ahead], self.lines[best.behind], best.time)
+        usual = replace(contrast, horizon=self.study.headline_time)
+        is_real = (best.ahead, best.behind, usual.horizon) in [gap[1:] for gap in found]
+        # The other pages speak of the usual time, so it takes a plainly wider gap to leave it.
+        if is_real and usual.difference().value >= _NEARLY_AS_WIDE * contrast.difference().value:
+            return usual
+        return contrast
+
+    @property
+    def time_told(self) -> float:
+        """The time of the sentence over the curves, and so of the figures beside it."""
+        if found := self.largest or self.outlier:
+            return found.horizon
+        is_pair = len(self.lines) == 2 and self.study.words.has_intervals
+        return (self.usual_time if is_pair else None) or self.study.headline_time
 
     @cached_property
     def outlier(self) -> Contrast | None:

@@ -11,13 +11,11 @@ import pandas as pd
 from propcache.api import cached_property
 
 from kmcore import DataError, Estimate
-from kmcore.arrays import Bools, Floats, Ints
-from kmcore.counts import sum_by
+from kmcore.arrays import Bools, Floats
 from kmcore.lifetimes import Lifetimes
 from kmcore.models import Combined, ExpectedLeavers, Fit, expected_leavers, forecast
 from kmcore.models.as_of import active_on, as_known_on, last_day
 from kmcore.models.baseline import people_in
-from kmcore.models.group_losses import group_losses
 from kmcore.models.held_out import RankingTest, ranking_test
 from kmcore.models.renewals import by_renewal
 from kmcore.models.risks import Risks, counts_of, risks_of
@@ -25,21 +23,13 @@ from kmcore.units import DAYS_IN
 from kmdash.results.forecasts import RANGE_LEVEL, Forecasts
 from kmdash.results.groups import FEWEST_LEAVERS, Groups, is_chronological
 from kmdash.results.memo import attempt
+from kmdash.results.shared_out import SharedOut, Today
 from kmdash.results.shown import ShownGroup
 from kmdash.results.study import Study
 from kmdash.results.timing import Timing, timed
 
 _USUAL_PERIODS = {"week": (13, 26, 52), "quarter": (1, 2, 4), "year": (1, 2, 3)}
 _MOST_REPLAYS = 4
-
-
-@dataclass(frozen=True, eq=False)
-class Today:
-    """Those who pass the filters and are active."""
-
-    rows: Ints
-    people: Floats
-    day: int | None
 
 
 class Replay(NamedTuple):
@@ -115,16 +105,12 @@ class Losses:
     def chances(self, periods: int) -> Floats:
         """For each of today's rows."""
         ahead, total = periods * self.forecasts.pay_every, self.expected(periods).total.value
-        return self.study.memo(_chances, self.risks, self.today, ahead, total, slot=periods)
+        return self._shared_out.chances(ahead, total)
 
-    @cached_property
+    @property
     def amounts(self) -> Floats | None:
-        """What each of today's rows pays a period; NaN where the file does not say."""
-        if (column := self.forecasts.revenue_column) is not None:
-            assert column.numbers is not None
-            return column.numbers[column.codes[self.today.rows]]
-        revenue = self.forecasts.settings.revenue
-        return None if revenue is None else np.full(len(self.today.rows), revenue)
+        """For each of today's rows, as the file has them; NaN where it does not say."""
+        return self._shared_out.amounts
 
     def by_traits(self, periods: int) -> float:
         """The total that people's traits give, where the forecast goes by tenure alone."""
@@ -133,21 +119,17 @@ class Losses:
 
     def active_by_group(self, lines: Sequence[ShownGroup]) -> Floats:
         """For each of these groups, and then for all others together."""
-        return sum_by(self._places(lines), self.today.people, len(lines) + 1)
+        return self._shared_out.active(lines)
 
     def lost_by_group(
-        self, lines: Sequence[ShownGroup], periods: int, amounts: Floats | None = None
+        self, lines: Sequence[ShownGroup], periods: int, in_money: bool = False
     ) -> list[Estimate]:
         """People or their amounts, in the order of `active_by_group`."""
-        left = [line.counts.left for line in lines]
-        others = max(self.study.everyone.counts.left - sum(left), 0)
-        total, chances = self.expected(periods).total, self.chances(periods)
-        each = np.ones(len(chances)) if amounts is None else np.nan_to_num(amounts)
-        places, past = self._places(lines), np.array([*left, others])
-        return group_losses(total, chances, self.today.people, each, places, past, RANGE_LEVEL)
+        total = self.expected(periods).total
+        return self._shared_out.lost(lines, periods * self.forecasts.pay_every, total, in_money)
 
     def revenue_lost(self, periods: int) -> Estimate:
-        return self.lost_by_group([], periods, self.amounts)[0]
+        return self.lost_by_group([], periods, in_money=True)[0]
 
     def ranking_test(self) -> RankingTest:
         study, ahead = self.forecasts.study, self.periods * self.forecasts.pay_every
@@ -163,12 +145,11 @@ class Losses:
         ahead = periods * self.forecasts.pay_every
         return self.study.memo(_mix, self.risks, self.today, ahead, slot=periods)
 
-    def _places(self, lines: Sequence[ShownGroup]) -> Ints:
-        """For each of today's rows, the place of its group among these, or else the next one."""
-        grouping = self.study.groups.grouping
-        places = {line.label: place for place, line in enumerate(lines)}
-        by_code = np.array([places.get(label, len(lines)) for label in grouping.labels])
-        return np.asarray(by_code[grouping.codes[self.today.rows]])
+    @cached_property
+    def _shared_out(self) -> SharedOut:
+        forecasts, study = self.forecasts, self.study
+        amount = forecasts.revenue_column or forecasts.settings.revenue
+        return study.memo(SharedOut, study.groups, self.today, self.risks, amount)
 
     @property
     def _fit(self) -> Fit | Combined:
@@ -231,10 +212,6 @@ def _risks(groups: Groups, fit: Fit | Combined) -> Risks:
 
 def _mix(risks: Risks, today: Today, ahead: float) -> float:
     return risks.mix(today.rows, ahead)
-
-
-def _chances(risks: Risks, today: Today, ahead: float, total: float) -> Floats:
-    return risks.chances(today.rows, ahead, total)
 
 
 def _ranking_test(groups: Groups, today: Today, ahead: float) -> RankingTest:

@@ -8,10 +8,11 @@ import pandas as pd
 from kmcore import DataError
 from kmcore.cohorts.revenue import Ledger
 from kmcore.cohorts.triangle import Triangle
+from kmcore.grouping import Split
 from kmcore.inputs.amounts import amount_columns, amount_of, currency_of
 from kmcore.inputs.log_amounts import Payments, payments_in
-from kmdash.results.activity import log_unit
-from kmdash.results.cohorts import cohort_groups
+from kmdash.results.activity import log_unit, whole_log
+from kmdash.results.cohorts import cohort_groups, cohort_split
 from kmdash.results.groups import Groups
 from kmdash.results.memo import attempt
 from kmdash.results.study import Study
@@ -23,6 +24,8 @@ def ledger_of(study: Study) -> Ledger:
         return ledger
     if (payments := payments_of(study)) is None:
         raise DataError("This needs an amount for each person and period.")
+    if (everyone := whole_log(study)) is not study.as_read:
+        payments = study.shared(payments_in, everyone, payments.column) or payments
     return study.memo(Payments.ledger, payments, log_unit(study))
 
 
@@ -52,11 +55,21 @@ def revenue_words(study: Study) -> Wording:
 
 
 def revenue_table(study: Study) -> pd.DataFrame:
-    return study.memo(_retention, ledger_of(study), study.groups, study.words.level)
+    groups = _of_whole_log(study, ()) or study.groups
+    return study.memo(_retention, ledger_of(study), groups, study.words.level)
 
 
 def revenue_triangle(study: Study) -> Triangle:
-    return study.memo(_triangle, ledger_of(study), cohort_groups(study))
+    cohorts = _of_whole_log(study, (cohort_split(study),)) or cohort_groups(study)
+    return study.memo(_triangle, ledger_of(study), cohorts)
+
+
+def _of_whole_log(study: Study, splits: tuple[Split, ...]) -> Groups | None:
+    """None unless the ledger holds people whom the curves do not."""
+    if len(ledger_of(study).reach) == len(study.as_read):
+        return None
+    slot = ("whole log", bool(splits))
+    return study.memo(Groups, whole_log(study), splits, study.view.filters, slot=slot)
 
 
 def _retention(ledger: Ledger, groups: Groups, level: float) -> pd.DataFrame:

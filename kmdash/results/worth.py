@@ -17,6 +17,7 @@ from kmcore.models.value import payments_so_far
 from kmcore.units import DAYS_IN
 from kmdash.results.forecasts import RANGE_LEVEL, Forecasts
 from kmdash.results.groups import Groups
+from kmdash.results.paying import Paying
 from kmdash.results.shown import ShownGroup
 from kmdash.results.study import Study
 
@@ -31,7 +32,7 @@ class Worth:
 
     @cached_property
     def forecasts(self) -> Forecasts:
-        return Forecasts(self.study)
+        return Forecasts(self.study, leads_with_everyone=True)
 
     @property
     def is_priced(self) -> bool:
@@ -122,7 +123,8 @@ class Worth:
         mean, std_err = means[None if line.group is study.groups.everyone else line.label]
         if math.isnan(mean):
             raise DataError(f"Column '{settings.revenue_column}' has no numbers for this group.")
-        return mean, std_err
+        factor = Paying(self.forecasts).to_payment
+        return mean * factor, std_err * factor
 
 
 def _ranged(total: Estimate, parts: Parts) -> Estimate:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -25,6 +26,10 @@ def _triangle_controls(study: Study) -> None:
         if has_counts(study):
             label = "Amounts" if study.measured.words.amount else "Counts"
             st.toggle(label, **state.bind("cohorts.counts"))
+        if study.table_without_curve:  # It has no Curves page to set them on.
+            with st.container(width=_WIDTH):
+                change = partial(fields.change_time, "display.milestones")
+                fields.numbers("Milestones", "milestones", study.view.display.milestones, change, 0)
 
 
 def _calendar_controls(study: Study) -> None:

@@ -1,14 +1,17 @@
 """The controls of the Forecast page."""
 
 from collections.abc import Callable
+from typing import get_args
 
 import streamlit as st
 
 from kmcore.display import number
+from kmcore.inputs.text.pay_periods import PayPeriod
 from kmcore.models import MODELS
 from kmcore.units import DAYS_IN
 from kmdash.results.forecasts import Forecasts
 from kmdash.results.losses import may_lack_leavers
+from kmdash.results.paying import Paying
 from kmdash.results.study import Study
 from kmdash.ui import fields, show, state
 from kmdash.wording import capitalised
@@ -38,7 +41,7 @@ def losses_controls(study: Study) -> None:
 
 
 def value_controls(study: Study) -> None:
-    forecasts, settings = Forecasts(study), study.view.forecasting
+    forecasts, settings = Forecasts(study, leads_with_everyone=True), study.view.forecasting
 
     def rare() -> None:
         _group_field(forecasts)
@@ -147,8 +150,24 @@ def _revenue_fields(forecasts: Forecasts) -> None:
         width=150,
     )
     if columns:
-        path = "forecasting.revenue_column"
-        fields.choice("Or from a column", path, columns, placeholder="Choose one", width=190)
+        path, current = "forecasting.revenue_column", forecasts.settings.revenue_column
+        fields.select(
+            "Or from a column", columns, path, current, _take_column, "Choose one", width=190
+        )
+    if forecasts.settings.revenue_column in columns:
+        fields.choice(
+            "Which is per",
+            "forecasting.revenue_per",
+            get_args(PayPeriod),
+            Paying(forecasts).period,
+            placeholder=f"{forecasts.period_name}?",
+            width=130,
+        )
+
+
+def _take_column(name: str | None) -> None:
+    state.change("forecasting.revenue_per", None)
+    state.change("forecasting.revenue_column", name)
 
 
 def _percent_field(

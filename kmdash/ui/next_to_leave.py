@@ -10,8 +10,10 @@ from kmdash.findings.losses import ahead
 from kmdash.findings.topics import Topic
 from kmdash.results.losses import Losses
 from kmdash.results.next_to_leave import AMOUNT, CHANCE, LOSS, next_to_leave, tenure_column
+from kmdash.results.paying import Paying
 from kmdash.results.study import Study
 from kmdash.ui import show
+from kmdash.wording import capitalised
 
 _MOST_SHOWN = 10_000
 
@@ -23,7 +25,7 @@ def people_list(topic: Topic, study: Study) -> None:
             report(0.3, "Ranking people, and testing the list")
         finding, frame = topic.tell(study), next_to_leave(study, _MOST_SHOWN)
     losses = Losses(study)
-    length, period = ahead(losses, losses.periods), losses.forecasts.period_name
+    length, paying = ahead(losses, losses.periods), Paying(losses.forecasts)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.lead(finding))
         show.download_csv("Download the list", partial(next_to_leave, study), f"next {length}")
@@ -35,7 +37,7 @@ def people_list(topic: Topic, study: Study) -> None:
         "row_in_file": numbers("Row in the file", format="plain"),
         tenure_column(study): numbers(f"Tenure, {study.words.units}"),
         CHANCE: numbers(f"Chance, next {length}", format="percent", step=0.001),
-        AMOUNT: numbers(f"Pays per {period}{sign}", format="%,.2f"),
+        AMOUNT: numbers(f"{capitalised(paying.name)} per {paying.per}{sign}", format="%,.2f"),
         LOSS: numbers(f"Expected loss{sign}", format="%,.2f"),
         "raised_by": "What raises it most",
     }

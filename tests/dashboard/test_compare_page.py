@@ -21,7 +21,7 @@ def small_bad_team(**settings):
 def test_a_bad_team_outside_the_largest_is_compared():
     study = small_bad_team()
     finding = told("comparison", study)
-    assert "80% of “t0” and 30% of “bad”" in finding.verdict
+    assert "30% of “bad” and 80% of “t0”" in finding.verdict
     assert [note for note in finding.notes if note.startswith("Showing")] == [
         "Showing the 12 largest of 21 groups, and bad."
     ]
@@ -105,6 +105,6 @@ def test_a_gap_in_time_has_the_same_figures_everywhere():
     rows = [("a", 6, 1, 200), ("a", 12, 0, 800), ("b", 6, 1, 300), ("b", 12, 0, 700)]
     study = study_of(counted(*rows), comparing__horizon=12, comparing__reference="a")
     finding = told("comparison", study)
-    assert "10.80 months on average and “b” 10.20: 0.60 months more" in finding.other_verdict
+    assert "10.20 months on average and “a” 10.80: 0.60 months fewer" in finding.other_verdict
     assert finding.key_figures[2].value == "−0.60 months"
     assert finding.table.rows[1][3].startswith("−0.60 (")

@@ -67,6 +67,6 @@ def test_each_group_has_a_range_for_people_and_revenue():
     )
     for plan, rate, fee in ("a", 0.02, 50), ("b", 0.1, 10):
         truth = ((frame.plan == plan) & (frame.churned == 0)).sum() * (1 - (1 - rate) ** 3)
-        for heading, each in ("Lost in 3 months", 1), ("Revenue lost in 3 months", fee):
+        for heading, each in ("Lost in 3 months", 1), ("Fee lost in 3 months", fee):
             _, low, high = numbers("# (# to #)", cells(finding.table)[plan][heading])
             assert truth / 3 < low / each < truth < high / each < 2 * truth

@@ -93,7 +93,7 @@ def test_how_many_we_lose_and_whose_revenue():
     truth = active * (1 - np.array([0.98, 0.9]) ** 3)
     lost, there, low, high, revenue = numbers(
         "Expect to lose about # of # people in the next 3 months (range # to #). With them goes # "
-        "of revenue per month.",
+        "of fee, taken to be per month.",
         finding.verdict,
     )
     assert there == active.sum()
@@ -177,7 +177,7 @@ def test_blank_amounts_and_a_long_reach_are_pointed_out():
     frame["fee"] = frame.fee.mask(frame.index < 100)
     settings = {"forecasting__revenue_column": "fee", "forecasting__periods_ahead": 60}
     assert told("leavers", study(frame, **settings)).notes[1:] == [
-        f"The revenue leaves out {(frame.churned[:100] == 0).sum()} who have no amount.",
+        f"The fee leaves out {(frame.churned[:100] == 0).sum()} who have no amount.",
         "This looks further ahead than anyone has been followed.",
     ]
 
@@ -247,7 +247,7 @@ def test_the_list_and_how_well_it_ranks():
     (share,) = numbers(
         "Tried on people left out of the fit, the top tenth held #% of those who left in the next "
         "3 months; chance gives 10%.",
-        told("next", whole).verdict,
+        told("next", whole).notes[0],
     )
     # Plan b fills the top tenth and loses 27% in three months. It is a third of the lists, and plan
     # a loses 6%, so everyone loses 13%.
@@ -274,13 +274,13 @@ def test_where_nothing_is_there_the_page_claims_nothing():
         ranking, gaps = told("next", null), [row[-1] for row in told("value", null).table.rows[:4]]
         claims.append(
             [
-                not ranking.verdict.startswith("This list is not clearly better than chance"),
-                "by tenure alone" not in ranking.notes[0],
+                "This list is not clearly better than chance" not in ranking.verdict,
+                "by tenure alone" not in ranking.notes[-1],
                 not all(gap.startswith(("no clear gap", "reference")) for gap in gaps),
             ]
         )
     assert (np.sum(claims, axis=0) <= 4).all()
-    assert told("next", study(people(0, 60))).verdict.startswith("Too few have left to test")
+    assert "Too few have left to test" in told("next", study(people(0, 60))).verdict
 
 
 def test_no_export_holds_the_list():
@@ -395,7 +395,8 @@ def test_one_group_that_cannot_be_fitted_blanks_nothing(group):
     unfit = study_of(counted(*rows), holds_all_leavers=True, forecasting__group=group)
     for topic in "value", "projection", "back-test":
         finding = told(topic, unfit)
-        assert ("big: Only 3 left" if group else "“small” people") in finding.verdict
+        usual = "months, people stay" if topic == "value" else "“small” people"
+        assert ("big: Only 3 left" if group else usual) in finding.verdict
         assert "–" not in cells(finding.table)["small"].values()
         assert "big: Only 3 left" in finding.table.footnote
     assert list(cells(told("leavers", unfit).table)) == ["big", "small", "Total"]
@@ -480,7 +481,7 @@ def test_fees_that_were_cleared_on_leaving_do_not_lower_the_value():
     frame = people(16, fees=(50, 50))
     cleared = frame.assign(fee=frame.fee.where(frame.churned == 0, 0))
     table = told("value", study(cleared, splits=BY_PLAN, forecasting__revenue_column="fee")).table
-    assert [cells(table)[plan]["Pays per month"] for plan in "ab"] == ["50", "50"]
+    assert [cells(table)[plan]["Fee, per month"] for plan in "ab"] == ["50", "50"]
 
 
 def test_amounts_carry_the_files_sign_or_the_users():
@@ -488,11 +489,11 @@ def test_amounts_carry_the_files_sign_or_the_users():
     terms = {"forecasting__revenue_column": "fee", "forecasting__acquisition_cost": 60}
     euros = study(frame, splits=BY_PLAN, **terms)
     lost, worth = told("leavers", euros), told("value", euros)
-    assert re.search(r"With them goes €[\d,]+ of revenue", lost.verdict)
-    assert re.search(r"revenue €[\d,]+ \(€[\d,]+ to €[\d,]+\)", lost.key_figures[0].detail)
-    assert cells(lost.table)["Total"]["Revenue lost in 3 months"].startswith("€")
-    assert re.search(r"bring in about €\d\d\.\d\d each \(range €.*cost of €60", worth.verdict)
-    assert cells(worth.table)["a"]["Pays per month"] == "€50"
+    assert re.search(r"With them goes €[\d,]+ of fee", lost.verdict)
+    assert re.search(r"fee €[\d,]+ \(€[\d,]+ to €[\d,]+\)", lost.key_figures[0].detail)
+    assert cells(lost.table)["Total"]["Fee lost in 3 months"].startswith("€")
+    assert re.search(r"adds up to about €\d\d\.\d\d each .*\(range .€.*cost of €60", worth.verdict)
+    assert cells(worth.table)["a"]["Fee, per month"] == "€50"
     assert any(re.match(r"[+−]€\d", row[-1]) for row in worth.table.rows)
     assert "cost of 60 CHF" in told("value", study(frame, naming__currency="CHF", **terms)).verdict
 

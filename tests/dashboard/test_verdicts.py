@@ -26,15 +26,15 @@ def test_a_clear_gap_is_stated_with_its_interval():
     # The standard error is sqrt(.91 * .09 / 1400 + .64 * .36 / 1400) = 1.49 points.
     finding = told("comparison", study_of(counted(*two_groups(126, 504, 1400))))
     assert finding.verdict == (
-        "At 12 months, 91% of “annual” and 64% of “monthly” people are still active: "
-        "27 points more (95% interval 24 to 30)."
+        "At 12 months, 64% of “monthly” and 91% of “annual” people are still active: "
+        "27 points fewer (95% interval 24 to 30)."
     )
 
 
 def test_an_unclear_gap_gives_the_range_still_possible():
     finding = told("comparison", study_of(counted(*two_groups(20, 22, 50))))
     assert "cannot tell" in finding.verdict
-    assert "from 15 points fewer to 23 more" in finding.verdict  # 4 ± 1.96 × 9.9
+    assert "from 23 points fewer to 15 more" in finding.verdict  # -4 ± 1.96 × 9.9
     assert "no difference" not in " ".join([finding.verdict, *finding.notes])
 
 

@@ -14,6 +14,7 @@ FEWEST_TO_NAME = 20
 _FEWEST_OTHERS = 4
 _VISIBLE_GAP = 0.02
 _RISK = 0.03
+_WORTH_OF_ONE = 0.65
 _MOST_COHORTS = 400
 
 
@@ -47,13 +48,7 @@ def cohorts_apart(found: Triangle) -> Apart | None:
     if not len(ages):
         return None
     tried = ages[2 ** np.arange(len(ages).bit_length()) - 1]
-    # Small cohorts may or may not vary more than large ones, so a lead must hold either way.
-    leads = np.array(
-        [
-            np.minimum(*(_leads(shares[:, age], each, choices) for each in (sizes, np.ones(count))))
-            for age in tried
-        ]
-    )
+    leads = np.array([_wary_leads(shares[:, age], sizes, choices) for age in tried])
     tests = int(np.isfinite(leads).sum())
     leads = np.nan_to_num(leads)
     is_clear = leads.max(axis=0) > z_score(1 - _RISK / max(tests, 1))
@@ -79,6 +74,19 @@ def _oldest_first(found: Triangle) -> tuple[Ints, bool]:
     if (steps >= 0).all() and steps.any():
         return rows[::-1], True
     return rows, bool((steps <= 0).all() and steps.any())
+
+
+def _wary_leads(shares: Floats, sizes: Floats, choices: Bools) -> Floats:
+    def either_way(values: Floats) -> Floats:
+        """Small cohorts may or may not vary more than large ones."""
+        alike = np.ones(len(sizes))
+        return np.minimum(_leads(values, sizes, choices), _leads(values, alike, choices))
+
+    # One large account can move its cohort far, so a lead that rests on one cohort counts for less.
+    ranked = np.sort(shares[np.isfinite(shares)])
+    pulled_in = either_way(shares.clip(ranked[1], ranked[-2]))
+    as_they_are = either_way(shares)
+    return np.maximum(np.minimum(pulled_in, as_they_are), _WORTH_OF_ONE * as_they_are)
 
 
 def _leads(shares: Floats, weights: Floats, choices: Bools) -> Floats:

@@ -36,6 +36,25 @@ def test_shrinking_young_cohorts_are_named_in_either_order(order):
     assert sum(bool(each) and each.own.cohorts[0] == "Jan 2024" for each in found) >= 45
 
 
+def test_a_large_account_seldom_sets_its_cohort_apart():
+    def lumpy(seed):
+        random = np.random.default_rng(seed)
+        amounts, lives = random.lognormal(0, 1.3, (18, 50, 1)), random.exponential(12, (18, 50, 1))
+        kept = (amounts * (lives > np.arange(18))).sum(axis=1)
+        shares = np.where(np.isnan(noisy(0).shares), np.nan, kept / kept[:, :1])
+        return Triangle(list(MONTHS), kept[:, 0], np.arange(18.0), shares)
+
+    assert sum(bool(cohorts_apart(lumpy(seed))) for seed in range(200)) <= 10
+
+
+def test_one_young_cohort_that_collapses_is_named():
+    usual = noisy(0)
+    shares = usual.shares.copy()
+    shares[15, 1:] -= 0.3
+    found = cohorts_apart(Triangle(usual.cohorts, usual.sizes, usual.times, shares))
+    assert found.own.cohorts == [MONTHS[15]]
+
+
 def revenue_by_cohort(**settings):
     """Each month, cohorts gain 1 point; those since November 2023 lose 3."""
     rows = [

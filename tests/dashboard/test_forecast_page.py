@@ -492,7 +492,9 @@ def test_amounts_carry_the_files_sign_or_the_users():
     assert re.search(r"With them goes €[\d,]+ of fee", lost.verdict)
     assert re.search(r"fee €[\d,]+ \(€[\d,]+ to €[\d,]+\)", lost.key_figures[0].detail)
     assert cells(lost.table)["Total"]["Fee lost in 3 months"].startswith("€")
-    assert re.search(r"adds up to about €\d\d\.\d\d each .*\(range .€.*cost of €60", worth.verdict)
+    assert re.search(
+        r"adds up to about €[\d,]+ each .* €\d\d\.\d\d for .*\(range .€.*cost of €60", worth.verdict
+    )
     assert cells(worth.table)["a"]["Fee, per month"] == "€50"
     assert any(re.match(r"[+−]€\d", row[-1]) for row in worth.table.rows)
     assert "cost of 60 CHF" in told("value", study(frame, naming__currency="CHF", **terms)).verdict

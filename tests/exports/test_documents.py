@@ -99,7 +99,7 @@ def test_deck_draws_native_steps_over_the_numbers_at_risk():
     assert tables_of(slide)[0][0] == ["100", "100", "60", "50", "25", "25", "25", "Basic"]
     assert (
         slide.shapes.title.text
-        == "At 3 months, 72% of “Plus” and 30% of “Basic” people are still active"
+        == "At 6 months, 72% of “Plus” and 30% of “Basic” people are still active"
     )
     assert len(chart._chartSpace.xpath(".//c:legend/c:layout")) == 1
 

@@ -148,7 +148,7 @@ def test_the_value_sheet_holds_the_sum_of_the_payments():
     settings = {f"forecasting.{name}": value for name, value in terms.items()}
     book = book_of(workbook(march(("value", BY_CONTRACT | settings))))
     values = [row["Lifetime value"] for row in records(book["1 Value"])]
-    assert values == pytest.approx([10 * (3 + 3 * share) for share in (0.6, 0.8)])
+    assert values == pytest.approx([10 * (3 + 3 * share) for share in (0.6, 0.8, 0.7)])
 
 
 STUDIES = {

@@ -224,7 +224,8 @@ def test_every_way_out_of_a_job_is_suggested():
 
 
 @pytest.mark.parametrize(
-    ("start", "end", "first"), [("diag", "death", 9500), ("joined", "end_year", 2010)]
+    ("start", "end", "first"),
+    [("diag", "death", 9500), ("joined", "end_year", 2010), ("start", "end", 2010)],
 )
 def test_a_start_and_an_end_on_one_clock_give_the_time_between(start, end, first):
     stays = [("NSW", 0, 2, "dead"), ("QLD", 3, 7, "dead"), ("VIC", 1, 4, "alive")]

@@ -113,11 +113,12 @@ def _columns(context: ReadingContext) -> tuple[tuple[str, ...], list[str], str]:
     person = roles.person(table, (*taken, count, entry), without="No: each row stands alone")
     if given.customer is None:
         person = person_of_copies(table, taken, person)
+    likely_origin = points[0] if points and given.since is None else context.spelled(given.since)
     guesses = {
         "duration": time,
         "event": replace(status, sure=status.sure or None),
         "count": count_guess(table, (*taken, entry), person.sure),
-        "entry": entry_guess(table, duration or "", (*taken, count)),
+        "entry": entry_guess(table, duration or "", (*taken, count, likely_origin)),
         "customer": replace(person, rivals=()),
     }
     if flags := chosen_ways(context, flag_ways(table, status), given.event, status.candidates):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 # Any two, and the neutral, stay at least 13 CIELAB units apart under simulated protanopia,
 # deuteranopia and tritanopia.
@@ -31,6 +32,8 @@ OFF_SCALE = "#10B088"
 REASON_COLOURS = tuple(GROUP_COLOURS[turn] for turn in (9, 5, 8, 6, 7, 10, 4))
 NEUTRAL = "#76818F"
 GRID = "rgba(128,138,152,0.18)"
+_TEXT_LUMINANCE = 0.195
+"""It gives the same contrast, 4.3 to 1, on the light page and on the dark one."""
 
 
 def is_colour(text: str) -> bool:
@@ -40,6 +43,21 @@ def is_colour(text: str) -> bool:
 def faded(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
+
+
+@lru_cache(maxsize=1024)
+def legible(colour: str) -> str:
+    """The same hue, lightened or darkened so that text in it can be read in either theme."""
+    # sRGB's own curve, to amounts of light and back.
+    shares = [byte / 255 for byte in bytes.fromhex(colour[1:])]
+    light = [s / 12.92 if s <= 0.04045 else ((s + 0.055) / 1.055) ** 2.4 for s in shares]
+    luminance = 0.2126 * light[0] + 0.7152 * light[1] + 0.0722 * light[2]
+    if luminance > _TEXT_LUMINANCE:
+        light = [each * _TEXT_LUMINANCE / luminance for each in light]
+    else:
+        light = [1 - (1 - each) * (1 - _TEXT_LUMINANCE) / (1 - luminance) for each in light]
+    shares = [12.92 * a if a <= 0.0031308 else 1.055 * a ** (1 / 2.4) - 0.055 for a in light]
+    return "#" + bytes(round(255 * share) for share in shares).hex().upper()
 
 
 def on_scale(scale: Sequence[str], share: float) -> str:

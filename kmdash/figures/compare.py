@@ -36,6 +36,7 @@ from kmdash.wording import Wording, aligned, number_cell
 
 NARROW_NAME = 18
 """The letters in a line of a name, on a phone."""
+_MOST_WITH_BANDS = 2
 
 
 class Measure(NamedTuple):
@@ -109,8 +110,11 @@ def gap_figure(comparison: Comparison, words: Wording) -> Chart:
 def rates_figure(
     rates: list[tuple[ShownGroup, ChurnRates]], words: Wording, length: float
 ) -> Chart:
-    """The share who left in each period, as a level across that period."""
-    parts, labels = list[Part](), []
+    """The share who left in each period, as a level across that period.
+
+    The last line is everyone's, which the sentence is about. The groups before it recede.
+    """
+    parts, labels = list[Part](), {Role.END_LABEL: list[PlacedText](), Role.QUIET_LABEL: []}
     for line, rate in rates:
         if not any_known(rate.rate):
             continue
@@ -122,16 +126,19 @@ def rates_figure(
             range_row(words.interval, twice.lower, twice.upper),
             at_risk_row(twice.at_risk),
         ]
+        is_everyone = line is rates[-1][0]
+        role = Role.CURVE if is_everyone else Role.QUIET_CURVE
         series = Series(
-            Role.CURVE, line.name, edges, twice.rate, line.colour, hover=Hover(line.name, rows)
+            role, line.name, edges, twice.rate, line.colour, hover=Hover(line.name, rows)
         )
-        parts += [
-            Band(_band_role(len(rates)), edges, twice.lower, twice.upper, line.colour),
-            series,
-        ]
-        labels.append(at_end(series))
-    end, high = max([length, *(label.x for label in labels)]), extent(parts)[1]
-    parts.append(Labels(Role.END_LABEL, labels))
+        if is_everyone or len(rates) - 1 <= _MOST_WITH_BANDS:
+            band = Role.BAND if is_everyone else Role.CROWDED_BAND
+            parts.append(Band(band, edges, twice.lower, twice.upper, line.colour, group=line.name))
+        parts.append(series)
+        labels[Role.END_LABEL if is_everyone else Role.QUIET_LABEL].append(at_end(series))
+    end = max([length, *(label.x for some in labels.values() for label in some)])
+    high = extent(parts)[1]
+    parts += [Labels(role, some) for role, some in labels.items() if some]
     title = f"Share who {words.left}, per {words.span(length).removeprefix('1 ')}"
     panel = Panel(time_axis(words, 0, end, length >= 1), share_axis(title, 0, high), parts)
     has_bands = any(any_known(rate.lower) for _, rate in rates)

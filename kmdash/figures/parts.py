@@ -103,6 +103,8 @@ class Rule:
     axis: Literal["x", "y"]
     at: float
     colour: str = NEUTRAL
+    reach: tuple[float, float] = (0.0, 1.0)
+    """From where to where an upright one runs, as shares of the panel's height."""
 
 
 @dataclass(frozen=True)
@@ -120,8 +122,8 @@ class Caption:
 
     x: float
     text: str
-    row: int = 0
-    """How many lines away from that edge."""
+    height: float = 1.0
+    """Of its middle, as a share of the panel's. Whoever draws it finds it a free one."""
     at_foot: bool = False
     before: bool = False
     """To the left of the time, for lack of room."""

@@ -13,7 +13,7 @@ from propcache.api import cached_property
 from kmcore.arrays import Bools, Floats, Ints
 from kmdash.figures.chart import Panel
 from kmdash.figures.labels import spread, widest
-from kmdash.figures.parts import Band, Caption, Labels, Part, PlacedText, Series, stair_corners
+from kmdash.figures.parts import Band, Caption, Labels, Part, PlacedText, Rule, Series, stair_corners
 from kmdash.figures.roles import LOOKS, NAME_ROLES, Role
 from kmdash.figures.text import text_width
 from kmdash.palette import NEUTRAL
@@ -34,6 +34,7 @@ def with_texts_placed(panel: Panel, width: float, height: float) -> Panel:
     """A name stands by the end of its line if there is room, and otherwise right of the plot."""
     plot = _Plot(panel, width, height)
     parts = [plot.place_caption(p) if isinstance(p, Caption) else p for p in panel.parts]
+    parts = [piece for part in parts for piece in plot.around_captions(part)]
     named = [part for part in parts if isinstance(part, Labels) and part.role in NAME_ROLES]
     names = [(part.role, text) for part in named for text in part.texts if math.isfinite(text.y)]
     inside, outside = [], []
@@ -42,7 +43,7 @@ def with_texts_placed(panel: Panel, width: float, height: float) -> Panel:
             inside.append((role, found))
         else:
             outside.append((role, text))
-    outside.sort(key=lambda name: name[1].y)
+    outside.sort(key=lambda name: (round(name[1].y, 9), _usual_height(panel, name[1].colour)))
     beside = plot.beside([text for _, text in outside])
     inside += [(role, text) for (role, _), text in zip(outside, beside, strict=True)]
     labels = [
@@ -61,6 +62,7 @@ class _Plot:
         self.panel, self.height = panel, height
         self.columns, self.rows = (max(1, round(_CELLS * length)) for length in (width, height))
         self.texts = np.zeros((self.rows, self.columns), bool)
+        self.captions: list[tuple[float, slice, slice]] = []
         self.ends: list[tuple[float, float]] = []
         self.leaders: list[tuple[float, float]] = []
 
@@ -90,7 +92,21 @@ class _Plot:
             key=lambda row: (self.texts[box(row)].any(), self.lines[box(row)].any()),
         )
         self.texts[box(row)] = True
-        return replace(caption, row=row, before=before)
+        self.captions.append((caption.x, *box(row)))
+        away = (row + 0.5) * high / self.rows
+        return replace(caption, height=away if caption.at_foot else 1 - away, before=before)
+
+    def around_captions(self, part: Part) -> list[Part]:
+        """An upright rule in pieces, which leave out the captions that it would strike through."""
+        if not (isinstance(part, Rule) and part.axis == "x" and self.captions):
+            return [part]
+        at = round(float(self._to_cells(part.at, 0.0)[0]))
+        free = np.ones(self.rows, bool)
+        for time, up, across in self.captions:
+            if time != part.at and across.start <= at <= across.stop:
+                free[up] = False
+        ends = np.flatnonzero(np.diff(free, prepend=False, append=False)) / self.rows
+        return [replace(part, reach=(low, high)) for low, high in ends.reshape(-1, 2).tolist()]
 
     def place_name(self, name: PlacedText) -> PlacedText | None:
         """The name at the nearest free place, if there is one in reach."""
@@ -181,6 +197,14 @@ class _Plot:
             np.asarray(across.low + x / self.columns * (across.high - across.low)),
             np.asarray(up.low + y / self.rows * (up.high - up.low)),
         )
+
+
+def _usual_height(panel: Panel, colour: str) -> float:
+    """Of the line of this colour. It orders the names of lines that end together."""
+    own = [part.y for part in panel.parts if isinstance(part, Series) and part.colour == colour]
+    heights = np.concatenate([[], *own])
+    known = heights[np.isfinite(heights)]
+    return float(known.mean()) if len(known) else 0.0
 
 
 def _paths(part: Part) -> list[tuple[Floats, Floats]]:

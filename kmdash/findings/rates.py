@@ -19,9 +19,10 @@ def rates_finding(study: Study) -> Finding:
     pooled = rates_of(everyone, edges)
     if np.isnan(pooled.rate).all():
         raise DataError(f"Too few {words.people} were followed for a whole period to give a rate.")
+    rates = [(line, rates_of(line, edges)) for line in study.and_everyone(study.drawn)]
     return Finding(
         _verdict(everyone.counts, pooled, words),
-        rates_figure([(line, rates_of(line, edges)) for line in study.drawn], words, edges[1]),
+        rates_figure(rates, words, edges[1]),
         notes=[
             f"Each level is the share who {words.left} among those {_present(words)} at the "
             "period's start. Periods with few at risk are left out.",

@@ -18,6 +18,7 @@ from kmdash.figures.axes import Axis, round_step
 from kmdash.figures.chart import AT_RISK_TITLE, AtRisk, Chart, Panel
 from kmdash.figures.parts import Band, Cells, Series
 from kmdash.figures.text import shortened, text_width
+from kmdash.palette import legible
 
 _RISK_ROW, _AXIS, _WIDEST_COLUMN, _BETWEEN_PANELS = 14, 42, 130, 20
 _LONGEST_NAME = 50
@@ -115,7 +116,7 @@ def _add_risk_table(slide: Any, under: Box, right: float, x: Axis, at_risk: AtRi
             for cells in texts:
                 cells.insert(place, "")
     rows = [
-        [[Text(text, 10, row.colour)] for text in cells]
+        [[Text(text, 10, legible(row.colour))] for text in cells]
         for cells, row in zip(texts, at_risk.rows, strict=True)
     ]
     aligns = [PP_ALIGN.CENTER] * (len(widths) - 1) + [PP_ALIGN.LEFT]

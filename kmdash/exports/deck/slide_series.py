@@ -26,7 +26,7 @@ from kmdash.figures.parts import (
 from kmdash.figures.placement import LINE_HEIGHT, with_texts_placed
 from kmdash.figures.roles import LOOKS, NAME_ROLES, Role
 from kmdash.figures.text import shortened
-from kmdash.palette import NEUTRAL
+from kmdash.palette import NEUTRAL, legible
 
 LABEL_SIZE = 11
 _POINTS_PER_PIXEL = 0.85
@@ -60,11 +60,10 @@ def panel_series(panel: Panel, plot: Box) -> list[NativeSeries]:
     names = sum(len(p.texts) for p in panel.parts if isinstance(p, Labels) and p.role in NAME_ROLES)
     size = min(LABEL_SIZE, max(6, int(plot.height / LINE_HEIGHT / max(1, names))))
     placed = with_texts_placed(panel, plot.width / size, plot.height / size)
-    row_height = (panel.y.high - panel.y.low) * LINE_HEIGHT * size / plot.height
-    return [each for part in placed.parts for each in _series_of(part, panel, size, row_height)]
+    return [each for part in placed.parts for each in _series_of(part, panel, size)]
 
 
-def _series_of(part: Part, panel: Panel, size: int, row_height: float) -> list[NativeSeries]:
+def _series_of(part: Part, panel: Panel, size: int) -> list[NativeSeries]:
     match part:
         case Series():
             x, y = stair_corners(part.x, part.y) if part.steps else (part.x, part.y)
@@ -82,7 +81,7 @@ def _series_of(part: Part, panel: Panel, size: int, row_height: float) -> list[N
         case Stretch():  # It cannot be shaded, so a rule shows where it begins.
             return [_rule(Rule(Role.MOMENT, "x", part.start), panel)]
         case Caption():
-            return [_caption(part, panel, size, row_height)]
+            return [_caption(part, panel, size)]
         case Cells():
             raise ValueError("Cells are drawn as a table, and cannot share a panel.")
         case _:
@@ -154,20 +153,23 @@ def _bars(bars: Bars, panel: Panel) -> NativeSeries:
 def _labels(labels: Labels, size: int) -> NativeSeries:
     look, size = LOOKS[labels.role], min(size, max(8, 220 // len(labels.texts)))
     x, y = np.array([(label.x, label.y) for label in labels.texts], float).T
-    texts = [Text(shortened(label.text), size, label.colour, look.bold) for label in labels.texts]
+    texts = [Text(shortened(label.text), size, legible(label.colour), look.bold) for label in labels.texts]
     return NativeSeries("labels", x, y, labels=texts, side=look.side)
 
 
 def _rule(rule: Rule, panel: Panel) -> NativeSeries:
     at = np.full(2, float(rule.at))
     if rule.axis == "x":
-        return _styled(rule.role, "rule", at, np.array([panel.y.low, panel.y.high]), rule.colour)
+        return _styled(rule.role, "rule", at, _heights(panel, *rule.reach), rule.colour)
     return _styled(rule.role, "rule", np.array([panel.x.low, panel.x.high]), at, rule.colour)
 
 
-def _caption(caption: Caption, panel: Panel, size: int, row_height: float) -> NativeSeries:
-    away = (caption.row + 0.5) * row_height
-    y = panel.y.low + away if caption.at_foot else panel.y.high - away
+def _heights(panel: Panel, *shares: float) -> Floats:
+    return np.interp(shares, [0, 1], [panel.y.low, panel.y.high])
+
+
+def _caption(caption: Caption, panel: Panel, size: int) -> NativeSeries:
+    y = _heights(panel, caption.height)
     name, text = printable(caption.text) or "moment", Text(caption.text, size, INK, True)
     side = "left" if caption.before else "right"
-    return NativeSeries(name, np.array([caption.x], float), np.array([y]), labels=[text], side=side)
+    return NativeSeries(name, np.array([caption.x], float), y, labels=[text], side=side)

@@ -120,8 +120,6 @@ def _enlarge(traces: list[Trace], layout: Settings) -> None:
             axis["tickfont"] = {"size": size}
             if "title" in axis:
                 axis["title"]["font"] = {"size": size}
-    for caption in layout.get("annotations", []):
-        caption["yshift"] = caption.get("yshift", 0) * PROJECTOR_SCALE
     for trace in traces:
         if trace["type"] == "heatmap":
             trace["textfont"]["size"] *= PROJECTOR_SCALE

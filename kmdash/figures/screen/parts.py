@@ -21,8 +21,7 @@ from kmdash.figures.parts import (
     Values,
     any_known,
 )
-from kmdash.figures.placement import LINE_HEIGHT
-from kmdash.figures.roles import FONT_SIZE, LOOKS, NAME_ROLES, Look, Role
+from kmdash.figures.roles import LOOKS, NAME_ROLES, Look, Role
 from kmdash.figures.screen import traces
 from kmdash.figures.screen.layout import Settings
 from kmdash.figures.screen.traces import Trace, literal
@@ -141,7 +140,8 @@ def key_trace(key: Key) -> Trace:
 def rule_shape(rule: Rule, x: str = "x", y: str = "y") -> Settings:
     """`x` and `y` name the panel's axes."""
     if rule.axis == "x":
-        place = _across_height(rule.at, rule.at, x, y)
+        low, high = rule.reach
+        place = _across_height(rule.at, rule.at, x, y) | {"y0": low, "y1": high}
     else:
         place = {"x0": 0, "x1": 1, "xref": f"{x} domain", "y0": rule.at, "y1": rule.at, "yref": y}
     look = LOOKS[rule.role]
@@ -157,24 +157,18 @@ def stretch_shape(stretch: Stretch, x: str, y: str) -> Settings:
 
 
 def caption_annotation(caption: Caption, x: str, y: str) -> Settings:
-    away = FONT_SIZE * LINE_HEIGHT * (caption.row + 0.5)
-    edge = {"y": 0, "yshift": away} if caption.at_foot else {"y": 1, "yshift": -away}
-    side = (
-        {"xanchor": "right", "xshift": -4} if caption.before else {"xanchor": "left", "xshift": 4}
-    )
-    return (
-        edge
-        | side
-        | {
-            "x": caption.x,
-            "xref": x,
-            "yref": f"{y} domain",
-            "yanchor": "middle",
-            "text": literal(caption.text),
-            "showarrow": False,
-            "font": {"color": NEUTRAL},
-        }
-    )
+    return {
+        "x": caption.x,
+        "xref": x,
+        "xanchor": "right" if caption.before else "left",
+        "xshift": -4 if caption.before else 4,
+        "y": caption.height,
+        "yref": f"{y} domain",
+        "yanchor": "middle",
+        "text": literal(caption.text),
+        "showarrow": False,
+        "font": {"color": NEUTRAL},
+    }
 
 
 def _across_height(start: float, end: float, x: str, y: str) -> Settings:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from kmcore.arrays import Floats
 from kmdash.figures.parts import PlacedText
 from kmdash.figures.text import shortened
+from kmdash.palette import legible
 
 Trace = dict[str, Any]
 
@@ -62,7 +63,7 @@ def texts(
         "name": "labels",
         "mode": "text",
         "textposition": position,
-        "textfont": {"color": [label.colour for label in labels], "weight": 600 if bold else 400},
+        "textfont": {"color": [legible(label.colour) for label in labels], "weight": 600 if bold else 400},
         "cliponaxis": False,
         "hoverinfo": "skip",
     }

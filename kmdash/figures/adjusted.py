@@ -10,7 +10,7 @@ from kmcore import Estimate
 from kmcore.arrays import Floats
 from kmdash.figures.axes import named_axis, share_axis, share_title, time_axis
 from kmdash.figures.chart import Chart, Key, Panel
-from kmdash.figures.compare import NARROW_NAME, Measure, forest_axis, row_height
+from kmdash.figures.compare import Measure, forest_axis, row_height
 from kmdash.figures.hover import time_row
 from kmdash.figures.labels import at_end
 from kmdash.figures.parts import Hover, Intervals, Labels, Part, PlacedText, Rule, Series, Values
@@ -95,14 +95,7 @@ def ratios_figure(rows: Sequence[RatioRow], words: Wording) -> Chart:
         labels.append(PlacedText(x.high / 1.001, place, f"{times}× vs {row.against}", colour))
     y = replace(named_axis("", [row.name for row in rows]), downward=True, wraps_at=_WIDE_NAME)
     panel = Panel(x, y, [*parts, Labels(Role.ROW_LABEL, labels)])
-    # A phone has no room on the right, so the ratio follows the name.
-    told = {label.y: f"{y.names[label.y]}, {label.text}" for label in labels}
-    phone_y = replace(y, names=told, wraps_at=NARROW_NAME + 8)
-    phone_x = replace(x, title=f"Pace of {words.leaving}", most_ticks=4)
-    lines, legend = max(len(rows), 3), list(keys.values())
-    tall = 130 + row_height(phone_y, 26) * lines
-    narrow = Chart([Panel(phone_x, phone_y, parts)], tall, legend, drag="nothing")
-    return Chart([panel], 110 + row_height(y, 26) * lines, legend, narrow=narrow)
+    return Chart([panel], 110 + row_height(y, 26) * max(len(rows), 3), list(keys.values()))
 
 
 def _steps(name: str, colour: str, time: Floats, shares: Floats, words: Wording) -> Series:

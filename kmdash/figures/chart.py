@@ -60,8 +60,8 @@ class Chart:
     """What dragging does on screen. To refine is to have the server draw that stretch."""
     least_width: int = 820
     """In pixels on screen. From this width up, its texts keep clear of each other."""
-    narrow: "Chart | None" = None
-    """What a phone shows in its place."""
+    is_narrow: bool = False
+    """On screen, it has tight margins, and each name at risk stands above its numbers."""
 
     @property
     def parts(self) -> list[Part]:
@@ -74,7 +74,9 @@ class Chart:
     @property
     def names_width(self) -> float:
         """The room that names need to the right of the panels, in units of the font's size."""
-        names = [row.name for row in self.at_risk.rows] if self.at_risk else []
+        names = (
+            [row.name for row in self.at_risk.rows] if self.at_risk and not self.is_narrow else []
+        )
         for part in self.parts:
             if isinstance(part, Labels) and part.role in (*NAME_ROLES, Role.ROW_LABEL):
                 names += [label.text for label in part.texts]

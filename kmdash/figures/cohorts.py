@@ -82,7 +82,7 @@ def triangle_figure(
     y = replace(named_axis("", rows), downward=True)
     height = 70 + (28 if len(rows) <= 12 else 20) * len(rows)
     named_rows = [row for row, name in enumerate(names) if name in named]
-    cells = Cells(Role.HEAT, shades, texts, hovers, 1 + len(totals), named_rows)
+    cells = Cells(Role.HEAT, shades, texts, hovers, 1 + len(totals), named_rows, times.tolist())
     return Chart([Panel(x, y, [cells])], height)
 
 

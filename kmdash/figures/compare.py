@@ -34,8 +34,6 @@ from kmdash.results.contrast import Contrast
 from kmdash.results.shown import ShownGroup
 from kmdash.wording import Wording, aligned, number_cell
 
-NARROW_NAME = 18
-"""The letters in a line of a name, on a phone."""
 _MOST_WITH_BANDS = 2
 
 
@@ -60,11 +58,7 @@ def forest_figure(comparison: Comparison, measures: list[Measure]) -> Chart:
         rule = Rule(Role.REFERENCE, "x", measure.no_difference, reference.colour)
         panels.append(Panel(forest_axis(measure), rows, [*_forest_rows(contrasts, measure), rule]))
     key = Key(Role.REFERENCE, f"Same as {reference.name}", reference.colour)
-    phone_rows = replace(rows, wraps_at=NARROW_NAME)
-    each = 85 + row_height(phone_rows, 40) * len(contrasts)
-    stacked = [replace(panel, y=phone_rows) for panel in panels]
-    narrow = Chart(stacked, 40 + each * len(panels), [key], grid_columns=1, drag="nothing")
-    return Chart(panels, 125 + row_height(rows, 46) * len(contrasts), [key], narrow=narrow)
+    return Chart(panels, 125 + row_height(rows, 46) * len(contrasts), [key])
 
 
 def row_height(rows: Axis, least: int) -> int:
@@ -127,7 +121,7 @@ def rates_figure(
             at_risk_row(twice.at_risk),
         ]
         is_everyone = line is rates[-1][0]
-        role = Role.CURVE if is_everyone else Role.QUIET_CURVE
+        role = Role.LEADING_CURVE if is_everyone else Role.QUIET_CURVE
         series = Series(
             role, line.name, edges, twice.rate, line.colour, hover=Hover(line.name, rows)
         )

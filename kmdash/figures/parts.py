@@ -142,6 +142,8 @@ class Cells:
     """How many rows at the foot are not cohorts."""
     named_rows: Sequence[int] = ()
     """Those that the sentence speaks of, which stay where there is no room for all."""
+    ages: Sequence[float] = ()
+    """Of each column."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,16 @@ from propcache.api import cached_property
 from kmcore.arrays import Bools, Floats, Ints
 from kmdash.figures.chart import Panel
 from kmdash.figures.labels import spread, widest
-from kmdash.figures.parts import Band, Caption, Labels, Part, PlacedText, Rule, Series, stair_corners
+from kmdash.figures.parts import (
+    Band,
+    Caption,
+    Labels,
+    Part,
+    PlacedText,
+    Rule,
+    Series,
+    stair_corners,
+)
 from kmdash.figures.roles import LOOKS, NAME_ROLES, Role
 from kmdash.figures.text import text_width
 from kmdash.palette import NEUTRAL

@@ -8,6 +8,7 @@ FONT_SIZE = 13
 
 class Role(Enum):
     CURVE = auto()
+    LEADING_CURVE = auto()
     FAINT_TAIL = auto()
     QUIET_CURVE = auto()
     QUIET_TAIL = auto()
@@ -72,6 +73,7 @@ class Look(NamedTuple):
 
 LOOKS = {
     Role.CURVE: Look(width=2.5),
+    Role.LEADING_CURVE: Look(width=3.5),
     Role.FAINT_TAIL: Look(width=2.5, opacity=0.4),
     Role.QUIET_CURVE: Look(width=1.3, opacity=0.52),
     Role.QUIET_TAIL: Look(width=1.3, opacity=0.28),

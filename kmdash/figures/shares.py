@@ -9,8 +9,8 @@ from kmcore.arrays import Floats
 from kmdash.figures.axes import share_axis, time_axis
 from kmdash.figures.chart import Chart, Panel
 from kmdash.figures.hover import time_row
-from kmdash.figures.labels import at_end, end_labels
-from kmdash.figures.parts import Band, Hover, Series, Values
+from kmdash.figures.labels import at_end
+from kmdash.figures.parts import Band, Hover, Labels, Series, Values
 from kmdash.figures.roles import Role
 from kmdash.wording import Wording
 
@@ -34,6 +34,6 @@ def shares_figure(
     high = float(np.nanmax([1, *(np.nanmax(line.y) for line in lines)]))
     # A band may widen the axis, but not so far that it flattens the lines.
     high = min(max([high, *(float(np.nanmax(band.upper)) for band in bands)]), 1.5 * high)
-    labels = end_labels([at_end(line) for line in lines], end, 0.06 * high, 0, high)
+    labels = Labels(Role.END_LABEL, [at_end(line) for line in lines])
     x, y = time_axis(words, 0, end, whole=end >= 2), share_axis(title, 0, high)
     return Chart([Panel(x, y, [*bands, *lines, labels])], 350)

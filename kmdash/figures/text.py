@@ -14,7 +14,10 @@ def shortened(text: str, most: int = LONGEST_LABEL) -> str:
 
 def in_lines(text: str, most: int) -> list[str]:
     """Lines of at most so many letters. Only a text of over twice the longest label is cut."""
-    return textwrap.wrap(shortened(text, 2 * LONGEST_LABEL), most) or [""]
+    # Names from a database have underscores for spaces, so a line may end after one.
+    text = " ".join(shortened(text, 2 * LONGEST_LABEL).split()).replace("_", "_\v")
+    lines = textwrap.wrap(text, most, replace_whitespace=False)
+    return [line.replace("\v", "") for line in lines] or [""]
 
 
 def text_width(text: str) -> float:

@@ -3,9 +3,8 @@
 from kmcore import Counts, DataError
 from kmcore.grouping import Split
 from kmdash.analysis.settings import Display
-from kmdash.figures.axes import time_axis
+from kmdash.figures.axes import Axis, time_axis
 from kmdash.figures.drawing import Drawing
-from kmdash.figures.screen.layout import Settings, axis_settings
 from kmdash.figures.screen.traces import literal
 from kmdash.palette import GROUP_COLOURS
 from kmdash.results.groups import Group, Groups
@@ -51,9 +50,9 @@ def pooled_drawing(study: Study) -> Drawing:
     return Drawing(study.everyone, Display(layers=()), study.words, 0.0, last_time(study), _LEVELS)
 
 
-def pooled_time_axis(study: Study) -> Settings:
+def pooled_time_axis(study: Study) -> Axis:
     whole = study.everyone.counts.is_in_periods
-    return axis_settings(time_axis(study.words, 0, last_time(study), whole))
+    return time_axis(study.words, 0, last_time(study), whole)
 
 
 def hover_time(words: Wording) -> str:

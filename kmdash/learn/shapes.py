@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import plotly.graph_objects as go
 
+from kmcore.arrays import Floats
 from kmcore.display import listed
-from kmdash.figures.axes import Axis, range_around, share_axis
-from kmdash.figures.labels import end_labels, widest
-from kmdash.figures.parts import PlacedText
-from kmdash.figures.screen.layout import axis_settings, figure, margins
-from kmdash.figures.screen.parts import labels_trace
+from kmdash.figures.axes import Axis, extent, share_axis
+from kmdash.figures.chart import Chart, Panel
+from kmdash.figures.labels import at_end
+from kmdash.figures.parts import Hover, Labels, PlacedText, Series, Values
+from kmdash.figures.roles import Role
+from kmdash.figures.screen.layout import axis_settings, figure
 from kmdash.figures.screen.traces import hover, line, texts
 from kmdash.findings.finding import KeyFigure
 from kmdash.learn.material import (
@@ -111,31 +113,25 @@ def errors_sentence() -> str:
         f"From {SIZES[0]} to {SIZES[-1]:,} customers, the usual error of connecting the dots goes "
         f"from {errors[DOTS][0]:.1f} to {errors[DOTS][-1]:.1f} points, and the exponential's from "
         f"{errors[EXPONENTIAL][0]:.1f} to {errors[EXPONENTIAL][-1]:.1f}. Lines average "
-        f"{USUAL_DRAWS} simulated samples of each size; rings mark the one above."
+        f"{USUAL_DRAWS} simulated samples of each size; dots mark the one above."
     )
 
 
-def errors_figure(draw: Draw) -> go.Figure:
-    traces, labels = [], []
-    place, row = np.log10(SIZES), "%{y:.1f} points off"
+def errors_figure(draw: Draw) -> Chart:
+    lines, dots, place = [], [], np.log10(SIZES)
     for method, errors in usual_errors().items():
-        colour = COLOURS[method]
-        traces.append(line(place, errors, method, colour) | hover(method, row))
-        labels.append(PlacedText(place[-1] + 0.03, errors[-1], method, colour))
+        lines.append(_errors(Role.CURVE, method, method, place, np.array(errors)))
         if method in draw.lines:
-            name = f"{method}: this sample"
-            ring = line([np.log10(draw.size)], [draw.error(method)], name, colour)
-            marker = {"symbol": "circle-open", "size": 11, "color": colour, "line": {"width": 2}}
-            traces.append(ring | hover(name, row) | {"mode": "markers", "marker": marker})
-    _, top = range_around(trace["y"] for trace in traces)
-    traces.append(labels_trace(end_labels(labels, 1, top * 0.065, 0, top)))
+            own = (np.log10([draw.size]), np.array([draw.error(method)]))
+            dots.append(_errors(Role.ESTIMATE, f"{method}: this sample", method, *own))
+    _, top = extent([*lines, *dots])
+    labels = Labels(Role.END_LABEL, [at_end(each) for each in lines])
     sizes = {float(at): f"{size:,}" for at, size in zip(place, SIZES, strict=True)}
     x = Axis("Simulated customers", place[0] - 0.08, place[-1] + 0.06, names=sizes, grid=False)
-    return figure(
-        traces,
-        320,
-        xaxis=axis_settings(x),
-        yaxis=axis_settings(Axis("Points off the truth", -0.02 * top, top)),
-        margin=margins(widest(label.text for label in labels), t=10),
-        dragmode=False,
-    )
+    y = Axis("Points off the truth", -0.02 * top, top)
+    return Chart([Panel(x, y, [*lines, *dots, labels])], 320, drag="nothing")
+
+
+def _errors(role: Role, name: str, method: str, x: Floats, y: Floats) -> Series:
+    told = Hover(name, [[Values(y, "ratio"), " points off"]])
+    return Series(role, name, x, y, COLOURS[method], hover=told, group=method)

@@ -184,7 +184,7 @@ def growing_figure(walk: Walk, index: int) -> go.Figure:
     return figure(
         traces,
         350,
-        xaxis=pooled_time_axis(study),
+        xaxis=axis_settings(pooled_time_axis(study)),
         yaxis=axis_settings(share_axis(share_title(words))),
         margin=margins(widest([label.text]), t=20),
         dragmode=False,

@@ -1,6 +1,6 @@
 """The pictures of the first lesson: people as timelines, and the three curves they give."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
@@ -9,12 +9,14 @@ from kmcore import Counts
 from kmcore.arrays import Bools, Floats
 from kmcore.counts import TIE_TOLERANCE
 from kmdash.figures.axes import Axis, share_axis, share_title
-from kmdash.figures.labels import end_labels, widest
-from kmdash.figures.parts import PlacedText, Rule
+from kmdash.figures.chart import Chart, Panel
+from kmdash.figures.hover import time_row
+from kmdash.figures.labels import at_end
+from kmdash.figures.parts import Hover, Labels, Part, PlacedText, Rule, Series, Values
 from kmdash.figures.roles import Role
-from kmdash.figures.screen.layout import axis_settings, figure, margins
-from kmdash.figures.screen.parts import labels_trace, rule_shape
-from kmdash.figures.screen.traces import Trace, hover, line, literal, texts
+from kmdash.figures.screen.layout import axis_settings, figure
+from kmdash.figures.screen.parts import rule_shape
+from kmdash.figures.screen.traces import Trace, hover, line, texts
 from kmdash.figures.text import shortened
 from kmdash.learn.material import (
     BLUE,
@@ -25,7 +27,6 @@ from kmdash.learn.material import (
     PINK,
     head_count,
     hover_time,
-    last_time,
     pooled_drawing,
     pooled_time_axis,
     table_cohorts,
@@ -37,7 +38,7 @@ from kmdash.wording import capitalised
 
 MOST_LINES = 20
 _MOST_COHORTS = 4
-_HEIGHT = 365
+_HEIGHT, _LEAST_WIDTH = 365, 440
 
 
 class Timelines(NamedTuple):
@@ -75,7 +76,15 @@ def timelines_figure(study: Study, time: float) -> go.Figure:
     title = f"{whom} {words.people}, a line each"
     yaxis = axis_settings(Axis(title, -0.8, rows.max() + 0.8, grid=False, downward=True))
     yaxis["showticklabels"] = False
-    return _figure(study, traces, time, yaxis=yaxis, margin={"l": 30, "r": 16, "t": 34, "b": 44})
+    return figure(
+        traces,
+        _HEIGHT,
+        xaxis=axis_settings(pooled_time_axis(study)),
+        yaxis=yaxis,
+        margin={"l": 30, "r": 16, "t": 34, "b": 44},
+        shapes=[rule_shape(Rule(Role.MOMENT, "x", time))],
+        dragmode=False,
+    )
 
 
 def _stacked(study: Study) -> tuple[Floats, Timelines, list[PlacedText]]:
@@ -102,30 +111,25 @@ def _strokes(
     return line(x, np.repeat(rows, 3), "timelines", colour, **style)
 
 
-def shortcuts_figure(study: Study, time: float) -> go.Figure:
+def shortcuts_figure(study: Study, time: float) -> Chart:
     words, shortcuts, curve = study.words, shortcuts_of(study), study.everyone.curve
     times = np.union1d(pooled_drawing(study).time, [time])
     methods = [
-        (KAPLAN_MEIER, BLUE, 3.2, curve.points(times).survival),
-        (DROPPED, ORANGE, 1.8, shortcuts.dropped(times)),
-        (GONE, PINK, 1.8, shortcuts.gone(times)),
+        (KAPLAN_MEIER, BLUE, Role.CURVE, curve.points(times).survival),
+        (DROPPED, ORANGE, Role.RESIDUAL, shortcuts.dropped(times)),
+        (GONE, PINK, Role.RESIDUAL, shortcuts.gone(times)),
     ]
-    traces, labels = [], []
-    row = f"{hover_time(words)}: %{{y:.1%}} {literal(words.stayed)}"
-    for name, colour, width, share in methods:
+    parts: list[Part] = [Rule(Role.MOMENT, "x", time)]
+    labels = []
+    for name, colour, role, share in methods:
         if np.isnan(share).all():
             continue
-        steps = line([0, *times], [1, *share], name, colour, shape="hv", width=width)
-        point = line([time], share[times == time], f"{name}: chosen", colour)
-        point |= {"mode": "markers", "marker": {"size": 10, "color": colour}, "cliponaxis": False}
-        traces += [steps | hover(name, row), point]
-        labels.append(PlacedText(last_time(study), float(share[-1]), name, colour))
-    traces.append(labels_trace(end_labels(labels, last_time(study), 0.06, 0, 1)))
-    yaxis = axis_settings(share_axis(share_title(words)))
-    margin = margins(widest(label.text for label in labels))
-    return _figure(study, traces, time, yaxis=yaxis, margin=margin)
-
-
-def _figure(study: Study, traces: list[Trace], time: float, **layout: Any) -> go.Figure:
-    xaxis, rule = pooled_time_axis(study), rule_shape(Rule(Role.MOMENT, "x", time))
-    return figure(traces, _HEIGHT, xaxis=xaxis, shapes=[rule], dragmode=False, **layout)
+        x, y = np.append(0, times), np.append(1, share)
+        told = Hover(name, [time_row(words, x, Values(y, "share"), words.stayed)])
+        steps = Series(role, name, x, y, colour, steps=True, hover=told)
+        chosen = (np.array([time]), share[times == time])
+        parts += [steps, Series(Role.ESTIMATE, f"{name}: chosen", *chosen, colour, group=name)]
+        labels.append(at_end(steps))
+    parts.append(Labels(Role.END_LABEL, labels))
+    panel = Panel(pooled_time_axis(study), share_axis(share_title(words)), parts)
+    return Chart([panel], _HEIGHT, drag="nothing", least_width=_LEAST_WIDTH)

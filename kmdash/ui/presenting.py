@@ -12,7 +12,7 @@ from kmdash.findings.provenance import caveats, reading_line
 from kmdash.findings.slide import Slide, pin_of, slide_of
 from kmdash.findings.topics import Topic
 from kmdash.results.study import Study
-from kmdash.ui import show, state
+from kmdash.ui import show, state, window
 
 _STYLE = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
@@ -59,7 +59,8 @@ def _step(slide: Slide, key: str) -> None:
     finding, (title, support), remark = slide.finding, slide.heading, slide.pin.remark.strip()
     st.html(markup.slide_heading(finding.title, title, support, remark))
     notes, chart = " ".join(finding.notes), slide.chart
-    with st.container(horizontal=True, height="stretch", wrap=False):
+    is_narrow = window.is_narrow()
+    with st.container(horizontal=not is_narrow, height="stretch", wrap=is_narrow):
         if chart:
             texts = [(title, _TITLE_SIZE), (support, _LEAD_SIZE), (remark, _LEAD_SIZE)]
             texts += [(notes, _NOTE_SIZE), (slide.byline, _NOTE_SIZE)]

@@ -21,6 +21,7 @@ from kmdash.ui import (
     show,
     sources,
     state,
+    window,
 )
 from kmdash.ui.frame import PageEnds
 
@@ -33,7 +34,7 @@ def _text_of(*names: str) -> str:
 
 
 _STYLE = markup.STYLE + _text_of("screen.css", "keeping.css")
-_SCRIPTS = [_text_of(name) for name in ("keeping.js", "downloads.js", "sorting.js")]
+_SCRIPTS = [_text_of(name) for name in ("keeping.js", "downloads.js", "sorting.js", "window.js")]
 
 
 def run(page: st.Page, pages: dict[str, st.Page]) -> None:
@@ -51,6 +52,7 @@ def run(page: st.Page, pages: dict[str, st.Page]) -> None:
         for script in (*_SCRIPTS, POINTING_SCRIPT, presenting.SCRIPT):
             st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
         keeping_status.connect_script()
+        window.connect_script()
         editor.acknowledge_edits()
 
     with st.sidebar:

@@ -13,11 +13,14 @@ import streamlit as st
 
 from kmcore import DataError
 from kmcore.safe_csv import to_csv
-from kmdash.figures.chart import Chart
+from kmdash.figures.chart import Chart, Key
+from kmdash.figures.narrow import narrowed
 from kmdash.figures.screen.layout import chart_config
+from kmdash.figures.screen.legend import legend_html
 from kmdash.figures.screen.render import to_plotly
 from kmdash.findings import markup
 from kmdash.findings.finding import Finding, TextTable
+from kmdash.ui import window
 
 MANY_ROWS = 200_000
 """Beyond this, fitting a model of several columns takes long enough to need a progress bar."""
@@ -75,6 +78,11 @@ def table(content: TextTable | None) -> None:
         st.html(markup.table(content))
 
 
+def legend(keys: list[Key]) -> None:
+    if keys:
+        st.html(legend_html(keys))
+
+
 def chart(
     figure: Chart | go.Figure | None,
     key: str,
@@ -82,6 +90,11 @@ def chart(
     projector_height: float | None = None,
     **settings: Any,
 ) -> None:
+    """In a narrow window a chart is rearranged, has its own height and cannot be dragged on."""
+    if isinstance(figure, Chart) and window.is_narrow():
+        figure, keys = narrowed(figure)
+        legend(keys)
+        projector_height, settings = None, {}
     if isinstance(figure, Chart):
         figure = to_plotly(figure, projector_height)
     if figure is not None:
@@ -92,8 +105,6 @@ def chart(
 def finding(content: Finding, key: str) -> None:
     st.html(markup.lead(content))
     chart(content.chart, key)
-    if content.chart and content.chart.narrow:  # screen.css shows the one that fits.
-        chart(content.chart.narrow, f"narrow-{key}")
     notes(*content.notes)
     table(content.table)
 

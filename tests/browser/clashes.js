@@ -37,5 +37,11 @@ root => {
       at = to;
     }
   }
+  for (const rule of root.querySelectorAll(".shapelayer path[style*=dasharray]")) {
+    const { left: x, top, bottom } = rule.getBoundingClientRect();
+    for (const text of [...root.querySelectorAll(".annotation text")].map(measured)) {
+      if (overlap(text, { left: x - 2, right: x + 2, top, bottom })) clashes.push(`${text.name} is on a rule`);
+    }
+  }
   return { clashes: [...new Set(clashes)], texts: texts.length };
 }

@@ -285,7 +285,7 @@ def test_long_group_names_leave_the_chart_its_room(visit):
     rows = "".join(f"{day},1,{name}\n" for day in range(1, 5) for name in names)
     visitor = people(visit, f"duration,event,group\n{rows}")
     chart = visitor.page.locator(".st-key-beside-the-editor .js-plotly-plot")
-    expect(visitor.page.locator(".km-names span")).to_contain_text(names, timeout=PATIENCE_MS)
+    expect(visitor.page.locator(".km-legend b")).to_contain_text(names, timeout=PATIENCE_MS)
     visitor.plotted(BESIDE, until=lambda traces: "Cohort 1" not in traces)
     assert chart.evaluate("chart => chart._fullLayout._size.w / chart._fullLayout.width") > 0.7
 

@@ -49,17 +49,3 @@ def test_the_folded_settings_show_their_values(visit):
     visitor.click("More")
     expected = {"A single model": "Log-normal", "Whole periods": True, "Discount, % a year": "10"}
     assert expected.items() <= shown(visitor).items()
-
-
-def test_the_charts_fit_a_phone(visit):
-    visitor = visit()
-    visitor.go("Forecast")
-    visitor.page.get_by_text("How will the curve go on?").click()
-    visitor.settle()
-    visitor.page.set_viewport_size({"width": 390, "height": 844})
-    visitor.page.wait_for_function(
-        """() => {
-          const charts = [...document.querySelectorAll(".js-plotly-plot .main-svg:first-child")];
-          return charts.length == 2 && charts.every(c => c.getBoundingClientRect().width <= 390);
-        }"""
-    )

@@ -13,6 +13,8 @@ from kmcore.grouping import Split
 from kmdash.exports.deck.presentation import deck
 from kmdash.exports.picture import picture
 from kmdash.exports.report import report
+from kmdash.figures.curves import small_multiples_figure
+from kmdash.figures.narrow import WIDTH, narrowed
 from kmdash.figures.screen.render import to_plotly
 from kmdash.findings.topics import applying
 from tests.dashboard.simulated import groups_file, groups_study
@@ -62,6 +64,8 @@ def test_no_text_is_covered_on_screen_on_a_projector_or_in_the_picture(blank, na
     chart = told("curves", study).chart
     assert clashes(blank, to_plotly(chart).to_json(), chart.least_width) == []
     assert clashes(blank, to_plotly(chart, projector_height=520).to_json(), 1064) == []
+    for each in (chart, small_multiples_figure(study)):
+        assert clashes(blank, to_plotly(narrowed(each)[0]).to_json(), WIDTH) == []
     assert clashes(blank, picture(study), None) == []
 
 
@@ -71,6 +75,8 @@ def test_no_text_is_covered_in_any_other_chart(blank):
     for finding in (topic.tell(study) for topic in applying(study)):
         if finding.chart:
             assert clashes(blank, to_plotly(finding.chart).to_json(), 1000) == [], finding.title
+            on_phone = to_plotly(narrowed(finding.chart)[0]).to_json()
+            assert clashes(blank, on_phone, WIDTH) == [], finding.title
 
 
 def slide_as_svg(shape):

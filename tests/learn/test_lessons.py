@@ -7,6 +7,7 @@ from kmcore import DataError, from_cohorts, from_durations
 from kmcore.grouping import Filter
 from kmdash.analysis.samples import sample
 from kmdash.analysis.settings import Analysis, Naming, Source
+from kmdash.figures.screen.render import to_plotly
 from kmdash.learn import shortcuts, steps, timelines, worksheet
 from kmdash.results.study import Study
 
@@ -76,7 +77,7 @@ def test_nobody_left():
     study = study_of("Cohort,Day 0,Day 1,Day 2\nA,30,30,30\nB,10,10,\n")
     finding = shortcuts.shortcuts_finding(study, 2)
     assert [figure.value for figure in finding.key_figures] == ["100.0%", "No answer", "75.0%"]
-    assert shortcuts.DROPPED not in traces(timelines.shortcuts_figure(study, 2))
+    assert shortcuts.DROPPED not in traces(to_plotly(timelines.shortcuts_figure(study, 2)))
     with pytest.raises(DataError, match="no step"):
         steps.Walk(study_of("duration,event\n1,0\n2,0\n3,0\n"))
 

@@ -153,7 +153,10 @@ def _bars(bars: Bars, panel: Panel) -> NativeSeries:
 def _labels(labels: Labels, size: int) -> NativeSeries:
     look, size = LOOKS[labels.role], min(size, max(8, 220 // len(labels.texts)))
     x, y = np.array([(label.x, label.y) for label in labels.texts], float).T
-    texts = [Text(shortened(label.text), size, legible(label.colour), look.bold) for label in labels.texts]
+    texts = [
+        Text(shortened(label.text), size, legible(label.colour), look.bold)
+        for label in labels.texts
+    ]
     return NativeSeries("labels", x, y, labels=texts, side=look.side)
 
 

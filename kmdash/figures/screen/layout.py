@@ -75,7 +75,7 @@ def axis_settings(axis: Axis) -> Settings:
         "fixedrange": axis.fixed,
     }
     if axis.title:
-        settings["title"] = {"text": literal(axis.title), "standoff": 10}
+        settings["title"] = {"text": literal(axis.title).replace("\n", "<br>"), "standoff": 10}
     if axis.on_top:
         settings["side"] = "top"
     if axis.kind != "number" or not axis.names:  # Only names may need the room that a slant gives.

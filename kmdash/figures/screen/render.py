@@ -42,13 +42,13 @@ _DRAG_MODES: dict[str, Settings] = {
     "nothing": {"dragmode": False},
 }
 _BARE_MARGIN, _ROW_HEIGHT, _AXIS_HEIGHT, _AT_RISK_ROOM = 10, 18, 52, 22
-_TITLED_AXIS = 70
+_TITLED_AXIS, _NARROW_LEFT = 70, 56
 
 
 def to_plotly(chart: Chart, projector_height: float | None = None) -> go.Figure:
     """For a projector, type is larger and lines are heavier, and all of it has this height."""
     if projector_height:
-        rows = len(chart.at_risk.rows) + 1 if chart.at_risk else 0
+        rows = _at_risk_lines(chart)
         chart = replace(
             chart, height=round(projector_height / PROJECTOR_SCALE) - rows * _ROW_HEIGHT
         )
@@ -75,12 +75,13 @@ def to_plotly(chart: Chart, projector_height: float | None = None) -> go.Figure:
     if columns := chart.grid_columns:
         size = {"rows": math.ceil(len(chart.panels) / columns), "columns": columns}
         # Panels in one column are of different things, so each has its own axis title.
-        gap = 0.22 if columns > 1 else _TITLED_AXIS * size["rows"] / chart.height
-        layout["grid"] = size | {"pattern": "independent", "xgap": 0.1, "ygap": gap}
+        down = 0.22 if columns > 1 else _TITLED_AXIS * size["rows"] / chart.height
+        across = 0.16 if chart.is_narrow else 0.1
+        layout["grid"] = size | {"pattern": "independent", "xgap": across, "ygap": down}
     height = chart.height
     if chart.at_risk:
-        traces += _at_risk_traces(chart.at_risk, chart.panels[0].x)
-        height = _make_room_for_rows(len(chart.at_risk.rows) + 1, layout, height)
+        traces += _at_risk_traces(chart.at_risk, chart.panels[0].x, chart.is_narrow)
+        height = _make_room_for_rows(_at_risk_lines(chart), layout, height)
     return figure(traces, height, bool(projector_height), **layout)
 
 
@@ -111,7 +112,8 @@ def _draw(part: Part, layout: Settings, x: str, y: str) -> list[Trace]:
 def _margins(chart: Chart) -> dict[str, int]:
     if chart.panels[0].x.on_top:
         return dict.fromkeys("lrb", _BARE_MARGIN) | {"t": MARGINS["b"]}
-    return margins(chart.names_width, t=MARGINS["t"] if chart.keys else _BARE_MARGIN)
+    left = _NARROW_LEFT if chart.is_narrow else MARGINS["l"]
+    return margins(chart.names_width, l=left, t=MARGINS["t"] if chart.keys else _BARE_MARGIN)
 
 
 def _plot_size(chart: Chart) -> tuple[float, float]:
@@ -123,16 +125,22 @@ def _plot_size(chart: Chart) -> tuple[float, float]:
     return width / FONT_SIZE, height / FONT_SIZE
 
 
-def _at_risk_traces(table: AtRisk, time: Axis) -> list[Trace]:
+def _at_risk_lines(chart: Chart) -> int:
+    return 1 + len(chart.at_risk.rows) * (2 if chart.is_narrow else 1) if chart.at_risk else 0
+
+
+def _at_risk_traces(table: AtRisk, time: Axis, names_above: bool) -> list[Trace]:
     cells, names = [], []
-    for place, row in enumerate(table.rows, 1):
-        names.append(PlacedText(time.high, place, row.name, row.colour))
+    for number, row in enumerate(table.rows, 1):
+        place = 2 * number if names_above else number
+        name_at = (time.low, place - 1) if names_above else (time.high, place)
+        names.append(PlacedText(*name_at, row.name, row.colour))
         for tick, text in zip(table.times, row.texts(), strict=True):
             cells.append(PlacedText(float(tick), place, text, row.colour))
     traces = [
         texts(cells, "middle center") | {"name": "at risk"},
-        texts(names, indent=8)
-        | parts.naming_groups(names),  # Clear of the numbers under the last tick.
+        # Beside the rows, names keep clear of the numbers under the last tick.
+        texts(names, indent=0 if names_above else 8) | parts.naming_groups(names),
         texts([PlacedText(time.low, 0, AT_RISK_TITLE, NEUTRAL)], bold=True, indent=0),
     ]
     return [trace | {"yaxis": "y2"} for trace in traces]

@@ -63,7 +63,10 @@ def texts(
         "name": "labels",
         "mode": "text",
         "textposition": position,
-        "textfont": {"color": [legible(label.colour) for label in labels], "weight": 600 if bold else 400},
+        "textfont": {
+            "color": [legible(label.colour) for label in labels],
+            "weight": 600 if bold else 400,
+        },
         "cliponaxis": False,
         "hoverinfo": "skip",
     }

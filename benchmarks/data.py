@@ -56,9 +56,30 @@ def shape_files(rows: int) -> dict[str, Path]:
         f"durations, xlsx ({rows // 10:,} rows)": _kept(
             f"people-{rows}.xlsx", lambda: plain()[: rows // 10]
         ),
+        "durations, JSON": _kept(f"people-{rows}.json", plain),
         "start and end dates": _kept(f"dates-{rows}.csv", lambda: _dates(plain())),
         "activity log": _kept(f"log-{rows}.csv", lambda: _log(rows)),
         "cohort table (365 by 365)": _kept("cohorts.csv", _cohorts),
+    }
+
+
+def two_tables(rows: int) -> dict[str, tuple[Path, Path]]:
+    """Customers, and a second table about them."""
+
+    def dated() -> pd.DataFrame:
+        return _dates(people(rows, False, 4))
+
+    def left(digits: int) -> pd.DataFrame:
+        frame = dated().dropna()[["customer_id", "end_date"]]
+        return frame.assign(customer_id=frame["customer_id"].astype(str).str.zfill(digits))
+
+    customers = _kept(f"customers-{rows}.csv", lambda: dated().drop(columns="end_date"))
+    return {
+        "cancellations": (customers, _kept(f"cancellations-{rows}.csv", lambda: left(0))),
+        "cancellations, with leading zeros": (
+            customers,
+            _kept(f"cancellations-padded-{rows}.csv", lambda: left(9)),
+        ),
     }
 
 
@@ -129,6 +150,8 @@ def _kept(name: str, make: Callable[[], pd.DataFrame]) -> Path:
         partial, table = path.with_stem("partial"), make()
         if path.suffix == ".csv":
             table.to_csv(partial, index=False, float_format="%.10g")
+        elif path.suffix == ".json":
+            table.to_json(partial, orient="records")
         elif path.suffix == ".xlsx":
             table.to_excel(partial, index=False)
         else:

@@ -82,7 +82,7 @@ def small_multiples_figure(study: Study, columns: int = 4) -> Chart:
         x_title = words.axis if place >= len(lines) - columns else ""
         y_title = "" if place else share_title(words, display.flipped)
         x = Axis(x_title, start, end, most_ticks=4, grid=False, fixed=True)
-        y = Axis(y_title, 0, 1.22, "share", step=0.5, fixed=True)
+        y = Axis(y_title, -0.06, 1.22, "share", step=0.5, fixed=True)
         panels.append(Panel(x, y, [*drawing.backdrop(), everyone, *drawing.steps(), title]))
     key = Key(Role.BACKGROUND_CURVE, f"{study.everyone.name}, for comparison")
     return Chart(panels, 90 + 170 * -(-len(lines) // columns), [key], grid_columns=columns)

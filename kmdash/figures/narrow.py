@@ -115,7 +115,7 @@ def _thinned_part(part: Part, room: float) -> Part:
                 most = _fitting([label.text for label in part.texts], room)
                 return replace(part, texts=part.texts[:: math.ceil(len(part.texts) / most)])
         case Labels(role=Role.PANEL_TITLE):
-            most = int(room / (0.48 * FONT_SIZE))
+            most = int(room / (0.58 * FONT_SIZE))
             return replace(
                 part, texts=[t._replace(text=shortened(t.text, most)) for t in part.texts]
             )

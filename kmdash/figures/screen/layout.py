@@ -75,7 +75,7 @@ def axis_settings(axis: Axis) -> Settings:
         "fixedrange": axis.fixed,
     }
     if axis.title:
-        settings["title"] = {"text": literal(axis.title), "standoff": 10}
+        settings["title"] = {"text": literal(axis.title).replace("\n", "<br>"), "standoff": 10}
     if axis.on_top:
         settings["side"] = "top"
     if axis.kind != "number" or not axis.names:  # Only names may need the room that a slant gives.
@@ -120,8 +120,6 @@ def _enlarge(traces: list[Trace], layout: Settings) -> None:
             axis["tickfont"] = {"size": size}
             if "title" in axis:
                 axis["title"]["font"] = {"size": size}
-    for caption in layout.get("annotations", []):
-        caption["yshift"] = caption.get("yshift", 0) * PROJECTOR_SCALE
     for trace in traces:
         if trace["type"] == "heatmap":
             trace["textfont"]["size"] *= PROJECTOR_SCALE

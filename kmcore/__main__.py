@@ -1,7 +1,6 @@
 """python -m kmcore FILE: read a file or a database's table, and print its curve as CSV."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,9 +11,9 @@ from typing import get_args
 import pandas as pd
 
 from kmcore.command_line import database_flags, reading_flags, second_table_flags
-from kmcore.command_line.terminal import FAILED, UNSURE, content_of, say
+from kmcore.command_line.terminal import UNSURE, content_of, exit_status, say
 from kmcore.curve import Curve, kaplan_meier
-from kmcore.database import Unsettled, fetch_table
+from kmcore.database import fetch_table
 from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.grouping import CalendarPeriod, Split, group_rows, natural_split
@@ -35,25 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     database_flags.check(parser, flags, flags.file)
     if misuse := second_table_flags.misuse(flags):
         parser.error(misuse)
-    try:
-        return _run(flags)
-    except Unsettled as unsettled:
-        say(
-            unsettled.question.text,
-            *reading_flags.ways_to_answer(unsettled.question, unsettled.reading),
-        )
-        return UNSURE
-    except BrokenPipeError:
-        # Whoever read the output has enough. Python would complain again when it flushes.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except DataError as error:
-        say(f"Error: {error}")
-    except OSError as error:
-        say(f"Error: {error.filename or 'the output'}: {error.strerror}.")
-    except KeyboardInterrupt:
-        return 130
-    return FAILED
+    return exit_status(_run, flags)
 
 
 def _run(flags: argparse.Namespace) -> int:

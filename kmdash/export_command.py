@@ -9,8 +9,8 @@ from typing import Any
 
 from kmcore import DataError
 from kmcore.command_line import database_flags, reading_flags
-from kmcore.command_line.terminal import FAILED, UNSURE, content_of, say
-from kmcore.database import Unsettled, fetch_table
+from kmcore.command_line.terminal import FAILED, UNSURE, content_of, exit_status, say
+from kmcore.database import fetch_table
 from kmdash.analysis import saved
 from kmdash.analysis.settings import Source
 from kmdash.exports.contents import contents
@@ -39,19 +39,7 @@ def main(arguments: Sequence[str]) -> int:
     if flags.rename and not (flags.data or flags.second):
         parser.error("--rename applies only to new data")
     database_flags.check(parser, flags, flags.data or "")
-    try:
-        return _run(flags)
-    except Unsettled as unsettled:
-        say(
-            unsettled.question.text,
-            *reading_flags.ways_to_answer(unsettled.question, unsettled.reading),
-        )
-        return UNSURE
-    except DataError as error:
-        say(f"Error: {error}")
-    except OSError as error:
-        say(f"Error: {error.filename}: {error.strerror}.")
-    return FAILED
+    return exit_status(_run, flags)
 
 
 def _run(flags: argparse.Namespace) -> int:

@@ -13,6 +13,7 @@ from kmcore.models import MODELS
 from kmdash.analysis.second_table import name_of_both
 from kmdash.results.shown import ShownGroup, naming_key
 from kmdash.results.study import Study
+from kmdash.results.tables import sheets_of
 
 UPPER_BOUND = "Upper bound: rising counts were capped"
 METHOD_OF_PAGE = {
@@ -82,6 +83,8 @@ def _method(study: Study) -> str:
 
 def source_text(study: Study) -> str:
     name = name_of_both(study.data)
+    if not study.data.second and len(sheets_of(study.original)) > 1:
+        name += f", sheet {study.reading.choices.sheet}"
     return f"{name} (edited)" if study.data.is_edited else name
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from kmcore import DataError
 from kmcore.display import counted, listed
-from kmcore.inputs import Edits
 from kmdash.exports.contents import contents
 from kmdash.findings.finding import KeyFigure, TextTable
 from kmdash.findings.slide import Slide, slide_of
@@ -38,7 +37,9 @@ def changes(earlier: Study, match: Match) -> Changes:
     pairs = list(enumerate(_slides(earlier if has_data else None, study), 1))
     notes = _of_the_findings(pairs)
     if has_data:
-        summary += f", where “{earlier.data.source.name}” had {_size(earlier)}"
+        name = earlier.data.source.name
+        before = "it" if name == study.data.source.name else f"“{name}”"
+        summary += f", where {before} had {_size(earlier)}"
         notes += _of_the_file(earlier, study)
     notes += match.notes
     for _, (old, new) in pairs:
@@ -95,15 +96,17 @@ def _slides(earlier: Study | None, study: Study) -> list[tuple[Slide | None, Sli
 def _of_the_file(earlier: Study, study: Study) -> list[str]:
     notes = []
     second, edited = study.data.second, earlier.data.second
-    if earlier.data.edits != Edits() or (second and edited and second.edits != edited.edits):
+    if earlier.data.edits != study.data.edits or (
+        second and edited and second.edits != edited.edits
+    ):
         notes.append("Your edits were to the old file's rows, and are not applied to the new one.")
     before, now = (each.reading.lifetimes for each in (earlier, study))
     if before is not None and now is not None and before.as_of and now.as_of:
         old, new = (np.datetime64(day, "D") for day in (before.as_of, now.as_of))
-        if earlier.data.choices.as_of and not study.data.choices.as_of:
-            notes.append(f"You had set the data to run until {old}. It now runs until {new}.")
-        elif new < old:
-            notes.append(f"This file ends on {new}, before the old one did ({old}). Is it older?")
+        if new < old:
+            notes.append(f"This data ends on {new}, before the old did ({old}). Is it older?")
+        elif earlier.data.choices.as_of and new != old:
+            notes.append(f"The data ran until {old}, and is now taken to run until {new}.")
     return notes
 
 

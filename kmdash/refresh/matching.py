@@ -16,6 +16,7 @@ from kmdash.analysis.second_table import for_next_file, still_old
 from kmdash.analysis.settings import Analysis, Source
 from kmdash.refresh import renaming
 from kmdash.refresh.settings_alone import settings_alone, statuses_in
+from kmdash.results.joining import with_second_found
 from kmdash.results.memo import Memo, attempt
 from kmdash.results.study import ProgressListener, Study
 from kmdash.results.tables import sheets_of
@@ -100,6 +101,8 @@ class _Matcher:
         self.old_names: dict[str, str] = {}
         if refresh.second:
             self.analysis = self.analysis.set("second.source", refresh.second)
+            if self.old and self.old.data.source == refresh.source:
+                self.analysis = self.analysis.set("edits", self.old.data.edits)
         elif self.old:
             self.analysis = self.analysis.set("second", for_next_file(self.old.data.second))
             self.notes += filter(None, [still_old(self.analysis.data)])
@@ -111,6 +114,8 @@ class _Matcher:
     def run(self) -> None:
         for name, value in self.refresh.choices.items():
             self.analysis = self.analysis.set(f"choices.{name}", value)
+        if self.refresh.second:
+            self.analysis = with_second_found(self.study).analysis
         self._find_table()
         self._match_reading_columns()
         self._check_statuses()
@@ -188,7 +193,7 @@ class _Matcher:
         ]
         for name in gone:
             if self.refresh.renames.get(name) != "" and (had is None or name in had):
-                text = f"The new file has no column “{name}”. Which column takes its place?"
+                text = f"The new data has no column “{name}”. Which column takes its place?"
                 others = [other for other in lifetimes.columns if other not in taken]
                 raise _Doubt(Renaming(text, name, others, "None: it is gone"))
         if dropped := [name for name in renaming.view_columns(self.analysis.view) if name in gone]:

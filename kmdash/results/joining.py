@@ -1,9 +1,9 @@
-"""An analysis with a second table added, replaced or removed, and the choices that still hold."""
+"""An analysis with a second table added or removed, and the choices that still hold."""
 
 from dataclasses import replace
 
 from kmcore import DataError
-from kmcore.inputs import FILE_FIELDS, JOIN_FIELDS, Choices
+from kmcore.inputs import FILE_FIELDS, JOIN_FIELDS
 from kmdash.analysis import saved
 from kmdash.analysis.settings import Analysis, SecondTable
 from kmdash.results.memo import Memo, attempt
@@ -13,22 +13,14 @@ OF_ANY_JOIN = (*FILE_FIELDS, "day_first", "decimal", "log_event", "inactive_afte
 """The choices that hold whichever columns are read."""
 
 
-def with_second(
-    study: Study, second: SecondTable | None, memo: Memo, is_newer: bool = False
-) -> Analysis:
-    """`is_newer` says that it is a later export of the present one. `memo` is the new study's.
-
-    Raises DataError if the second table cannot be loaded.
-    """
+def with_second(study: Study, second: SecondTable | None, memo: Memo) -> Analysis:
+    """`memo` is the new study's. Raises DataError if the second table cannot be loaded."""
     analysis = study.analysis
     if second and second.source is None:  # The first must stay the sheet that is in view.
         analysis = analysis.set("choices.sheet", study.reading.choices.sheet)
     choices = analysis.data.choices
     afresh = analysis.set("second", second).set("choices", choices.only(OF_ANY_JOIN))
-    new = Study(afresh, memo) if second is None else _loaded(afresh, second, memo)
-    if is_newer:
-        kept = new.having("choices", replace(choices, as_of=None))
-        return kept.analysis if _has_its_columns(kept) else new.analysis
+    new = with_second_found(Study(afresh, memo))
     if (
         study.reading.lifetimes is not None
         and _first_gives_curve(study)
@@ -38,10 +30,12 @@ def with_second(
     return new.analysis
 
 
-def _loaded(analysis: Analysis, second: SecondTable, memo: Memo) -> Study:
+def with_second_found(study: Study) -> Study:
+    """If the file lacks the chosen sheet, its likeliest is read. An empty one is a DataError."""
+    if (second := study.data.second) is None:
+        return study
     if second.source and saved.is_saved(second.source):
         raise DataError("That is a saved analysis. To open it, upload it in the side panel.")
-    study = Study(analysis, memo)
     is_own_file = second.source is not None
     if is_own_file and isinstance(attempt(lambda: study.tables.second), DataError):
         study = study.having("second.choices", replace(second.choices, sheet=None))
@@ -54,11 +48,3 @@ def _first_gives_curve(study: Study) -> bool:
     """Whether any second table only adds columns."""
     joined = study.tables.joined
     return joined.kind in ("traits", None) and joined.row_offsets[0] == 0
-
-
-def _has_its_columns(study: Study) -> bool:
-    choices: Choices = study.data.choices
-    names = filter(None, [choices.end, choices.event, choices.timestamp, *(choices.left_by or ())])
-    return not (study.table.problem or study.table.question) and all(
-        name in study.table.columns for name in names
-    )

@@ -25,6 +25,17 @@ class Memo:
         """A memo within this one, whose results push out no others."""
         return self._parts.setdefault(key, Memo())
 
+    def copy(self) -> "Memo":
+        """One that starts with the same results, and goes its own way."""
+        other = Memo()
+        other._last = self._last.copy()
+        other._parts = {key: part.copy() for key, part in self._parts.copy().items()}
+        return other
+
+    def hand_on(self, part: Hashable, to: Hashable) -> None:
+        """Spares a pin the work that was done for the open view, or the other way round."""
+        self._parts[to] = self.part(part).copy()
+
     def forget(self, part: Hashable) -> None:
         self._parts.pop(part, None)
 

@@ -28,6 +28,7 @@ def pin_button(topic: Topic) -> None:
         except DataError as error:
             session.screen[_OUTCOME] = str(error)
         else:
+            session.memo.hand_on("", session.analysis.pins[-1].id)
             session.screen[_OUTCOME] = f"Pin {len(session.analysis.pins)} is on the Share page."
 
     def update(pin: Pin, number: int) -> None:
@@ -124,6 +125,7 @@ def _move(id: str, by: int) -> None:
 def _reopen(pin: Pin) -> None:
     session = state.session()
     session.analysis = session.analysis.opening(pin.view)
+    session.memo.hand_on(pin.id, "")
     session.screen, session.destination = {_REOPENED: pin.id}, topic_of(pin).page
 
 
@@ -133,6 +135,7 @@ def _update(id: str) -> None:
         view = pin_of(topic_of(pin), state.study()).view
         session.screen[_UNDO] = (f"Undo the update of pin {place + 1}", pin, place)
         session.analysis = pinning.changed(session.analysis, id, view=view)
+        session.memo.hand_on("", id)
 
 
 def _remove(id: str) -> None:

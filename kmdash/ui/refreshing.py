@@ -137,7 +137,7 @@ def _ask(refresh: Refresh, match: Match) -> None:
         if state.session().refresh is refresh:
             state.session().refresh = change(*arguments)
 
-    show.heading(f"Refreshing with {refresh.source.name}", 1)
+    show.heading(f"Refreshing with {(refresh.second or refresh.source).name}", 1)
     if isinstance(doubt := match.question, Renaming):
         with question.box(doubt.text):
             _renaming(doubt, partial(answer, refresh.renaming, doubt.name))

@@ -9,6 +9,7 @@ import streamlit as st
 from kmcore.display import counted
 from kmcore.inputs import JOIN_FIELDS, Choices, RowReport, Table
 from kmdash.analysis.settings import SecondTable, Source
+from kmdash.refresh.matching import Refresh
 from kmdash.results.joining import with_second
 from kmdash.results.memo import Memo, attempt
 from kmdash.results.study import Study
@@ -65,7 +66,7 @@ def _joined(study: Study, second: SecondTable) -> None:
     for place, (name, report) in enumerate(zip(study.tables.names, joined.unmatched, strict=False)):
         _unmatched(report, name, place)
     with st.expander("Replace or remove the second table", bool(joined.table.problem)):
-        sources.uploader("A newer file", partial(_replace, second))
+        sources.uploader("A newer file", _replace)
         if isinstance(table := attempt(lambda: study.tables.second), Table):
             with st.grid(min_column_width=220):
                 for option in table.options:
@@ -87,8 +88,9 @@ def _add_sheet(name: str) -> None:
     _open(SecondTable(choices=Choices(sheet=name)))
 
 
-def _replace(second: SecondTable, source: Source) -> None:
-    _open(SecondTable(source, Choices(sheet=second.choices.sheet)), is_newer=True)
+def _replace(source: Source) -> None:
+    study = state.study()
+    state.session().refresh = Refresh(study, study.data.source, second=source)
 
 
 def _choose_table(second: SecondTable, field: str, value: Any) -> None:
@@ -96,7 +98,7 @@ def _choose_table(second: SecondTable, field: str, value: Any) -> None:
     _open(SecondTable(second.source, replace(choices, table=None) if field == "sheet" else choices))
 
 
-def _open(second: SecondTable | None, is_newer: bool = False) -> None:
+def _open(second: SecondTable | None) -> None:
     study, memo = state.study(), Memo()
-    make = partial(with_second, study, second, memo, is_newer)
+    make = partial(with_second, study, second, memo)
     sources.want_changed(make, memo, loses_nothing=study.data.second is None)

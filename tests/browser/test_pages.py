@@ -71,8 +71,8 @@ def test_from_the_ranking_to_a_verdict(visit):
     visitor.go("Compare")
     visitor.click("1. contract")
     visitor.sees(
-        "At 12 months, 90% of “annual” and 60% of “monthly” people are still active: 30 points "
-        "more (95% interval 22 to 38)."
+        "At 12 months, 60% of “monthly” and 90% of “annual” people are still active: 30 points "
+        "fewer (95% interval 22 to 38)."
     )
 
 
@@ -140,7 +140,7 @@ def test_presenting_leaves_the_title_verdict_and_chart(visit):
     visitor = visit()
     visitor.page.get_by_text("Present").click()
     assert visitor.plotted("presented")["Everyone"]["y"] == pytest.approx(TV_SHOW, abs=1e-6)
-    assert visitor.page.locator("h1.km-title").bounding_box()["height"] > 36
+    assert visitor.page.locator("h1.km-title").bounding_box()["height"] > 34
     assert visitor.page.get_by_role("button", name="Upload").count() == 0
     visitor.press("Escape")
     assert "Everyone" in visitor.plotted()

@@ -141,3 +141,26 @@ def test_an_export_without_its_early_leavers_is_noticed_and_corrected():
     assert asked(reading_of(text)) == "recorded_since"
     corrected = survival(reading_of(text, recorded_since=str(since)), 100, 300)
     assert corrected == pytest.approx([0.995**100, 0.995**300], abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("written", "zero"),
+    [
+        (lambda day: str(day).replace("-", ""), "00000000"),
+        (lambda day: day.astype("M8[ms]").astype(int), "0"),
+        (lambda day: day.astype("M8[s]").astype(int), "0.0"),
+    ],
+)
+def test_an_end_of_zero_is_no_end(written, zero):
+    starts = np.datetime64("2024-01-01") + np.arange(60)
+    rows = (f"{written(d)},{zero if n % 3 else written(d + 2)}" for n, d in enumerate(starts))
+    lifetimes = reading_of("\n".join(["start date,cancel date", *rows])).lifetimes
+    assert (len(lifetimes), lifetimes.rows.event.sum()) == (60, 20)
+
+
+def test_scheduled_ends_in_a_recent_export_do_not_move_its_last_day():
+    exported = np.datetime64("today") - 30
+    starts = exported - np.arange(600)
+    rows = (f"{start},{start + 100 if n % 2 else ''}" for n, start in enumerate(starts))
+    reading = reading_of("\n".join(["start date,end date", *rows]))
+    assert (reading.choices.as_of, reading.lifetimes.rows.event.sum()) == (str(exported), 250)

@@ -2,7 +2,9 @@
 
 import io
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -10,11 +12,11 @@ from kmcore import DataError
 from kmcore.grouping import Filter, Split
 from kmcore.inputs import Edits
 from kmdash.analysis import pinning, saved
-from kmdash.analysis.settings import Analysis, Source
+from kmdash.analysis.settings import Analysis, SecondTable, Source
 from kmdash.exports.contents import contents
 from kmdash.findings.provenance import caveats
 from kmdash.refresh.changes import changes
-from kmdash.refresh.matching import plain_spelling
+from kmdash.refresh.matching import Refresh, plain_spelling
 from kmdash.refresh.settings_alone import settings_alone
 from kmdash.results.study import Study
 from tests.dashboard.studies import study_of
@@ -243,7 +245,7 @@ def test_dropped_edits_and_an_older_file_are_told():
     march = study_of(dates("2024-03-01"), edits=Edits({2: {"end date": "2024-02-02"}}))
     _, notes = settled(refresh(march, dates("2024-02-10")))
     assert "edits were to the old file's rows" in notes
-    assert "ends on 2024-02-10, before the old one did (2024-03-01)" in notes
+    assert "ends on 2024-02-10, before the old did (2024-03-01)" in notes
 
 
 def test_settings_are_saved_without_a_row_or_a_typed_cell():
@@ -254,3 +256,17 @@ def test_settings_are_saved_without_a_row_or_a_typed_cell():
     assert b"typed" not in file
     assert saved.is_saved(Source("renamed.json", file))
     assert [pin.id for pin in saved.load(file).pins] == [study.analysis.pins[0].id]
+
+
+def test_a_second_table_of_the_new_month_alone_is_asked_about():
+    def gone(people):
+        rows = (f"c{n},{np.datetime64('2024-02-01') + n}" for n in people)
+        return Source("gone.csv", "\n".join(["id,cancel date", *rows]).encode())
+
+    rows = (f"c{n},{np.datetime64('2024-01-01') + n},a" for n in range(100))
+    text, edits = "\n".join(["id,start date,plan", *rows]), Edits({2: {"plan": "b"}})
+    march = study_of(text, second=SecondTable(gone(range(40))), edits=edits)
+    again = partial(Refresh, march, march.data.source, {"recorded_since": ""})
+    assert "had 40 who left" in again(second=gone(range(40, 45))).match().question.text
+    study, notes = settled(again(second=gone(range(45))))
+    assert (study.everyone.counts.left, study.data.edits, "edits" in notes) == (45, edits, False)

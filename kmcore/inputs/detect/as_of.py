@@ -18,6 +18,7 @@ _QUIET_DAYS = 31
 _RECENT_DAYS_WITH_DATES = 20
 _FEWEST_DAYS = 6
 _FURTHEST_SCHEDULED = 366
+_SHORT_TAIL, _FEW = 62, 10
 _ROWS_COMPARED = 20_000
 _DOUBTFUL, _PLAIN = 15, 100
 """How many dates were due for each that came, where late ones may be strays, and surely are."""
@@ -42,7 +43,7 @@ def last_day(
 
     Where rows are counted, `people` has the counts for each of the columns.
     """
-    today = int(np.datetime64("today").astype(int)) + 1  # It is already tomorrow somewhere.
+    today = _today()
     past = [
         (days[is_past], people_at(counts, is_past))
         for days, counts in zip_longest(columns, people)
@@ -68,6 +69,10 @@ def last_day(
     return LastDay(latest, ordinary, shortfall >= sure_from)
 
 
+def _today() -> int:
+    return int(np.datetime64("today").astype(int)) + 1  # It is already tomorrow somewhere.
+
+
 def people_at(people: Floats | None, rows: Bools | Ints) -> Floats | None:
     return None if people is None else people[rows]
 
@@ -91,7 +96,12 @@ def last_day_of_stays(
     found = last_day(begin, finish[left], people=(people, people_at(people, left)))
     starts = last_day(begin, sure_from=_DOUBTFUL, people=(people,))
     last_start = min(starts.ordinary, found.ordinary)
-    if found.ordinary - last_start <= 14:
+    tail = found.ordinary - last_start
+    # Ends beyond today show that some are scheduled. Stopping a little early bends no curve.
+    has_scheduled = np.count_nonzero(left & (finish > _today())) >= _FEW
+    if has_scheduled and 2 * _longest_lull(begin) < tail <= _SHORT_TAIL:
+        return LastDay(found.latest, last_start)
+    if tail <= 14:
         return found._replace(is_sure=found.is_sure or starts.ordinary <= found.ordinary)
     rows = rows_of_some(people, len(begin))
     rows = rows[begin[rows] <= last_start]

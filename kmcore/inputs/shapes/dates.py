@@ -251,7 +251,8 @@ def _ask_about_missing_leavers(
         day = str(np.datetime64(first_end, "D"))
         text = (
             f"{counted(early, 'person', 'people')} started long before {day}, yet nobody left "
-            "before that day. Does the file omit those who had left by then?"
+            "before that day. Does the file omit those who had left by then? If it lists them as "
+            "still there, neither answer is right: it needs their end dates too."
         )
         answers = [(f"Yes, recorded since {day}", day), ("No, nobody is missing", "")]
         context.ask("recorded_since", text, answers, day)

@@ -97,9 +97,9 @@ def _joined(rows: Stays, shared: Ints, head: Ints, furthest: Bools) -> Stays:
 
 def rows_of_regulars(context: ReadingContext, customer: str, rows: Ints) -> tuple[Ints, Ints]:
     """Which of the rows are of a customer who has several, and those rows' customers."""
-    codes, names = context.table[customer].identities
-    if len(names) == len(codes):
+    if context.table[customer].are_distinct:
         return rows[:0], rows[:0]
+    codes, names = context.table[customer].identities
     owner = codes[rows]
     has_several = (np.bincount(owner, minlength=len(names)) > 1) & ~stand_for_nothing(names)
     shared = np.flatnonzero(has_several[owner])

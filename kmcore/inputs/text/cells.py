@@ -142,7 +142,9 @@ class Cells:
     @cached_property
     def holds_date_numbers(self) -> bool:
         """Spreadsheet day numbers or Unix times, of which 0 is none."""
-        return _mostly([text for text in self.sample if text != "0"], days.looks_like_date_number)
+        return _mostly(
+            [text for text in self.sample if text.strip("0.")], days.looks_like_date_number
+        )
 
     @cached_property
     def _near_unique(self) -> bool:
@@ -173,6 +175,14 @@ class Cells:
         return merged[codes], texts.take(by_use[commonest])
 
     @cached_property
+    def are_distinct(self) -> bool:
+        """Whether no two cells name the same person. Sorting numbers is quicker than encoding."""
+        may_sort = self._near_unique and self.holds_numbers
+        if may_sort and (np.diff(np.sort(self._direct_numbers)) > 0).all():
+            return True
+        return len(self.identities[1]) == len(self)
+
+    @cached_property
     def identities(self) -> tuple[Ints, pa.Array]:
         """Codes and names of people. Case tells identifiers apart, but not e-mail addresses."""
         return self.labelled if self.mostly(lambda text: "@" in text) else self.encoded
@@ -181,7 +191,11 @@ class Cells:
     def lacks_date(self) -> Bools:
         """As `is_empty`, without encoding every timestamp."""
         if not self.holds_dates:
-            return self.is_empty
+            return (
+                self.is_empty | (self.numbers(".") == 0)
+                if self.holds_date_numbers
+                else self.is_empty
+            )
         return stand_for_nothing(self.days.texts)[self.days.codes]
 
     @cached_property

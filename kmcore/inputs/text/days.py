@@ -43,7 +43,9 @@ _NAMED = re.compile(
 )
 _NUMBER = re.compile(r"\d{5,19}(\.\d+)?", re.ASCII)
 _ZERO = re.compile(
-    r"(0?1[-/.]0?0|0?0[-/.](0?1|jan))[-/.](19)?00|1900-01-00|0?0(:00){0,2}|12:00(:00)? am", re.I
+    r"(0?1[-/.]0?0|0?0[-/.](0?1|jan))[-/.](19)?00|1900-01-00"
+    r"|0+(\.0+)?|0?0(:00){1,2}|12:00(:00)? am",
+    re.I,
 )
 _SPREADSHEET_EPOCH = -25569
 _MOST_DISTINCT_DAYS = 200_000
@@ -79,7 +81,7 @@ def looks_like_date(text: str) -> bool:
 
 
 def is_zero_date(text: str) -> bool:
-    """How a spreadsheet shows a 0 in a column of dates: 1/0/1900, or just midnight."""
+    """A 0 in a column of dates: 00000000 or, as a spreadsheet shows it, 1/0/1900 or midnight."""
     return _ZERO.fullmatch(text.removesuffix(" 0:00").removesuffix(" 00:00:00")) is not None
 
 

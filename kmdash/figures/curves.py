@@ -32,11 +32,15 @@ def curves_figure(
     lines = shown_lines(study, search)
     plot_height = max(plot_height, _NAME_HEIGHT * len(lines))
     levels = round(2.2 * plot_height)  # Half a pixel, also when enlarged for presenting.
-    drawings = [Drawing(line, display, words, start, end, levels) for line in lines]
+    forward = _forward(study, search, lines)
+    # Many lines are slow to draw, and those that recede need be true only to a pixel or two.
+    drawings = [
+        Drawing(line, display, words, start, end, levels if line in forward else levels // 4)
+        for line in lines
+    ]
     drawings = [drawing for drawing in drawings if drawing.line.counts.last_time >= start]
     low, high = _share_range(drawings, display)
 
-    forward = _forward(study, search, lines)
     front = [drawing for drawing in drawings if drawing.line in forward]
     back = [drawing for drawing in drawings if drawing.line not in forward]
     band = Role.CROWDED_BAND if len(search.drawn) > MOST_TOLD_APART else Role.BAND

@@ -18,8 +18,9 @@ from kmdash.exports.deck.presentation import deck
 from kmdash.exports.report import report
 from kmdash.exports.workbook import workbook
 from kmdash.refresh.changes import Changes, changes
+from kmdash.refresh.doubts import FewerLeavers, Renaming
 from kmdash.refresh.from_database import choices_changed, choices_to_carry, columns_to_keep
-from kmdash.refresh.matching import FewerLeavers, Match, Refresh, Renaming
+from kmdash.refresh.matching import Match, Refresh
 from kmdash.results.study import Study
 
 _MAKERS: dict[str, Callable[[Study], bytes]] = {

@@ -12,8 +12,9 @@ from kmcore.display import counted, listed
 from kmdash.exports.contents import contents
 from kmdash.findings.finding import KeyFigure, TextTable
 from kmdash.findings.slide import Slide, slide_of
-from kmdash.refresh.matching import Match, plain_spelling
+from kmdash.refresh.matching import Match
 from kmdash.refresh.renaming import chosen_groups
+from kmdash.refresh.values import plain_spelling
 from kmdash.results.memo import attempt
 from kmdash.results.study import Study
 

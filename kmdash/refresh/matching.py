@@ -1,6 +1,5 @@
 """Refresh: an analysis on a new file, once nothing about it is in doubt."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,41 +8,21 @@ from kmcore import DataError
 from kmcore.display import listed
 from kmcore.inputs import Question
 from kmcore.inputs.detect.statuses import says_left
-from kmcore.labels import MISSING, natural_key
 from kmcore.lifetimes import Lifetimes
 from kmdash.analysis import saved
 from kmdash.analysis.second_table import for_next_file, still_old
 from kmdash.analysis.settings import Analysis, Source
 from kmdash.refresh import renaming
+from kmdash.refresh.doubts import Doubt, FewerLeavers, Renaming
 from kmdash.refresh.settings_alone import settings_alone, statuses_in
+from kmdash.refresh.values import ValueMatcher, plain_spelling, quoted
 from kmdash.results.joining import with_second_found
 from kmdash.results.memo import Memo, attempt
 from kmdash.results.study import ProgressListener, Study
 from kmdash.results.tables import sheets_of
 
-_MOST_VALUES = 10_000
-"""In a column with more, such as identifiers, values must match exactly."""
 _MANY = 20
 _NEEDS_LEAVERS = "If earlier leavers are missing from it, retention comes out too high."
-_SEPARATOR = re.compile(r"\s+|(?<=[^\W\d])[-–_./]+(?=\w)|(?<=\w)[-–_./]+(?=[^\W\d])|(?<=\d)\.0+$")
-
-
-@dataclass(frozen=True)
-class Renaming:
-    """The question of what became of a column or a value. The answer "" says that it is gone."""
-
-    text: str
-    name: str
-    candidates: list[str]
-    gone: str
-    """That answer, in words."""
-
-
-@dataclass(frozen=True)
-class FewerLeavers:
-    """The question of whether to use a file from which most leavers have vanished."""
-
-    text: str
 
 
 @dataclass(frozen=True)
@@ -52,11 +31,6 @@ class Match:
     """On the new file. Its numbers hold only if there is no question."""
     notes: list[str]
     question: Question | Renaming | FewerLeavers | None = None
-
-
-class _Doubt(Exception):
-    def __init__(self, question: Question | Renaming | FewerLeavers) -> None:
-        self.question = question
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +61,7 @@ class Refresh:
         matcher = _Matcher(self, progress or ProgressListener())
         try:
             matcher.run()
-        except _Doubt as doubt:
+        except Doubt as doubt:
             return Match(matcher.study, matcher.notes, doubt.question)
         return Match(matcher.study, matcher.notes)
 
@@ -123,13 +97,14 @@ class _Matcher:
         if self.study.table_without_curve and not (self.old and self.old.reading.lifetimes):
             return
         if reading.question:
-            raise _Doubt(reading.question)
+            raise Doubt(reading.question)
         if reading.lifetimes is None:
             raise DataError(f"“{self.refresh.source.name}” cannot be read so. {reading.problem}")
         self._check_sizes()
         self._check_leavers()
         self._match_view_columns()
-        self._match_values()
+        values = ValueMatcher(self.study, self.old, self.refresh.renames, self.notes)
+        self.analysis = values.matched(self._view_columns(), self.old_names)
 
     def _find_table(self) -> None:
         choices = self.analysis.data.choices
@@ -143,7 +118,7 @@ class _Matcher:
             new = [name for name in sheets_of(self.study.original) if name not in before]
             if new:
                 read = self.study.reading.choices.sheet
-                self.notes.append(f"The sheet “{read}” is read. New: {listed(map(_quoted, new))}.")
+                self.notes.append(f"The sheet “{read}” is read. New: {listed(map(quoted, new))}.")
         if not (len(self.study.table) or self.study.table.question):
             raise DataError(f"“{self.refresh.source.name}” has headings but no rows.")
 
@@ -163,7 +138,7 @@ class _Matcher:
         """The reader asks about any that is still missing."""
         names = self.study.table.names
         if question := self.study.table.question:
-            raise _Doubt(question)
+            raise Doubt(question)
         self._rename_columns(renaming.reading_columns(self.analysis), names)
         needed = renaming.reading_columns(self.analysis)
         known = [*needed, *self._view_columns(), *(self.old.table.names if self.old else ())]
@@ -195,10 +170,10 @@ class _Matcher:
             if self.refresh.renames.get(name) != "" and (had is None or name in had):
                 text = f"The new data has no column “{name}”. Which column takes its place?"
                 others = [other for other in lifetimes.columns if other not in taken]
-                raise _Doubt(Renaming(text, name, others, "None: it is gone"))
+                raise Doubt(Renaming(text, name, others, "None: it is gone"))
         if dropped := [name for name in renaming.view_columns(self.analysis.view) if name in gone]:
             self.notes.append(
-                f"The pages no longer use {listed(map(_quoted, dropped))}: it is gone."
+                f"The pages no longer use {listed(map(quoted, dropped))}: it is gone."
             )
         view = renaming.with_columns(self.analysis, dict.fromkeys(gone, "")).view
         self.analysis = replace(self.analysis, view=view)
@@ -215,7 +190,7 @@ class _Matcher:
         )
         has_collapsed = min(left, people_now) >= _MANY and left_now / people_now < left / people / 4
         if has_collapsed and not self.refresh.fewer_leavers:
-            raise _Doubt(FewerLeavers(f"{fall} {_NEEDS_LEAVERS} Use it all the same?"))
+            raise Doubt(FewerLeavers(f"{fall} {_NEEDS_LEAVERS} Use it all the same?"))
         if left_now < 0.9 * left and left >= _MANY:
             self.notes.insert(0, f"{fall} {_NEEDS_LEAVERS}")
 
@@ -251,15 +226,15 @@ class _Matcher:
             self.analysis = self.analysis.set("choices.left", left)
             if known and new:
                 text = (
-                    f"“{column}” has something new: {listed(map(_quoted, new), 8)}. Which of its "
+                    f"“{column}” has something new: {listed(map(quoted, new), 8)}. Which of its "
                     "values mean that the person left?"
                 )
                 likely = [v for v in values if v in left or (v in new and says_left(v))]
-                raise _Doubt(Question(text, "left", suggested=tuple(likely)))
+                raise Doubt(Question(text, "left", suggested=tuple(likely)))
         if known and new and self.study.reading.lifetimes is not None:
-            leaving = listed(map(_quoted, self.study.reading.choices.left or ()), 8, "or")
+            leaving = listed(map(quoted, self.study.reading.choices.left or ()), 8, "or")
             self.notes.append(
-                f"“{column}” has something new: {listed(map(_quoted, new), 8)}. People have left "
+                f"“{column}” has something new: {listed(map(quoted, new), 8)}. People have left "
                 f"where it is {leaving or 'none of its values'}."
             )
 
@@ -272,47 +247,7 @@ class _Matcher:
                 f"How many started in {listed(missing, 8)}? The sizes that you gave for the other "
                 "cohorts are kept."
             )
-            raise _Doubt(Question(text, "sizes"))
-
-    def _match_values(self) -> None:
-        found: dict[tuple[str, str], tuple[str, ...]] = {}
-        for column in self._view_columns():
-            used = renaming.values_used(self.analysis, column)
-            if used and (now := _values(self.study, column)) is not None:
-                before = _values(self.old, self.old_names.get(column, column))
-                for value, spellings in self._spellings(column, used, now, before).items():
-                    found[column, value] = spellings
-        self.analysis = renaming.with_values(self.analysis, lambda *key: found.get(key, key[1:]))
-
-    def _spellings(
-        self, column: str, used: list[str], now: set[str], before: set[str] | None
-    ) -> dict[str, tuple[str, ...]]:
-        rules = [f for view in self.analysis.views for f in view.filters if f.column == column]
-        filtered = {value for rule in rules for value in rule.values or ()}
-        new = sorted(now - set(used) - (before or set()), key=natural_key)
-        found = {}
-        for value in used:
-            alike = [other for other in new if plain_spelling(other) == plain_spelling(value)]
-            alike += [other for other in new if other == self.refresh.renames.get(value)]
-            if alike and (value in filtered or value not in now):
-                found[value] = (*([value] if value in now else []), *alike)
-                also = "also " if value in now else ""
-                spelled = listed(map(_quoted, alike))
-                self.notes.append(f"In “{column}”, “{value}” is now {also}written {spelled}.")
-        new = [other for other in new if not any(other in some for some in found.values())]
-        for value in sorted(filtered - now - set(found)):
-            if new and self.refresh.renames.get(value) != "" and value in (before or [value]):
-                text = (
-                    f"A filter keeps “{value}”, which is no longer in “{column}”. What is it now?"
-                )
-                raise _Doubt(Renaming(text, value, new, "Nothing: nobody has it now"))
-            self.notes.append(f"A filter keeps “{value}”, which nobody has in “{column}” now.")
-        if filtered and before and new:
-            self.notes.append(
-                f"The filter on “{column}” leaves out what is new there: "
-                f"{listed(map(_quoted, new), 8)}."
-            )
-        return found
+            raise Doubt(Question(text, "sizes"))
 
 
 def _heads(lifetimes: Lifetimes) -> tuple[int, int]:
@@ -321,20 +256,3 @@ def _heads(lifetimes: Lifetimes) -> tuple[int, int]:
     if rows.count is None:
         return len(lifetimes), int(rows.event.sum())
     return int(rows.count.sum()), int(rows.count @ rows.event)
-
-
-def _values(study: Study | None, column: str) -> set[str] | None:
-    lifetimes = study.reading.lifetimes if study else None
-    if lifetimes is None or column not in lifetimes.columns:
-        return None
-    labels = lifetimes.columns[column].labels
-    return {text or MISSING for text in labels.to_pylist()} if len(labels) <= _MOST_VALUES else None
-
-
-def plain_spelling(text: str) -> str:
-    """The same for "Month-to-month" and "month to month", but not for "A+" and "A-"."""
-    return _SEPARATOR.sub("", text.casefold())
-
-
-def _quoted(text: str) -> str:
-    return f"“{text}”"

@@ -12,7 +12,8 @@ from kmdash.analysis.keeping.keeper import Keeper
 from kmdash.analysis.settings import Source
 from kmdash.findings import markup
 from kmdash.refresh.changes import Changes, changes
-from kmdash.refresh.matching import FewerLeavers, Match, Refresh, Renaming
+from kmdash.refresh.doubts import FewerLeavers, Renaming
+from kmdash.refresh.matching import Match, Refresh
 from kmdash.results.study import ProgressListener, Study
 from kmdash.ui import fields, question, show, sources, state
 

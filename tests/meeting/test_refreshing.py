@@ -16,8 +16,9 @@ from kmdash.analysis.settings import Analysis, SecondTable, Source
 from kmdash.exports.contents import contents
 from kmdash.findings.provenance import caveats
 from kmdash.refresh.changes import changes
-from kmdash.refresh.matching import Refresh, plain_spelling
+from kmdash.refresh.matching import Refresh
 from kmdash.refresh.settings_alone import settings_alone
+from kmdash.refresh.values import plain_spelling
 from kmdash.results.study import Study
 from tests.dashboard.studies import study_of
 from tests.meeting.examples import APRIL, HEADER, MARCH, export, month, pinned, refresh

@@ -79,7 +79,7 @@ def _tour(browser: Browser, address: str, path: Path) -> Iterator[tuple[str, Tim
     yield "Rank the columns", watch.click("What separates them?")
     yield "Churn by period", watch.click("When do they leave?")
     yield "Open Forecast", watch.click("Forecast")
-    yield "Count and share the leavers", watch.click("Yes, everyone")
+    yield "How many will we lose?", watch.click("Yes, everyone")
     for question in "Who is next?", "What are they worth?", "How will the curve go on?":
         yield question, watch.click(question)
     yield "Open Learn", watch.click("Learn")

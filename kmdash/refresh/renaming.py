@@ -9,7 +9,10 @@ from kmdash.analysis.settings import Analysis, View
 _READING = tuple(
     f"choices.{name}"
     for name, spec in SPECS.items()
-    if spec.metavar == "COLUMN" and not spec.values and name not in JOIN_FIELDS
+    if spec.kind in ("one", "many")
+    and spec.metavar == "COLUMN"
+    and not spec.values
+    and name not in JOIN_FIELDS
 )
 _COLUMN_SETTINGS = (
     "comparing.adjust_by",

@@ -59,12 +59,7 @@ def _fixed_pin(pin: Pin, study: Study) -> Pin:
 
 
 def _time_of_sentence(study: Study, topic: str) -> float:
-    if topic == "league":
-        return league(study).time
-    search = GapSearch(study)
-    if gap := search.largest or search.outlier:
-        return gap.horizon
-    return (len(search.lines) == 2 and search.usual_time) or study.headline_time
+    return league(study).time if topic == "league" else GapSearch(study).time_told
 
 
 def _fixed_splits(study: Study) -> tuple[Split, ...]:

@@ -10,8 +10,9 @@ import pytest
 
 from kmcore import DataError
 from kmcore.grouping import Filter, Split
-from kmcore.inputs import Edits
+from kmcore.inputs import Choices, Edits
 from kmdash.analysis import pinning, saved
+from kmdash.analysis.samples import SAMPLES, sample
 from kmdash.analysis.settings import Analysis, SecondTable, Source
 from kmdash.exports.contents import contents
 from kmdash.findings.provenance import caveats
@@ -271,3 +272,19 @@ def test_a_second_table_of_the_new_month_alone_is_asked_about():
     assert "had 40 who left" in again(second=gone(range(40, 45))).match().question.text
     study, notes = settled(again(second=gone(range(45))))
     assert (study.everyone.counts.left, study.data.edits, "edits" in notes) == (45, edits, False)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_the_same_file_again_changes_no_curve(earlier, name):
+    study = pinned(Study(sample(name)), ("curves", {}))
+    again, _ = settled(refresh(earlier(study), study.data.source.data))
+    for before, now in zip(study.lines, again.lines, strict=True):
+        pd.testing.assert_frame_equal(before.curve.to_frame(), now.curve.to_frame())
+
+
+def test_answers_of_yes_or_no_and_dates_carry_over():
+    text = "id,start,end\na,03/04/2024,05/04/2024\na,05/04/2024,09/04/2024\nb,10/04/2024,\n"
+    answers = {"day_first": True, "renewals": True, "recorded_since": "2024-04-01"}
+    march = study_of(text, choices=Choices(**answers))
+    study, _ = settled(refresh(march, text + "c,11/04/2024,\n"))
+    assert (study.everyone.counts.people, study.as_read.rows.duration.max()) == (3, 6)

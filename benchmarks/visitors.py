@@ -35,7 +35,7 @@ def clicks_during_uploads(browser: Browser) -> None:
     files |= shape_files(MILLION)
     headings = ["Upload", "Usual click", "Median meanwhile", "Slowest", "Clicks", "Median / usual"]
     print_table(
-        "A click during another visitor's upload, of a million rows unless stated (aim: 2×)",
+        "A click during another visitor's upload, of a million rows unless stated",
         headings,
         ([name, *_click_times(browser, path)] for name, path in files.items()),
     )

@@ -7,7 +7,7 @@ from kmcore import DataError
 from kmcore.display import listed
 from kmdash.findings.curves import curves_title
 from kmdash.findings.provenance import METHOD_OF_PAGE, provenance
-from kmdash.findings.slide import Slide, pin_of, slide_of
+from kmdash.findings.slide import Slide, open_view_as_pin, slide_of
 from kmdash.findings.topics import TOPICS, Topic
 from kmdash.results.study import Study
 
@@ -35,8 +35,7 @@ def contents(study: Study, most_panels: int | None = None) -> Contents:
 
 
 def unpinned(topic: Topic, study: Study, most_panels: int | None = None) -> Slide:
-    """Under the open view, whose results it shares."""
-    return slide_of(replace(pin_of(topic, study), id=""), study, most_panels)
+    return slide_of(open_view_as_pin(topic, study), study, most_panels)
 
 
 def title_of(study: Study) -> str:

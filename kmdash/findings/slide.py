@@ -87,6 +87,11 @@ def pin_of(topic: Topic, study: Study) -> Pin:
     return Pin(topic.key, view)
 
 
+def open_view_as_pin(topic: Topic, study: Study) -> Pin:
+    """For where nothing is pinned. Without an id, it shares the results of the open view."""
+    return replace(pin_of(topic, study), id="")
+
+
 def slide_of(pin: Pin, study: Study, most_panels: int | None = None) -> Slide:
     """A pin that this data cannot answer still gets its slide, which says so.
 

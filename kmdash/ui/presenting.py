@@ -8,7 +8,7 @@ import streamlit as st
 from kmdash.exports.lettering import wrapped
 from kmdash.findings import markup
 from kmdash.findings.provenance import caveats, reading_line
-from kmdash.findings.slide import Slide, pin_of, slide_of
+from kmdash.findings.slide import Slide, open_view_as_pin, slide_of
 from kmdash.findings.topics import TOPICS, Topic
 from kmdash.results.study import Study
 from kmdash.ui import show, state, window
@@ -37,8 +37,7 @@ def _present(topic: str | None) -> None:
 
 
 def presentation(topic: str, study: Study) -> None:
-    # Without an id, a pin shares the results of the open view.
-    pins = study.analysis.pins or (replace(pin_of(TOPICS[topic], study), id=""),)
+    pins = study.analysis.pins or (open_view_as_pin(TOPICS[topic], study),)
     st.html(f"<style>{_STYLE}</style>")
     with st.container(key="presenter", horizontal=True, vertical_alignment="center"):
         st.html(

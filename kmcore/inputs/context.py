@@ -150,8 +150,9 @@ class ReadingContext:
                 self._ask_column(role, guess.question, guess)
             if guess.rivals and name == guess.sure:
                 answers = [(one or guess.without, one) for one in (name, *guess.rivals)]
+                likeliest = name or guess.rivals[0]
                 self.doubt(
-                    role, guess.question, answers, name, name if guess.has_evidence else None
+                    role, guess.question, answers, name, likeliest if guess.has_evidence else None
                 )
             if name and name not in self.table.columns:
                 self.options[role] = option(role, None, self.options[role].values)

@@ -30,6 +30,10 @@ def sample_of(
     return _part(table, np.flatnonzero(is_chosen[codes]))
 
 
+def first_rows(table: Table, rows: int) -> Table:
+    return table if len(table) <= rows else _part(table, np.arange(rows))
+
+
 def _part(table: Table, rows: Ints) -> Table:
     columns = {
         name: Cells(pa.chunked_array([pick(cells.texts, rows)]))

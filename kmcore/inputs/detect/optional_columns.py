@@ -1,22 +1,37 @@
 """Columns that most tables lack: people per row, and late entry."""
 
+from dataclasses import replace
+
 from kmcore.inputs.detect import roles
-from kmcore.inputs.detect.roles import ABSURD, NAMED, RELATED, SURE, Guess, Rule, Taken
+from kmcore.inputs.detect.counted_rows import Summary
+from kmcore.inputs.detect.roles import (
+    ABSURD,
+    FAR_FETCHED,
+    NAMED,
+    POSSIBLE,
+    RELATED,
+    SURE,
+    Guess,
+    Rule,
+    Taken,
+)
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import Cells
 from kmcore.inputs.text.vocabulary import plain
 
-_ROWS_COMPARED = 2000
 _VAGUE_COUNTS = ("weight", "size", "total", "number", "employees")
+_TRAITS = vocabulary.MEASURE | vocabulary.BILLED | vocabulary.SHARE | vocabulary.PERIOD
+_TRAITS |= vocabulary.DURATION | vocabulary.TIME | vocabulary.ENTRY | vocabulary.GROUP
 
 
 def count_guess(table: Table, taken: Taken, person: str | None) -> Guess:
     """A column of 'users' may be a trait of each row. It counts people only in a summary."""
-    width, is_count = len(table.names), vocabulary.COUNT.match
+    width, is_count, summary = len(table.names), vocabulary.COUNT.match, Summary(table, taken)
 
-    def is_summary(name: str) -> bool:
-        return not table.frame(0, _ROWS_COMPARED).drop(columns=name).duplicated().any()
+    def counts_people(name: str, cells: Cells) -> bool:
+        is_named = not person and width <= 7 and _names_people(name, cells)
+        return is_named and summary.rows_differ_without(name)
 
     rules = (
         Rule("holds no numbers", ABSURD, lambda n, c: not roles.may_be_numbers(c)),
@@ -26,23 +41,44 @@ def count_guess(table: Table, taken: Taken, person: str | None) -> Guess:
         Rule(
             "a frequency among traits", RELATED, lambda n, c: width > 4 and plain(n) == "frequency"
         ),
-        Rule("like 'count'", NAMED, lambda n, c: is_count(n) and (width <= 8 or is_summary(n))),
+        Rule(
+            "like 'count'",
+            NAMED,
+            lambda n, c: is_count(n) and (width <= 8 or summary.rows_differ_without(n)),
+        ),
         Rule("a count among traits", RELATED, lambda n, c: is_count(n)),
-        Rule("a trait", ABSURD, lambda n, c: person or width > 7 or not _counts_people(n, c)),
-        Rule("rows recur", ABSURD, lambda n, c: not is_summary(n)),
-        Rule("like 'users'", SURE, lambda n, c: width <= 4 and plain(n) not in _VAGUE_COUNTS),
-        Rule("like 'size'", RELATED, lambda n, c: True),
+        Rule(
+            "like 'users'",
+            SURE,
+            lambda n, c: width <= 4 and plain(n) not in _VAGUE_COUNTS and counts_people(n, c),
+        ),
+        Rule("like 'size'", RELATED, counts_people),
+        Rule("a trait", ABSURD, lambda n, c: n == person or _is_trait(n)),
+        Rule("beside names", ABSURD, lambda n, c: person and plain(person) != "id"),
+        Rule("no rows tie, though many would", POSSIBLE, lambda n, c: summary.is_counted_by(n)),
+        Rule(
+            "too few rows to tell",
+            FAR_FETCHED,
+            lambda n, c: not person and summary.is_too_small_to_tell(n),
+        ),
     )
     question = "Does a column say how many people each row stands for?"
-    return roles.guess_from(
+    guess = roles.guess_from(
         roles.ranks(table, rules, taken), question, "No: each row is one person"
     )
+    if not 0 < guess.score <= POSSIBLE:
+        return guess
+    has_evidence = guess.score == POSSIBLE and len(guess.candidates) == 1
+    return replace(guess, sure="", rivals=guess.candidates, has_evidence=has_evidence)
 
 
-def _counts_people(name: str, cells: Cells) -> bool:
+def _names_people(name: str, cells: Cells) -> bool:
     is_named = vocabulary.PEOPLE.removed_from(name) in ("", "of", "user", "no of")
-    is_whole = all(text.removesuffix(".0")[-3:].isdigit() for text in cells.sample)
-    return vocabulary.PEOPLE.within(name) and is_named and is_whole
+    return vocabulary.PEOPLE.within(name) and is_named and cells.holds_whole_numbers
+
+
+def _is_trait(name: str) -> bool:
+    return _TRAITS.within(name) or bool(vocabulary.unit_in(name)) or roles.is_identifier(name)
 
 
 def entry_guess(table: Table, duration: str, taken: Taken) -> Guess:

@@ -145,6 +145,11 @@ PERSON_RULES = (
         lambda n, c: vocabulary.PEOPLE.match(_subject(n)) and "id" not in plain(n).split(),
     ),
     Rule(
+        "like 'count of customer id'",
+        ABSURD,
+        lambda n, c: vocabulary.COUNT.match(n) and c.holds_numbers,
+    ),
+    Rule(
         "like 'customer unique id'",
         _UNIQUE_ID,
         lambda n, c: _names_person(n) and "unique" in plain(n),

@@ -124,6 +124,11 @@ class Cells:
     def holds_numbers(self) -> bool:
         return self.mostly(numerals.looks_numeric)
 
+    @property
+    def holds_whole_numbers(self) -> bool:
+        """Three digits after a mark may be thousands."""
+        return all(text.removesuffix(".0")[-3:].isdigit() for text in self.sample)
+
     @cached_property
     def holds_dates(self) -> bool:
         """Most people's end date may well be a word like 'Present'."""

@@ -87,7 +87,7 @@ DURATION = Vocabulary(
     "time_to_* [a-z]*_to_(churn|event|cancel*|death|exit) rfs_?time length_of_(stay|service)",
     "(account|subscription|membership)_(length|age) seniority (os|pfs|dfs|rfs)_time",
     "(years|months|weeks|days|time)_(at|with|in|of|as|on|spen[dt])_(the_)?"
-    "(company|us|service|customer|member|book|subscription|business|study|network)",
+    "(company|us|service|customer|member|book|subscription|business|study|network|force)",
     "(years|months|weeks|days|time)_(subscribed|stayed|employed|survived|observed|retained)",
     "(qtde_)?(anos|meses)_(na|en_la)_empresa(_atual)? jahre_im_unternehmen",
     "duracao duracion duree durata dauer laufzeit verweildauer duur antiguedad antiguidade",
@@ -107,6 +107,8 @@ COUNT = Vocabulary(
     "count count_star count_1 n cnt freq frequency f_0 col_\\d+ anzahl cantidad quantidade nombre",
     "(n|num|no|number)_(of_)?(rows|people|persons|customers|subscribers|patients|employees)",
     "(row|people|customer|subscriber)_count headcount people",
+    "(distinct_)?(count|counta|count_?d|count_?unique|anzahl|cuenta|contagem|nombre)_(of_|von_|de_)?"
+    "(distinct_)?([a-z]+_){0,2}(id|e_?mail|customers?|users?|members?|employees?|kunden?|clientes?)",
 )
 PEOPLE = Vocabulary(
     "users customers subscribers people persons members accounts clients patients employees",
@@ -121,6 +123,13 @@ STILL_THERE = Vocabulary(
 )
 SHARE = Vocabulary("percent* pct rate share ratio fraction")
 MONEY = Vocabulary("revenue mrr arr amount spend sales price value fee gmv ltv")
+MEASURE = Vocabulary(
+    "age alter edad idade height bmi dose score nps rating grade level tier stage zip postcode",
+    "salary wage pay income costs? charges? fees premium balance spent discount avg average mean",
+    "median per seats tickets? calls? logins? visits? sessions? orders purchases children",
+    "start begin from",
+)
+"""Numbers that describe a person, and do not count people."""
 BILLED = MONEY | Vocabulary(
     "billed paid charged? invoiced payment umsatz betrag valor importe montant"
 )

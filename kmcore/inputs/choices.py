@@ -152,6 +152,11 @@ class Choices:
             "They were last seen then": "last-seen",
         },
     )
+    active_to_as_of: bool | None = _choice(
+        "Those still there count up to the as-of date",
+        "Otherwise they count only up to the date in their own row.",
+        "flag",
+    )
     renewals: bool | None = _choice(
         "Join renewals",
         "A person's row that starts by the day after their previous one ends continues it.",
@@ -321,6 +326,7 @@ _OF_SHAPE = {
         "count",
         "as_of",
         "ends",
+        "active_to_as_of",
         "renewals",
         "rehired",
         "recorded_since",

@@ -24,7 +24,7 @@ def sample_of(
         table = replace(table, columns={name: table[name] for name in names})
     if not person:
         return _part(table, spread(len(table), rows))
-    codes, names = table[person].identities
+    codes, names = table.identities(person)
     is_chosen = np.zeros(len(names), bool)
     is_chosen[spread(len(names), max(len(names) * rows // len(table), 20))] = True
     return _part(table, np.flatnonzero(is_chosen[codes]))

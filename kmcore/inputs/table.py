@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from propcache.api import cached_property
 
 from kmcore.arrays import Ints
 from kmcore.inputs.choices import NO_CHOICES, Choices, Option, Question
+from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import Cells, pick
 from kmcore.safe_csv import unguarded
 
@@ -60,6 +62,22 @@ class Table:
 
     def __getitem__(self, name: str) -> Cells:
         return self.columns[name]
+
+    def identities(self, name: str) -> tuple[Ints, pa.Array]:
+        """Codes and names of people. A first or last name tells who is who only with the other."""
+        is_half = vocabulary.FIRST_NAME.match(name) or vocabulary.LAST_NAME.match(name)
+        return self._full_names.labelled if is_half and self._full_names else self[name].identities
+
+    @cached_property
+    def _full_names(self) -> Cells | None:
+        halves = [
+            next((self[name].labelled for name in self.names if half.match(name)), None)
+            for half in (vocabulary.FIRST_NAME, vocabulary.LAST_NAME)
+        ]
+        if None in halves:
+            return None
+        texts = (labels.take(codes).cast(pa.string()) for codes, labels in filter(None, halves))
+        return Cells(pa.chunked_array([pc.binary_join_element_wise(*texts, " ")]))
 
     def frame(self, start: int = 0, stop: int | None = None) -> pd.DataFrame:
         """A page of rows, indexed by row number."""

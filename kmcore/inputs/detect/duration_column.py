@@ -8,6 +8,7 @@ from kmcore.inputs.detect.roles import (
     FAR_FETCHED,
     LIKELY,
     NAMED,
+    PERSON_RULES,
     PLAIN,
     POSSIBLE,
     QUALIFIED,
@@ -20,6 +21,7 @@ from kmcore.inputs.detect.roles import (
     is_identifier,
     may_be_dates,
     may_be_numbers,
+    rank_by,
     ranks,
 )
 from kmcore.inputs.detect.statuses import evident_statuses
@@ -81,6 +83,7 @@ def _holds_times(name: str, cells: Cells) -> bool:
 
 DURATION_RULES = (
     Rule("holds no times", ABSURD, lambda n, c: not _holds_times(n, c)),
+    Rule("a person", ABSURD, lambda n, c: rank_by(PERSON_RULES, n, c) >= PLAIN),
     Rule("another time", RELATED, lambda n, c: _measures_something_else(n) and _names_a_time(n)),
     Rule("an identifier", ABSURD, lambda n, c: _measures_something_else(n) and is_identifier(n)),
     Rule("another measure", FAR_FETCHED, lambda n, c: _measures_something_else(n)),

@@ -36,7 +36,7 @@ class Recurrence:
         self.person = person
         self.sample = sample_of(table, _ROWS_COMPARED, person)
         self.is_known: Bools = ~self.sample[person].is_empty
-        self._people = self.sample[person].identities[0][self.is_known]
+        self._people = self.sample.identities(person)[0][self.is_known]
         self.rows, self.people = len(self._people), len(np.unique(self._people))
         self._days: dict[str, Floats] = {}
 
@@ -68,11 +68,11 @@ class Recurrence:
         is_same = np.diff(self._people[rows]) == 0
         return values[rows][:-1][is_same], values[rows][1:][is_same]
 
-    def continues(self, start: str, end: str) -> float:
+    def continues(self, start: str, end: str, within: int = _SAME_STAY_DAYS) -> float:
         """The share of later rows that repeat the row before, or take up where it ends."""
         begin = self.days(start)
         (before, after), (ended, _) = (self.successive(begin, v) for v in (begin, self.days(end)))
-        follows = (before == after) | (np.abs(after - ended) <= _SAME_STAY_DAYS)
+        follows = (before == after) | (np.abs(after - ended) <= within)
         return float(follows.mean()) if len(follows) else 0
 
     def are_bookings(self, start: str, end: str) -> bool:

@@ -87,6 +87,8 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     named = roles.person(table)
     recurring = recurrence_of(table, given.customer or named.sure)
     if recurring and recurring.is_common:
+        if _is_no_end(recurring, start.sure, end):
+            end = roles.Guess(end.question)
         if found := _of_recurring(recurring, start.sure, end.sure, given):
             return found
     elif named.score <= SURE and (dated or _has_periods(table)):
@@ -129,6 +131,13 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
         problem=f"'{event.sure}' says who left, but no column says when. Add an end date beside "
         "the start, or how long each person stayed. If the file has one, choose the kind of data."
     )
+
+
+def _is_no_end(rows: Recurrence, start: str | None, end: roles.Guess) -> bool:
+    """Like the day on which a bill is paid: no header calls it an end, and no row takes it up."""
+    if not (start and end.sure) or end.score >= SURE or rows.rows < 3 * rows.people:
+        return False
+    return rows.continues(start, end.sure, within=calendar.MOST_DAYS_LATE) < 0.5
 
 
 def _of_recurring(

@@ -57,10 +57,26 @@ def start_guess(table: Table, taken: Taken = ()) -> Guess:
         rivals = list(dict.fromkeys([*leading, *(name for name in names if ranked[name] >= SURE)]))
     else:
         rivals = leading[:1]
-    candidates = tuple(dict.fromkeys([*rivals, *names]))
     first = next(iter(rivals), None)
     has_evidence = first is not None and _leads(values, first, rivals)
+    if first and ranked[first] == NAMED and "creat" in plain(first):
+        later = [name for name in names if _may_follow_record(table, values, first, name)]
+        rivals, has_evidence = list(dict.fromkeys([*rivals, *later])), has_evidence and not later
+    candidates = tuple(dict.fromkeys([*rivals, *names]))
     return Guess(question, first, candidates, top, "", tuple(rivals[1:]), has_evidence)
+
+
+def _may_follow_record(table: Table, values: DateValues, created: str, name: str) -> bool:
+    """A record may be made for a lead, who becomes a customer later and only then can leave."""
+    is_aside = vocabulary.LAST_SEEN | vocabulary.SIDE_DATE | vocabulary.LAST_CHANGE
+    if name == created or is_aside.within(name) or vocabulary.BEGINNING.within(name):
+        return False
+    ends = [n for n in table.names if END.within(n) and table[n].holds_dates and n != name]
+    is_before_end = any(
+        share(values.between(name, end) >= 0) > 0.95 and share(values.between(name, end) > 0) > 0.5
+        for end in ends
+    )
+    return is_before_end and _leads(values, created, [name])
 
 
 def _is_birth(values: DateValues, name: str, names: list[str]) -> bool:

@@ -14,6 +14,11 @@ from kmcore.inputs.text.cells import NO_VALUE, Cells
 from kmcore.inputs.text.days import is_zero_date
 
 _MOST_VALUES = 200
+_BLANK = ("(blank)", "")
+_NO_EXIT = vocabulary.Vocabulary(
+    "in_force past_due probation (full|part)_time maternity frozen paying paid enrolled"
+)
+"""Statuses that are no way of leaving, though leavers may keep them."""
 
 
 def says_left(value: str) -> bool | None:
@@ -101,12 +106,12 @@ def who_left(
     people = {text: rows[code] for code, text in text_of.items() if text.lower() not in NO_VALUE}
     values = sorted(people)
     has_blanks = len(people) < len(text_of)
-    meanings, is_sure = _meanings(people, _yes_means_left(name, in_a_study))
+    yes_means_left = _yes_means_left(name, in_a_study)
+    meanings, is_sure = _meanings(people, yes_means_left)
     evident = None
     if seems_left is not None:
         seeming = np.bincount(codes[context.kept & seems_left], minlength=len(labels))
         hints = {text: bool(seeming[code] > 0.8 * rows[code]) for code, text in text_of.items()}
-        yes_means_left = _yes_means_left(name, in_a_study)
         known = {
             v: left
             for v, left in meanings.items()
@@ -117,8 +122,10 @@ def who_left(
         evident = tuple(value for value in values if known.get(value))
     suggested = tuple(value for value in values if meanings.get(value))
     only_leavers = bool(values) and len(suggested) == len(values)
-    is_sure &= seems_left is not None or not (has_blanks and only_leavers)
-    chosen = context.choose("left", suggested if is_sure else None, [(v, v) for v in values])
+    only_stayers = len(values) == 1 and meanings.get(values[0]) is False
+    is_sure &= seems_left is not None or not (has_blanks and (only_leavers or only_stayers))
+    offered = [(v, v) for v in values] + ([_BLANK] if has_blanks and only_stayers else [])
+    chosen = context.choose("left", suggested if is_sure else None, offered)
     text = f"Which values of '{name}' mean that the person left? It has {listed(values, 8)}."
     if chosen is None:
         if has_blanks and only_leavers:
@@ -128,8 +135,11 @@ def who_left(
                 row = int(np.flatnonzero((codes == code) & context.kept)[0])
                 place = context.fault(row, name, "No other row has this value.")
                 text += f" '{value}' is only in {place}." if len(context.faults) == 1 else ""
-        answers = [(value, (value,)) for value in values] if len(values) <= 2 else []
-        context.ask("left", text, answers, suggested or None)
+        answers = [(label, (value,)) for label, value in offered] if len(values) <= 2 else []
+        if _BLANK in offered:
+            context.ask("left", text, answers, ("",) if yes_means_left is False else None)
+        has_evidence = suggested and _are_understood(people, meanings, name, yes_means_left)
+        context.ask("left", text, answers, suggested if has_evidence else None)
     if evident and evident != suggested and not vocabulary.NOT_EVENT.within(name):
         rivals = [(listed(some, 8), some) for some in (suggested, evident)]
         context.doubt("left", text, rivals, suggested, None)
@@ -142,6 +152,8 @@ def who_left(
             context.ask("left", text, suggested=suggested or None)
         if all(meanings.values()) and values:
             meanings |= {text: False for text in text_of.values() if text not in people}
+        if "" in keys:
+            blanks = {text: True for text in text_of.values() if text not in people}
         meanings = blanks | meanings
     verdict = np.full(len(labels), -1, np.int8)
     for code, text in text_of.items():
@@ -151,8 +163,23 @@ def who_left(
         context.reject(unknown & cells.is_empty, f"'{name}' is empty", name)
         context.reject(unknown, f"'{name}' says neither left nor stayed", name)
     leavers = [value for value in values if meanings.get(value)]
+    leavers += ["blank"] if has_blanks and "" in keys else []
     rule = f"left where '{name}' is {listed(leavers).replace(' and ', ' or ')}"
     return by_row == 1, rule if leavers else f"no value of '{name}' means left"
+
+
+def _are_understood(
+    people: dict[str, int], meanings: dict[str, bool], header: str, yes_means_left: bool | None
+) -> bool:
+    """Whether the values that are taken for leaving are surely that, and all of it."""
+    is_coded = any(_truth(value) is not None for value in people)
+    if is_coded and yes_means_left is None:
+        return vocabulary.STATUS.within(header)
+    unknown = [value for value in people if value not in meanings]
+    if len(unknown) == 1 and all(meanings.values()):
+        return True  # Someone must be still there.
+    doubtful = sum(people[value] for value in unknown if not _NO_EXIT.match(value))
+    return doubtful <= max(1, sum(people.values()) // 50)
 
 
 def _meanings(people: dict[str, int], yes_means_left: bool | None) -> tuple[dict[str, bool], bool]:

@@ -43,7 +43,7 @@ def timestamp_guess(table: Table, person: str | None, taken: Taken = ()) -> Gues
     names = list(ranked)
     if len(names) > 1 and person is not None and person in table.columns:
         sample = sample_of(table, _ROWS_COMPARED, person)
-        people = sample[person].identities[0]
+        people = sample.identities(person)[0]
 
         def active_days(name: str) -> int:
             days = rough_days(sample, name)

@@ -34,7 +34,7 @@ def read_activity(context: ReadingContext) -> Lifetimes:
     context.require_dates(timestamp, dates)
     context.set_aside(table[customer].is_empty, f"'{customer}' is empty", customer)
     context.require_rows()
-    all_users, all_days = table[customer].identities[0], dates.view(np.int64).astype(np.int32)
+    all_users, all_days = table.identities(customer)[0], dates.view(np.int64).astype(np.int32)
     del dates
     days = all_days if context.kept.all() else all_days[context.kept]
     as_of = choose_as_of(context, last_day(days, sure_from=_SURELY_STRAY), days)

@@ -186,7 +186,7 @@ def _one_row_each(context: ReadingContext, person: str, durations: Floats) -> in
         return 0
     rows = np.flatnonzero(context.kept & ~cells.is_empty)
     rows = rows[np.argsort(durations[rows], kind="stable")]
-    people = pd.Series(cells.identities[0][rows])
+    people = pd.Series(context.table.identities(person)[0][rows])
     earlier = rows[people.duplicated(keep="last").to_numpy()]
     if not len(earlier):
         return 0

@@ -21,6 +21,7 @@ from kmcore.inputs.shapes.restatements import Restated
 from kmcore.inputs.text import vocabulary
 
 _FEW_SLIPS = 2
+_FEW_STAYERS = 3
 
 
 class Endings(NamedTuple):
@@ -64,8 +65,8 @@ def endings(
         if followed := _until_last_contact(context, end, begin, finish, left):
             return followed._replace(rule=f"{rule}; {followed.rule}", event=event)
         as_of = _as_of(context, end, begin, rows, left)[1]
-        if is_last_seen(end) and not vocabulary.FOLLOW_UP.within(end):
-            finish = np.where(left, finish, OPEN)  # The status vouches for them since that visit.
+        if _status_is_current(context, end, event, begin, np.where(left, OPEN, finish), as_of):
+            finish = np.where(left, finish, OPEN)
         return Endings(left, finish, as_of, as_of, rule, event)
     if followed := _until_last_contact(context, end, begin, finish, has_end):
         return followed
@@ -96,6 +97,30 @@ def endings(
         return Endings(has_end, finish, as_of, as_of, "whoever has an end by then has left")
     rule = f"whoever ends on {np.datetime64(latest, 'D')} or later is still there"
     return Endings(finish < latest, finish, as_of, as_of, rule)
+
+
+def _status_is_current(
+    context: ReadingContext, end: str, event: str, begin: Ints, dated: Ints, as_of: int
+) -> bool:
+    """Whether it vouches for stayers after their own dates, as after a last visit or change."""
+    is_earlier = (dated < as_of) & context.kept
+    if not is_earlier.any():
+        return False
+    is_follow_up = vocabulary.FOLLOW_UP.within(end)
+    is_change = vocabulary.LAST_CHANGE.within(end) and not vocabulary.END.within(end)
+    is_start = 2 * context.people_in(is_earlier & (dated == begin)) > context.people_in(is_earlier)
+    is_current = is_start and context.people_in(is_earlier) >= _FEW_STAYERS
+    is_current = context.choose(
+        "active_to_as_of", is_current or ((is_last_seen(end) or is_change) and not is_follow_up)
+    )
+    if is_current or is_follow_up or vocabulary.END.within(end):
+        return is_current
+    text = (
+        f"People who are still there, going by '{event}', have a date in '{end}' too. Until when "
+        "are they known to be there?"
+    )
+    answers = [(f"Until {np.datetime64(as_of, 'D')}", True), ("Until their own date", False)]
+    return context.doubt("active_to_as_of", text, answers, False, None)
 
 
 def _share(context: ReadingContext, rows: Bools) -> float:

@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from kmcore.arrays import Ints
+from kmcore.arrays import Bools, Ints
 from kmcore.construct import Rows
 from kmcore.display import listed
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.event_column import event_guess
+from kmcore.inputs.detect.log_events import LogEvents, log_events
 from kmcore.inputs.detect.recurrence import Recurrence
-from kmcore.inputs.detect.side_events import SideEvents, side_events
 from kmcore.inputs.detect.statuses import evident_statuses, who_left
 from kmcore.inputs.shapes.renewals import OPEN, note_returns
+from kmcore.inputs.table import Table
 from kmcore.inputs.text import leaving_words
 
+_MOST_COLUMNS_TRIED = 3
 _MOST_ROWS_EACH = 4
 """With more rows to a person, silence may tell who has left as well as the events do."""
 
@@ -21,19 +23,9 @@ _MOST_ROWS_EACH = 4
 def leaving_column(context: ReadingContext, customer: str, timestamp: str) -> str:
     """The column of events, if those that speak of leaving are mostly people's last rows."""
     table, given = context.table, context.given
-    guess = event_guess(table, (customer, timestamp))
-    name = next(iter(guess.candidates), "") if guess.score >= roles.RELATED else ""
-    rivals: tuple[str, ...] = ()
-    if not name or given.inactive_after is not None or table[name].holds_dates:
-        name = ""
-    elif not given.event:
-        people = Recurrence(table, customer)
-        codes, labels = people.sample[name].labelled
-        is_side = np.isin(labels.to_pylist(), side_events(people, name, timestamp).values)[codes]
-        left = (evident_statuses(people.sample, name)[0] & ~is_side)[people.is_known]
-        before, _ = people.successive(people.days(timestamp) + left / 2, left.astype(float))
-        name = name if before.sum() < 0.25 * left.sum() else ""
-        rivals = ("",) if name and people.rows > _MOST_ROWS_EACH * people.people else ()
+    name, rivals = "", tuple[str, ...]()
+    if given.inactive_after is None and not given.event:
+        name, rivals = _likely_column(table, customer, timestamp)
     if not name and not (given.event and given.inactive_after is None):
         return ""
     without = "None: they leave by falling silent"
@@ -41,15 +33,45 @@ def leaving_column(context: ReadingContext, customer: str, timestamp: str) -> st
     return context.columns(event=roles.Guess(question, name, (name,), 0, without, rivals, False))[0]
 
 
+def _likely_column(table: Table, customer: str, timestamp: str) -> tuple[str, tuple[str, ...]]:
+    """The column, "" if there is none, and its rivals."""
+    guess = event_guess(table, (customer, timestamp))
+    names = [name for name in guess.candidates[:_MOST_COLUMNS_TRIED] if not table[name].holds_dates]
+    if not names:
+        return "", ()
+    people = Recurrence(table, customer)
+    if guess.score >= roles.RELATED and _leaving_is_last(people, names[0], timestamp):
+        return names[0], ("",) if people.rows > _MOST_ROWS_EACH * people.people else ()
+    for name in names:
+        final = log_events(people, name, timestamp).final
+        if final.values and final.is_sure and not table[name].holds_numbers:
+            return name, ("",)
+    return "", ()
+
+
+def _leaving_is_last(people: Recurrence, event: str, timestamp: str) -> bool:
+    is_side = _rows_with(people.sample, event, log_events(people, event, timestamp).side.values)
+    left = (evident_statuses(people.sample, event)[0] & ~is_side)[people.is_known]
+    before, _ = people.successive(people.days(timestamp) + left / 2, left.astype(float))
+    return bool(before.sum() < 0.25 * left.sum())
+
+
+def _rows_with(table: Table, name: str, values: tuple[str, ...]) -> Bools:
+    codes, labels = table[name].labelled
+    return np.isin(labels.to_pylist(), values)[codes]
+
+
 def stays_until_event(
     context: ReadingContext, event: str, users: Ints, days: Ints, as_of: int
 ) -> tuple[Rows, Ints, str]:
     """From each person's first row to their first leaving. Also those rows, and the rule."""
     people = Recurrence(context.table, context.pins["customer"])
-    side = side_events(people, event, context.pins["timestamp"])
-    left, rule = who_left(context, event, seems_left=np.zeros(len(days), bool), aside=side.values)
-    if side.values and context.given.left is None:
-        _tell_of(context, side)
+    events = log_events(people, event, context.pins["timestamp"])
+    is_named = _leaving_is_last(people, event, context.pins["timestamp"])
+    seems_left = _rows_with(context.table, event, () if is_named else events.final.values)
+    left, rule = who_left(context, event, seems_left=seems_left, aside=events.side.values)
+    if context.given.left is None:
+        _doubt_events(context, events)
     context.require_rows()
     first, end = np.full((2, int(users.max()) + 1), OPEN, np.int32)
     live, gone = context.kept & ~left, context.kept & left
@@ -67,12 +89,19 @@ def stays_until_event(
     return Rows(duration, end_of < OPEN, None, None), rows, rule
 
 
-def _tell_of(context: ReadingContext, side: SideEvents) -> None:
-    text = f"People go on being active after {listed(side.values)}"
-    context.notes.append(f"{text}, so that is not leaving.")
-    if not side.is_sure:
-        others: tuple[str, ...] = context.options["left"].value
-        answers = [("No", others), ("Yes", (*others, *side.values))]
+def _doubt_events(context: ReadingContext, events: LogEvents) -> None:
+    side, named = events.side, tuple[str, ...](context.options["left"].value)
+    goes_on = f"People go on being active after {listed(side.values)}"
+    if side.values:
+        context.notes.append(f"{goes_on}, so that is not leaving.")
+    if final := tuple(value for value in events.final.values if value not in named):
+        text = f"Hardly anyone has a row after {listed(final, 8)}. Which events mean leaving?"
+        ways = [(*named, *final), named]
+        ways += [] if side.is_sure else [(*named, *final, *side.values)]
+        suggested = ways[0] if events.final.is_sure and side.is_sure else None
+        context.doubt("left", text, [(listed(w, 8), w) for w in ways if w], named, suggested)
+    elif not side.is_sure:
+        answers = [("No", named), ("Yes", (*named, *side.values))]
         is_plain = any(map(leaving_words.is_way_of_leaving, side.values))
-        question = f"{text}. Has someone left by then?"
-        context.doubt("left", question, answers, others, None if is_plain else others)
+        text = f"{goes_on}. Has someone left by then?"
+        context.doubt("left", text, answers, named, None if is_plain else named)

@@ -37,7 +37,7 @@ def read_period_columns(context: ReadingContext, calendar: dict[str, Start]) -> 
     if not len(row):
         raise DataError("Nobody has an amount in any period.")
     steps, unit = _steps(list(calendar.values()))
-    owners = table[customer].identities[0]
+    owners = table.identities(customer)[0]
     owner, period = owners[row], (steps - steps[place.min()])[place]
     is_in_order = bool((np.diff(owners) > 0).all())
     cells = np.arange(len(row)) if is_in_order else np.lexsort((period, owner))

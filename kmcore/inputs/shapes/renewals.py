@@ -99,7 +99,7 @@ def rows_of_regulars(context: ReadingContext, customer: str, rows: Ints) -> tupl
     """Which of the rows are of a customer who has several, and those rows' customers."""
     if context.table[customer].are_distinct:
         return rows[:0], rows[:0]
-    codes, names = context.table[customer].identities
+    codes, names = context.table.identities(customer)
     owner = codes[rows]
     has_several = (np.bincount(owner, minlength=len(names)) > 1) & ~stand_for_nothing(names)
     shared = np.flatnonzero(has_several[owner])

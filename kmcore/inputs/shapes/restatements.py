@@ -46,7 +46,7 @@ def as_last_stated(
         context.require_rows()
         recorded = dates.view(np.int64).astype(np.int32)
     rows = np.flatnonzero(context.kept)
-    owner = context.table[customer].identities[0]
+    owner = context.table.identities(customer)[0]
     # Without a date on the rows, an end that is given is newer than one that is not.
     newness = recorded if period else np.where(finish == OPEN, -OPEN, finish)
     shared = rows[rows_of_regulars(context, customer, rows)[0]]

@@ -47,7 +47,7 @@ def read_snapshots(context: ReadingContext) -> Lifetimes:
     context.screen_rows(customer)
     context.set_aside(table[customer].is_empty, f"'{customer}' is empty", customer)
     periods = _periods(context, period, customer)
-    owner = table[customer].identities[0]
+    owner = table.identities(customer)[0]
     amounts = _amounts(context, billed, owner, periods.number) if billed else None
     rows = _in_order(np.flatnonzero(context.kept), owner, periods.number)
     is_gone, rule = np.zeros(len(table), bool), "they have no row"
@@ -149,7 +149,7 @@ def _periods(context: ReadingContext, name: str, customer: str) -> _Periods:
 
 
 def _own_months(context: ReadingContext, name: str, customer: str, days: Ints) -> _Periods:
-    due, as_of = billing_months(context, name, context.table[customer].identities[0], days)
+    due, as_of = billing_months(context, name, context.table.identities(customer)[0], days)
     last = int(due.max())
     grid = calendar.Calendar(int(days[context.kept].min()), 1, 0)
     return _Periods((last - due).astype(np.int32), last, grid, as_of, days)

@@ -138,7 +138,7 @@ NEW = Vocabulary("new start* sign* join* hired?")
 LEAVING = Vocabulary(
     "churn* left (?<!on\\s)leave(?!\\sof) leavers?",
     "attrit* exit* cancel* terminat* termd dead deaths? died deceased lost",
-    "dismissed fired laid_off retired",
+    "dismissed fired laid_off retired redundant expelled surrendered uninstalled",
     "quit resign* unsubscribed lapsed ended expired closed inactive deactivated failed failure",
     "relapse* recur recurrence arrest* drop_?out dropped turnover departed gone separated former",
     "stopped abandon* baja inactiv[oa] inativ[oa] gekundigt kundigung abgewandert inaktiv tot",
@@ -204,6 +204,7 @@ ROW_NUMBER = Vocabulary("row_?names? row index unnamed_0 column_1 x")
 PLANNED = Vocabulary("contract plan planned expected scheduled expir*")
 NO_END = Vocabulary("no present now today infinity never")
 LAST_SEEN = Vocabulary("last latest ultim[oa] letzte* derniere?")
+LAST_CHANGE = Vocabulary("status update[d]? modified changed?")
 WORK = Vocabulary("work* employment service")
 DEATH = Vocabulary("death died deceased")
 FOLLOW_UP = Vocabulary("follow* fu contact known visit")
@@ -221,6 +222,14 @@ PERSON = Vocabulary(
     "visitor player buyer donor device distinct uid e_?mail subject usuario kunde* nutzer* klant*",
     "(cust|emp|person|patient|visitor|player|buyer|donor|device)_id",
     "utilisateur клиент* пользовател*",
+)
+FIRST_NAME = Vocabulary(
+    "(employee_|customer_|member_|legal_)?(first|given|fore)_names? first vorname nombres? prenom",
+    "nome voornaam имя",
+)
+LAST_NAME = Vocabulary(
+    "(employee_|customer_|member_|legal_)?(last|family|sur)_name last nachname apellidos? nom",
+    "sobrenome cognome achternaam фамилия",
 )
 ACCOUNT = Vocabulary("account* e_?mail device")
 STAFF_OR_PATIENT = Vocabulary("employee* emp person patient worker subject donor")

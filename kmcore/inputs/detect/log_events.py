@@ -1,0 +1,70 @@
+"""Which events of a log end a stay, going by whether people go on after them."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from kmcore.inputs.detect.recurrence import Recurrence
+from kmcore.inputs.detect.statuses import evident_statuses
+from kmcore.inputs.text import leaving_words
+
+_OFTEN, _SOMETIMES = 0.25, 0.03
+_RARELY = 0.1
+"""As a part of how often people go on after other events."""
+_BEYOND_CHANCE = 5
+
+
+class Events(NamedTuple):
+    values: tuple[str, ...] = ()
+    is_sure: bool = True
+
+
+class LogEvents(NamedTuple):
+    side: Events
+    """They speak of leaving, like 'discount_ended', but people go on after them."""
+    final: Events
+    """They do not speak of leaving, but nothing follows them."""
+
+
+def log_events(people: Recurrence, event: str, timestamp: str) -> LogEvents:
+    codes, labels = people.sample[event].labelled
+    ends, stays = evident_statuses(people.sample, event)
+    rows = pd.DataFrame(
+        {
+            "person": people.sample.identities(people.person)[0],
+            "value": np.array(labels.to_pylist(), object)[codes],
+            "ends": ends,
+            "is_unknown": ~(ends | stays | people.sample[event].is_empty),
+        }
+    )[people.is_known]
+    rows = rows.assign(day=people.days(timestamp)).dropna().sort_values(["person", "day", "ends"])
+    is_first = ~rows.person.duplicated()
+    opens = is_first.groupby(rows.value).mean() > 0.5
+    opening = [str(v) for v in opens.index if opens[v] or leaving_words.RETURN.within(str(v))]
+    after = rows.shift(-1)
+    is_followed = (after.person == rows.person) & ~after.value.isin(opening)
+    rows = rows.assign(is_followed=is_followed, goes_on=is_followed & (after.day > rows.day))
+    return LogEvents(_side_events(rows[rows.ends]), _final_events(rows[~rows.ends], opening))
+
+
+def _side_events(rows: pd.DataFrame) -> Events:
+    if rows.value.nunique() < 2:
+        return Events()
+    counts = rows.goes_on.groupby(rows.value).agg(["sum", "mean"])
+    is_side = (counts["sum"] >= 2) & (counts["mean"] > max(_SOMETIMES, 3 * counts["mean"].min()))
+    values = tuple(map(str, counts.index[is_side]))
+    # After a plain 'cancelled', what follows may be only a refund or the closing of the account.
+    is_plain = any(map(leaving_words.is_way_of_leaving, values))
+    return Events(values, not is_plain and bool((counts["mean"][is_side] >= _OFTEN).all()))
+
+
+def _final_events(rows: pd.DataFrame, opening: list[str]) -> Events:
+    later = rows[rows.is_unknown & ~rows.value.isin(opening)]
+    counts = later.is_followed.groupby(later.value).agg(["sum", "size"])
+    usual = (rows.is_followed.sum() - counts["sum"]) / (len(rows) - counts["size"])
+    due = counts["size"] * usual
+    is_final = counts["sum"] <= _RARELY * due
+    is_clear = is_final & (due >= _BEYOND_CHANCE)
+    found = counts.index[is_clear if is_clear.any() else is_final]
+    return Events(tuple(map(str, found)), bool(is_clear.any()))

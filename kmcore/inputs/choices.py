@@ -201,6 +201,15 @@ class Choices:
     )
     leavers: str | None = _choice("Number who left", "How many left at each time.")
     at_risk: str | None = _choice("Number at risk", "How many were there just before each time.")
+    at_risk_means: str | None = _choice(
+        "That number counts",
+        "Whom the column beside the leavers counts at each time.",
+        values={
+            "Everyone who got that far": "reached",
+            "Those who have stayed just that long, leavers included": "all-with-time",
+            "Those who have stayed just that long and are still there": "stayers-with-time",
+        },
+    )
     layout: str | None = _choice(
         "Periods run",
         "Where the cohort table has its periods.",
@@ -333,7 +342,7 @@ _OF_SHAPE = {
     },
     "snapshots": {*_PEOPLE, "period", "start", "duration", "billed", "gaps", "first_period_new"},
     "activity": {*_PEOPLE, "timestamp", "log_event", "inactive_after", "as_of"},
-    "life-table": {"duration", "leavers", "at_risk", "left_by"},
+    "life-table": {"duration", "leavers", "at_risk", "at_risk_means", "left_by"},
 }
 
 

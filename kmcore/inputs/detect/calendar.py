@@ -19,6 +19,7 @@ _WRITTEN = [
     for pattern in (
         rf"(?:fy ?)?{_YEAR}(?:\.0)?",
         rf"{_YEAR}[-. ]?m?(?P<month>0[1-9]|1[0-2])",
+        rf"(?:fy ?)?{_YEAR}[-/–](?:20)?(?:1[3-9]|[2-9]\d)",  # A school year, like 2018-19.
         rf"(?:fy ?)?{_YEAR}[-/ ]?q(?P<quarter>[1-4])",
         rf"q(?P<quarter>[1-4])[-/ ]?{_YEAR}",
         rf"{_YEAR}[- ]?w(?P<week>[0-5]\d)",

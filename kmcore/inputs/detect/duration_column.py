@@ -27,7 +27,7 @@ from kmcore.inputs.detect.roles import (
 from kmcore.inputs.detect.statuses import evident_statuses
 from kmcore.inputs.sampling import rough_numbers, sample_of
 from kmcore.inputs.table import Table
-from kmcore.inputs.text import clock, vocabulary
+from kmcore.inputs.text import clock, lengths, vocabulary
 from kmcore.inputs.text.cells import Cells
 from kmcore.inputs.text.vocabulary import plain
 
@@ -78,7 +78,9 @@ def _holds_calendar(name: str, cells: Cells) -> bool:
 
 
 def _holds_times(name: str, cells: Cells) -> bool:
-    return may_be_numbers(cells) or (_names_a_time(name) and cells.mostly(clock.is_span))
+    if may_be_numbers(cells):
+        return True
+    return _names_a_time(name) and (cells.mostly(clock.is_span) or cells.mostly(lengths.is_length))
 
 
 DURATION_RULES = (

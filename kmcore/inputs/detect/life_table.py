@@ -48,8 +48,7 @@ def life_table_columns(table: Table) -> LifeTableColumns | None:
     found: list[tuple[tuple[bool, bool], LifeTableColumns]] = []
     for leavers, at_risk in permutations(names, 2):
         time = next((name for name in times if name not in (leavers, at_risk)), None)
-        says_left = vocabulary.LEAVING.within(leavers) or vocabulary.EVENT.within(leavers)
-        says_left |= is_way_of_leaving(leavers)
+        says_left = _counts_leavers(leavers)
         says_risk = vocabulary.AT_RISK.within(at_risk)
         if time is None or not (says_left or _falls(rows[at_risk], rows[time])):
             continue
@@ -73,7 +72,32 @@ def life_table_columns(table: Table) -> LifeTableColumns | None:
             found.append(
                 ((says_left and says_risk, is_exact), LifeTableColumns(time, leavers, at_risk))
             )
-    return max(found, key=lambda item: item[0])[1] if found else None
+    return max(found, key=lambda item: item[0])[1] if found else _tally_columns(table, names, rows)
+
+
+def _tally_columns(table: Table, names: list[str], rows: pd.DataFrame) -> LifeTableColumns | None:
+    """As a query gives them: each time stayed, with its leavers beside its stayers or its total."""
+    time = max(names, key=lambda name: _time_rank(name, table[name]))
+    if _time_rank(time, table[time]) < roles.QUALIFIED or roles.person(table).sure:
+        return None
+    labels = [name for name in table.names if name not in names]
+    if table.frame(0, _ROWS_COMPARED).duplicated([time, *labels]).mean() > 0.1:
+        return None
+    counts = [n for n in names if n != time and table[n].holds_whole_numbers and rows[n].max() > 2]
+    for leavers, others in permutations(counts, 2):
+        is_total = vocabulary.PEOPLE.within(others) and not (rows[leavers] > rows[others]).any()
+        if _counts_leavers(leavers) and (counts_stayers(others) or is_total):
+            return LifeTableColumns(time, leavers, others)
+    return None
+
+
+def _counts_leavers(name: str) -> bool:
+    says_left = vocabulary.LEAVING.within(name) or vocabulary.EVENT.within(name)
+    return says_left or is_way_of_leaving(name)
+
+
+def counts_stayers(name: str) -> bool:
+    return vocabulary.STAYING.within(name) or "cens" in name.lower()
 
 
 def counts_those_remaining(left: Floats, there: Floats, goes_on: np.ndarray) -> bool:

@@ -1,5 +1,7 @@
 """Which column says when each person started."""
 
+import numpy as np
+
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.date_values import DateValues, qualifier, share, without
 from kmcore.inputs.detect.roles import (
@@ -60,7 +62,7 @@ def start_guess(table: Table, taken: Taken = ()) -> Guess:
     first = next(iter(rivals), None)
     has_evidence = first is not None and _leads(values, first, rivals)
     if first and ranked[first] == NAMED and "creat" in plain(first):
-        later = [name for name in names if _may_follow_record(table, values, first, name)]
+        later = [name for name in ranked if _may_follow_record(table, values, first, name)]
         rivals, has_evidence = list(dict.fromkeys([*rivals, *later])), has_evidence and not later
     candidates = tuple(dict.fromkeys([*rivals, *names]))
     return Guess(question, first, candidates, top, "", tuple(rivals[1:]), has_evidence)
@@ -72,11 +74,16 @@ def _may_follow_record(table: Table, values: DateValues, created: str, name: str
     if name == created or is_aside.within(name) or vocabulary.BEGINNING.within(name):
         return False
     ends = [n for n in table.names if END.within(n) and table[n].holds_dates and n != name]
-    is_before_end = any(
-        share(values.between(name, end) >= 0) > 0.95 and share(values.between(name, end) > 0) > 0.5
-        for end in ends
+    return _leads(values, created, [name]) and any(_precedes(values, name, end) for end in ends)
+
+
+def _precedes(values: DateValues, name: str, end: str) -> bool:
+    """Whether every leaver has this date before their end, and others have it too."""
+    days, leavers = values.between(name, end), np.count_nonzero(~np.isnan(values[end]))
+    is_of_all = len(days) >= 0.9 * leavers and values.filled(name) >= min(
+        1.1 * values.filled(end), 1
     )
-    return is_before_end and _leads(values, created, [name])
+    return bool(is_of_all and share(days >= 0) > 0.95 and share(days > 0) > 0.5)
 
 
 def _is_birth(values: DateValues, name: str, names: list[str]) -> bool:

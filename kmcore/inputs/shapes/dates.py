@@ -47,6 +47,8 @@ def read_dates(context: ReadingContext) -> Lifetimes:
     status = event_guess(table, (start, *ends, customer, count))
     context.screen_rows(start)
     started, *dates = context.dates(table[start], *(table[name] for name in ends))
+    if context.given.start:
+        _set_aside_leads(context, start, started, dates)
     context.require_dates(start, started)
     event_column = context.given.event or status.sure
     ended = reduce(
@@ -130,6 +132,18 @@ def _columns(context: ReadingContext) -> tuple[str, tuple[str, ...], str, str]:
     if end == last.sure and last.score < roles.SURE and given.end is None:
         context.caution(f"'{end}' is taken for the day of leaving, as no other column could be.")
     return start, (end,), customer, people
+
+
+def _set_aside_leads(
+    context: ReadingContext, start: str, started: Dates, ends: list[Dates]
+) -> None:
+    """Where most rows have neither the chosen start nor an end, they are no faults."""
+    is_lead = np.isnat(started) & np.isnat(ends).all(axis=0) & context.kept
+    if is_lead.any():
+        is_lead &= context.table[start].lacks_date
+    if (leads := int(is_lead.sum())) > context.kept.sum() / 2 and leads < context.kept.sum():
+        context.set_aside(is_lead, "Never started", start)
+        context.caution(f"{leads:,} rows have no '{start}', and are left out as never started.")
 
 
 def _real_ends(

@@ -25,11 +25,10 @@ from kmcore.inputs.detect.ways_of_leaving import chosen_ways, flag_ways, flagged
 from kmcore.inputs.sampling import may_repeat, rough_numbers, sample_of
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.table import Table
-from kmcore.inputs.text import clock, vocabulary
+from kmcore.inputs.text import clock, lengths, vocabulary
 from kmcore.lifetimes import Lifetimes
 
 _ROWS_COMPARED = 2000
-_MOST_HOURS = 14 * 24
 
 
 def read_durations(context: ReadingContext) -> Lifetimes:
@@ -165,18 +164,18 @@ def _without_copies(table: Table, guess: Guess) -> Guess:
 
 
 def _times(context: ReadingContext, name: str) -> tuple[Floats, str | None]:
-    """The times and their unit. Those written with a clock are in hours, if all are short."""
+    """The times and their unit."""
     cells = context.table[name]
-    if not cells.mostly(clock.is_span):
+    if cells.mostly(clock.is_span):
+        times, unit = clock.spans_in(cells.encoded[1])
+    elif cells.mostly(lengths.is_length):
+        times, unit = lengths.lengths_in(cells.encoded[1])
+    else:
         return context.amounts(name), vocabulary.unit_in(name)
-    codes, texts = cells.encoded
-    hours = clock.hours_in(texts)
+    times = times[cells.encoded[0]]
     context.reject(cells.is_empty, f"'{name}' is empty", name)
-    context.reject(np.isnan(hours)[codes], f"'{name}' is not a length of time", name)
-    known = hours[~np.isnan(hours)]
-    if (known % 24).any() and known.max() <= _MOST_HOURS:
-        return hours[codes], "hour"
-    return hours[codes] / 24, "day"
+    context.reject(np.isnan(times), f"'{name}' is not a length of time", name)
+    return times, unit
 
 
 def _one_row_each(context: ReadingContext, person: str, durations: Floats) -> int:

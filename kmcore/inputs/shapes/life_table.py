@@ -1,6 +1,7 @@
 """Life tables: at each time, how many were at risk and how many of them left."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +9,15 @@ import numpy as np
 from kmcore.arrays import Bools, Floats, Ints
 from kmcore.construct import Rows
 from kmcore.errors import DataError
+from kmcore.inputs.choices import SPECS
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.leaver_counts import count_ways
-from kmcore.inputs.detect.life_table import counts_those_remaining, life_table_columns
+from kmcore.inputs.detect.life_table import (
+    counts_stayers,
+    counts_those_remaining,
+    life_table_columns,
+)
 from kmcore.inputs.detect.totals import (
     TOTAL,
     set_aside_copies,
@@ -19,12 +25,14 @@ from kmcore.inputs.detect.totals import (
     set_aside_summing_groups,
 )
 from kmcore.inputs.detect.ways_of_leaving import Ways, chosen_ways, quoted
+from kmcore.inputs.shapes.cohorts.layout import NO_NUMBERS
 from kmcore.inputs.shapes.cohorts.side_columns import rough_numbers
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.intervals import holds_intervals, interval_ends
 from kmcore.lifetimes import Lifetimes
 
+_REACHED, _ALL_WITH_TIME, _STAYERS_WITH_TIME = "reached", "all-with-time", "stayers-with-time"
 _QUESTIONS = {
     "duration": "Which column holds the times?",
     "leavers": "Which column says how many left at each time?",
@@ -46,6 +54,8 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
     time, at_risk = columns_of["duration"], columns_of["at_risk"]
     leavers = given[0] if given else columns_of["leavers"]
     context.screen_rows(time)
+    is_void = np.all([table[name].is_empty for name in (time, leavers, at_risk)], axis=0)
+    context.set_aside(is_void, NO_NUMBERS)
     times = _times(context, time)
     there = context.amounts(at_risk, whole=True)
     left = _leavers(context, given or (leavers,))
@@ -54,26 +64,31 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
     set_aside_summing_groups(context, [times], there, (time, leavers, at_risk))
     context.require_rows()
 
-    def tabulated(left: Floats) -> _Tabulated:
+    def tabulated(left: Floats, meaning: str = _REACHED) -> _Tabulated:
         """The groups are those within which the numbers add up."""
-        tables = [_tabulated(context, by, times, there, left) for by in _groupings(context, time)]
+        groupings = _groupings(context, time)
+        tables = [_tabulated(context, by, times, there, left, meaning) for by in groupings]
         return min(tables, key=lambda one: int(one.faults.sum()))
 
     ways = given
     if not given:
         others = [name for name in numeric if name not in (time, at_risk, leavers)]
-        split = _split_leavers(context, [leavers, *others], tabulated)
+        likely = _rival_meaning(at_risk) if tabulated(left).faults.any() else _REACHED
+        under_likely = partial(tabulated, meaning=context.given.at_risk_means or likely)
+        split = _split_leavers(context, [leavers, *others], under_likely)
         if ways := chosen_ways(context, split, context.given.leavers, [leavers, *others]):
             del context.options["leavers"], context.pins["leavers"]
             left = _leavers(context, ways)
     counted_in = quoted(ways or (leavers,), "and")
     _refuse_holes(context, time)
-    groups, rows, censored, faults, _ = tabulated(left)
+    meaning = _meaning(context, time, at_risk, partial(tabulated, left))
+    groups, rows, censored, faults, _ = tabulated(left, meaning)
     if faults.any():
         raise DataError(
             f"Row {table.row_numbers[rows[faults.argmax()]]} does not add up. Each '{time}' needs "
-            f"one row, and '{at_risk}' must fall by at least {counted_in}. If people join late, "
-            "give a row for each person with their time of entry."
+            f"one row, and '{at_risk}' must {'fall by' if meaning == _REACHED else 'be'} at least "
+            f"{counted_in}. If people join late, give a row for each person with their time of "
+            "entry."
         )
     times, left = times[rows], left[rows]
     counts = np.concatenate([left, censored])
@@ -88,6 +103,11 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
     context.summary = (
         f"{people_in(people)}, from a life table of {counted_in} out of '{at_risk}' by '{time}'"
     )
+    if meaning != _REACHED:
+        word = "out of" if meaning == _ALL_WITH_TIME else "beside"
+        counted = f"{counted_in} who left {word} '{at_risk}'"
+        context.sentence = f"Each row counts the people who have stayed for '{time}': {counted}."
+        context.summary = f"{people_in(people)}, counted by '{time}': {counted}"
     columns = context.file_columns(np.tile(rows, 2)[used])
     steps = np.unique(np.append(times, 0))
     # Uneven times are those at which something happened, and not periods.
@@ -101,6 +121,35 @@ def read_life_table(context: ReadingContext) -> Lifetimes:
         whole_periods=is_whole,
         periods=tuple(steps.tolist()) if is_whole and (np.diff(steps) > 1).any() else (),
     )
+
+
+def _meaning(
+    context: ReadingContext, time: str, name: str, tabulated: Callable[[str], "_Tabulated"]
+) -> str:
+    """'Customers' at 3 months may be all who got so far, or those whose time stayed is 3 months."""
+    reached = tabulated(_REACHED)
+    adds_up = not reached.faults.any()
+    is_exact = adds_up and not reached.censored[reached.goes_on].any()
+    rival = _rival_meaning(name)
+    if is_exact or rival == _REACHED or tabulated(rival).faults.any():
+        return context.choose("at_risk_means", _REACHED)
+    if "cens" in name.lower():
+        return context.choose("at_risk_means", rival)
+    text = f"Whom does '{name}' count at each '{time}'?"
+    answers = [pair for pair in SPECS["at_risk_means"].values if pair[1] in (_REACHED, rival)]
+    if adds_up:
+        context.choose("at_risk_means", _REACHED)
+        return str(context.doubt("at_risk_means", text, answers, _REACHED, None))
+    if (meaning := context.choose("at_risk_means", None)) is None:
+        is_time_stayed = vocabulary.DURATION.within(time)  # A 'month' may be the calendar's.
+        context.ask("at_risk_means", text, answers, rival if is_time_stayed else None)
+    return meaning
+
+
+def _rival_meaning(name: str) -> str:
+    if vocabulary.AT_RISK.within(name):
+        return _REACHED
+    return _STAYERS_WITH_TIME if counts_stayers(name) else _ALL_WITH_TIME
 
 
 def _times(context: ReadingContext, name: str) -> Floats:
@@ -180,7 +229,12 @@ class _Tabulated(NamedTuple):
 
 
 def _tabulated(
-    context: ReadingContext, groups: list[str], times: Floats, there: Floats, left: Floats
+    context: ReadingContext,
+    groups: list[str],
+    times: Floats,
+    there: Floats,
+    left: Floats,
+    meaning: str,
 ) -> _Tabulated:
     rows = np.flatnonzero(context.kept)
     codes = [context.table[name].labelled[0] for name in groups]
@@ -189,8 +243,12 @@ def _tabulated(
     for values in codes:
         goes_on &= np.diff(values[rows]) == 0
     there, left = there[rows], left[rows]
-    if counts_those_remaining(left, there, goes_on):
+    if meaning == _STAYERS_WITH_TIME or (
+        meaning == _REACHED and counts_those_remaining(left, there, goes_on)
+    ):
         there = there + left
-    censored = there - left - np.append(np.where(goes_on, there[1:], 0), 0)
+    censored = there - left
+    if meaning == _REACHED:
+        censored -= np.append(np.where(goes_on, there[1:], 0), 0)
     is_repeat = np.append(False, goes_on & (np.diff(times[rows]) == 0))
     return _Tabulated(groups, rows, censored, is_repeat | (censored < 0), np.append(goes_on, False))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from kmcore.display import listed
 from kmcore.errors import DataError
 from kmcore.inputs.choices import SPECS, Question
 from kmcore.inputs.context import ReadingContext, Unsure
@@ -57,7 +58,7 @@ def _lifetimes(context: ReadingContext, progress: Progress) -> Lifetimes:
     given = context.given
     guess = ShapeGuess(None) if given.shape else shape_guess(context.table, given)
     shape = context.choose("shape", guess.sure)
-    if (question := context.table.question) and (question.field != "table" or given.table is None):
+    if question := context.table.open_question(given):
         raise Unsure(question)
     if context.table.problem:
         raise DataError(context.table.problem)
@@ -69,6 +70,8 @@ def _lifetimes(context: ReadingContext, progress: Progress) -> Lifetimes:
         answers = [(labels[name], name) for name in guess.candidates]
         context.ask("shape", guess.question, answers, guess.suggested)
     context.pins["shape"] = shape
+    if shape != "cohorts":  # There, the same periods may come again as shares.
+        _object_to_side_by_side(context)
     progress(0.3, "Reading the values")
     lifetimes = _SHAPES[shape](context)
     context.caution_about_faults()
@@ -85,3 +88,15 @@ def _refuse_misfit_header(table: Table) -> None:
                 f"{table.row_numbers[overlong.argmax()]}. Give each column a name, put quotes "
                 "around cells that hold the separator, or choose another separator."
             )
+
+
+def _object_to_side_by_side(context: ReadingContext) -> None:
+    names = context.table.names
+    copies = [name for name in names if name.endswith(" (2)")]
+    first = [name.removesuffix(" (2)") for name in copies]
+    if len(first) > 1 and names[: 2 * len(first)] == (*first, *copies):
+        context.object_to(
+            f"The columns {listed(first, 4)} come again on the right, so the file seems to hold "
+            "tables side by side, of which only one would be read.",
+            "Put their rows one under another, with a column that names each row's group.",
+        )

@@ -84,7 +84,10 @@ class Choices:
     )
     sheet: str | None = _choice("Sheet", "The workbook's sheet to read.", metavar="NAME")
     table: int | None = _choice(
-        "Table", "Which of the file's tables to read, counting from 1.", metavar="NUMBER"
+        "Table",
+        "Which of the file's tables to read, counting from 1. With 0, tables of people under the "
+        "same headers are read as one.",
+        metavar="NUMBER",
     )
     header: bool | None = _choice(
         "The first row names the columns", "Off if the first row is data.", "flag", advanced=True
@@ -242,6 +245,8 @@ class Choices:
             "Who is still there": "staying",
             "Who left in that period": "leaving",
             "Who has left so far": "left-so-far",
+            "Who stayed, out of the period before": "staying-of-previous",
+            "Who left, out of the period before": "leaving-of-previous",
         },
         advanced=True,
     )

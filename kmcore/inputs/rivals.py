@@ -1,19 +1,20 @@
 """Try a reading's guesses against their rivals, and ask where they give other curves."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from propcache.api import cached_property
 
 from kmcore.curve import kaplan_meier
 from kmcore.errors import DataError
 from kmcore.inputs.attempt import Attempt, Progress, attempt_reading
-from kmcore.inputs.choices import Choices, Outcome, Question
+from kmcore.inputs.choices import NO_CHOICES, Choices, Outcome, Question
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
 from kmcore.inputs.outcomes import agree, outcome_of
 from kmcore.inputs.sampling import sample_of
 from kmcore.inputs.table import Table
+from kmcore.lifetimes import Lifetimes
 
 _TRIAL_ROWS = 20_000
 _MOST_ROWS_TRIED_WHOLE = 200_000
@@ -38,6 +39,24 @@ def settled(table: Table, choices: Choices, progress: Progress | None) -> Attemp
     return attempt._replace(question=replace(attempt.question, outcomes=outcomes))
 
 
+class Trial(NamedTuple):
+    choices: Choices
+    """As far as the reading came."""
+    lifetimes: Lifetimes | None
+    scale: float
+    """How many rows of the table each row that was read stands for."""
+
+
+def trial_of(table: Table, shape: str) -> Trial:
+    """The table read in this shape with the suggested answers, on a sample if it is large."""
+    context = ReadingContext(table, NO_CHOICES)
+    context.pins["shape"] = shape
+    trials = _Trials(context)
+    attempt = trials.under("shape", shape)
+    taken: dict[str, Any] = {name: one.value for name, one in attempt.context.options.items()}
+    return Trial(Choices(**taken), attempt.lifetimes, trials.scale)
+
+
 class _Trials:
     """The file read under each answer to a question, on a sample of whole people if it is large."""
 
@@ -53,9 +72,13 @@ class _Trials:
         person = pins.get("customer") or next(iter(roles.person(table).candidates), None)
         return sample_of(table, _TRIAL_ROWS, person if person in table.columns else None)
 
+    @property
+    def scale(self) -> float:
+        return len(self._context.table) / len(self._sample) if len(self._sample) else 1
+
     def disagree(self, doubt: Question) -> bool:
         """An answer that cannot be read at all is no rival."""
-        attempts = [self._under(doubt.field, value) for _, value in doubt.answers]
+        attempts = [self.under(doubt.field, value) for _, value in doubt.answers]
         attempts = [attempt for attempt in attempts if attempt.problem is None]
         results = [attempt.lifetimes for attempt in attempts if attempt.lifetimes is not None]
         if len(results) < len(attempts):
@@ -65,13 +88,14 @@ class _Trials:
     def outcomes(self, question: Question) -> tuple[Outcome | None, ...]:
         if not question.answers:
             return ()
+        if question == self._context.table.question and question.outcomes:
+            return question.outcomes
         if question == self._context.table.question or len(self._sample) > _MOST_ROWS_TRIED_WHOLE:
             return (None,) * len(question.answers)
-        scale = len(self._context.table) / len(self._sample) if len(self._sample) else 1
-        results = [self._under(question.field, value).lifetimes for _, value in question.answers]
-        return tuple(None if found is None else outcome_of(found, scale) for found in results)
+        results = [self.under(question.field, value).lifetimes for _, value in question.answers]
+        return tuple(None if found is None else outcome_of(found, self.scale) for found in results)
 
-    def _under(self, field: str, value: object) -> Attempt:
+    def under(self, field: str, value: object) -> Attempt:
         """Further questions get their suggested answers."""
         if (field, value) not in self._tried:
             pins = self._context.pins

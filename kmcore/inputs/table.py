@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from propcache.api import cached_property
 
 from kmcore.arrays import Ints
-from kmcore.inputs.choices import NO_CHOICES, Choices, Option, Question
+from kmcore.inputs.choices import FILE_FIELDS, NO_CHOICES, Choices, Option, Question
 from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import Cells, pick
 from kmcore.safe_csv import unguarded
@@ -41,6 +41,8 @@ class Table:
     """The decimal mark that the file's format suggests."""
     question: Question | None = None
     """Set where the file has several tables that could be meant."""
+    titles: tuple[str, ...] = ()
+    """The names of the file and the sheet, and the lines above the header."""
     notes: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
     """Notes that change what the curve means."""
@@ -62,6 +64,12 @@ class Table:
 
     def __getitem__(self, name: str) -> Cells:
         return self.columns[name]
+
+    def open_question(self, choices: Choices) -> Question | None:
+        """Its question, unless that is which table to read and the choices say."""
+        if self.question and self.question.field in FILE_FIELDS:
+            return self.question if getattr(choices, self.question.field) is None else None
+        return self.question
 
     def identities(self, name: str) -> tuple[Ints, pa.Array]:
         """Codes and names of people. A first or last name tells who is who only with the other."""

@@ -99,7 +99,7 @@ def last_day_of_stays(
     tail = found.ordinary - last_start
     # Ends beyond today show that some are scheduled. Stopping a little early bends no curve.
     has_scheduled = np.count_nonzero(left & (finish > _today())) >= _FEW
-    if has_scheduled and 2 * _longest_lull(begin) < tail <= _SHORT_TAIL:
+    if has_scheduled and _lull_beyond_chance(begin) < tail <= _SHORT_TAIL:
         return LastDay(found.latest, last_start)
     if tail <= 14:
         return found._replace(is_sure=found.is_sure or starts.ordinary <= found.ordinary)
@@ -129,15 +129,16 @@ def last_day_of_stays(
     if found.ordinary < found.latest and not found.is_sure:
         due = _leavers_due(begin, finish, left, found.ordinary, found.latest)
         return found._replace(is_sure=due >= 15)
-    if may_be_scheduled and found.ordinary - last_start > 2 * _longest_lull(begin):
+    if may_be_scheduled and found.ordinary - last_start > _lull_beyond_chance(begin):
         # At about the usual rate, no date tells scheduled ends from those of a closed cohort.
         return LastDay(found.latest, last_start, is_sure=False, has_evidence=False)
     return found
 
 
-def _longest_lull(begin: Ints) -> int:
-    """The most days between the recent starts."""
-    return int(np.diff(np.unique(begin)[-_RECENT_DAYS_WITH_DATES:]).max(initial=0))
+def _lull_beyond_chance(begin: Ints) -> float:
+    """So many days without a start are too many, going by the gaps between the recent ones."""
+    gaps = np.diff(np.unique(begin)[-_RECENT_DAYS_WITH_DATES:])
+    return float(min(2 * gaps.max(), 4 * gaps.mean())) if len(gaps) else 0
 
 
 def _is_unusual(came: int, due: float, seen: int) -> bool:

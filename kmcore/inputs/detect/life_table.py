@@ -86,6 +86,7 @@ def _tally_columns(table: Table, names: list[str], rows: pd.DataFrame) -> LifeTa
     counts = [n for n in names if n != time and table[n].holds_whole_numbers and rows[n].max() > 2]
     for leavers, others in permutations(counts, 2):
         is_total = vocabulary.PEOPLE.within(others) and not (rows[leavers] > rows[others]).any()
+        is_total &= not vocabulary.SIZE.within(others)  # That is a whole cohort's.
         if _counts_leavers(leavers) and (counts_stayers(others) or is_total):
             return LifeTableColumns(time, leavers, others)
     return None

@@ -25,6 +25,7 @@ from kmcore.inputs.text.periods import period_headers
 _ROWS_EXAMINED = 30
 _COLUMNS_EXAMINED = 40
 _GAPS_EXAMINED = 200
+_TITLES_KEPT = 5
 _RULE = r"^\s*(#+(\s|$)|#.*[:=]|//|sep=|[-=+:_ ]{3,}$)"
 """How a comment, or a line drawn under a header, begins."""
 
@@ -35,6 +36,7 @@ class Block:
 
     grid: Grid
     rows: Ints
+    title_rows: Ints
 
     def table(self, header: bool | None) -> Table:
         top = self.grid.rows(self.rows[:_ROWS_EXAMINED])
@@ -65,6 +67,7 @@ class Block:
             decimal=self.grid.decimal,
             cautions=(caution,) if hidden else (),
             merged_names=merged_names,
+            titles=tuple(" ".join(filter(None, row)) for row in self.grid.rows(self.title_rows)),
         )
 
     def _with_tall_headers(self, headers: Row) -> tuple[Row, Ints]:
@@ -97,7 +100,11 @@ def find_blocks(grid: Grid) -> list[Block]:
         return []
     starts = [0, *(np.flatnonzero(np.diff(rows) > 1)[:_GAPS_EXAMINED] + 1).tolist()]
     spans = list(_table_spans(grid, rows, starts))
-    return [Block(grid, rows[first:stop]) for first, stop in spans or [(0, len(rows))]]
+    ends = [0, *(stop for _, stop in spans)]
+    return [
+        Block(grid, rows[first:stop], rows[end:first][-_TITLES_KEPT:])
+        for (first, stop), end in zip(spans or [(0, len(rows))], ends, strict=False)
+    ]
 
 
 def _table_spans(grid: Grid, rows: Ints, starts: list[int]) -> Iterator[tuple[int, int]]:

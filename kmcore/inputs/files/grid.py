@@ -42,6 +42,8 @@ class Grid:
 
     def rows(self, positions: Ints) -> list[Row]:
         """The trimmed cells at ascending positions."""
+        if not len(positions):
+            return []
         picked = pa.concat_arrays([pick(column, positions) for column in self.columns])
         cells = trimmed(picked).to_pylist()
         return [cells[place :: len(positions)] for place in range(len(positions))]

@@ -93,7 +93,7 @@ def join_tables(
     >>> joined.unmatched[1].frame()["customer"].tolist()
     ['9']
     """
-    if first.question and choices.table is None:
+    if first.open_question(choices):
         return Joined(first)
     context = ReadingContext(first, choices)
     if names[0] == names[1]:

@@ -12,11 +12,13 @@ import numpy as np
 from kmcore.arrays import Ints
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
+from kmcore.units import DAYS_IN
 
 _NUMBERED = re.compile(r"(\D*?)(\d{1,5})(?:[.,]0+)?(\D*)", re.ASCII)
 _COPY = re.compile(r"(.+?)( \(\d\)|\.[1-9])")
 """How a table, or pandas before it, names a header that occurs again."""
 _LETTERS = {"d": "day", "w": "week", "m": "month", "q": "quarter", "y": "year"}
+_COUNTED = vocabulary.LEAVING | vocabulary.STILL_THERE | vocabulary.SHARE
 _BARE_STEMS = ("", "p", "t", "x", *_LETTERS)
 
 
@@ -43,7 +45,7 @@ def parse_period(text: str) -> NumberedPeriod | None:
 def _meaning(before: str, after: str) -> tuple[str, str | None] | None:
     """The stem and the unit that the words around a number give, if they name a period."""
     stem = vocabulary.plain(f"{before} {after}".lower())
-    letter = vocabulary.LEAVING.removed_from(vocabulary.STILL_THERE.removed_from(stem))
+    letter = _COUNTED.removed_from(stem)
     unit = vocabulary.unit_in(stem) or _LETTERS.get(letter)
     if unit or letter in _BARE_STEMS or vocabulary.PERIOD.within(stem):
         return stem, unit
@@ -62,8 +64,36 @@ def period_series(headers: Sequence[str]) -> list[dict[str, NumberedPeriod]]:
         if period := parse_period(name):
             unit, stem = period.unit, period.stem
             rest = vocabulary.UNITS[unit].removed_from(stem) if unit else stem
-            series.setdefault((unit, rest, suffix), {})[header] = period
-    return sorted(filter(_may_be_periods, series.values()), key=len, reverse=True)
+            key = (unit, "" if rest in _LETTERS else rest, suffix)
+            series.setdefault(key, {})[header] = period
+    joined: list[tuple[tuple[str, str], dict[str, NumberedPeriod]]] = []
+    for (_, rest, suffix), periods in series.items():
+        is_alike = joined and joined[-1][0] == (rest, suffix)
+        if is_alike and (both := _continued(joined[-1][1], periods)):
+            joined[-1] = (rest, suffix), both
+        else:
+            joined.append(((rest, suffix), periods))
+    return sorted(
+        (periods for _, periods in joined if _may_be_periods(periods)), key=len, reverse=True
+    )
+
+
+def _continued(
+    earlier: dict[str, NumberedPeriod], later: dict[str, NumberedPeriod]
+) -> dict[str, NumberedPeriod]:
+    """As one series in one unit, if it goes on in a longer unit: 30 days, 90 days, 6 months."""
+    first, then = (next(iter(periods.values())).unit for periods in (earlier, later))
+    if not (first and then and DAYS_IN[first] < DAYS_IN[then]):
+        return {}
+    unit = "day" if first == "week" else first  # No month is a whole number of weeks.
+    both = {
+        name: NumberedPeriod(
+            round(one.number * DAYS_IN[str(one.unit)] / DAYS_IN[unit]), one.stem, unit
+        )
+        for name, one in (earlier | later).items()
+    }
+    goes_on = max(both[name].number for name in earlier) < min(both[name].number for name in later)
+    return both if goes_on else {}
 
 
 def _may_be_periods(series: dict[str, NumberedPeriod]) -> bool:
@@ -136,6 +166,7 @@ def next_period_name(table: Table) -> str | None:
     periods = period_headers(table.names)
     if not periods:
         return None
-    *_, (_, before), (name, last) = periods.items()
-    following = last.number + max(1, last.number - before.number)
+    *_, earlier, name = periods
+    before, last = parse_period(earlier) or periods[earlier], parse_period(name) or periods[name]
+    following = last.number + max(1, last.number - before.number if last.unit == before.unit else 1)
     return re.sub(r"\d+", lambda digits: str(following).zfill(len(digits[0])), name, count=1)

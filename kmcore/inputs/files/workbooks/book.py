@@ -36,6 +36,7 @@ class Workbook:
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
         self.sheets = [sheet.name for sheet in sheets]
+        self.hidden = [sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible]
 
     def grid(self, name: str, marks_formulas: bool = True) -> Grid:
         """Unless they are marked, formulas without a value are blank, or 0 if that is stored."""

@@ -29,6 +29,7 @@ def with_formulas_checked(table: Table) -> Table:
 
 def _are_needed(table: Table, names: list[str]) -> bool:
     """Whether the reader fails without these columns, or would take one if it had values."""
+    table = replace(table, question=None)
     reading = read(table)
     is_log = reading.choices.shape == "activity" and reading.problem is None
     if reading.lifetimes is None and not is_log:

@@ -40,6 +40,13 @@ _LAYOUTS = {
     "transposed": (transposed, "periods down the side"),
     "long": (long, "one row per cohort and period"),
 }
+_TALLIED = {
+    "staying": "still there",
+    "leaving": "who left in each period",
+    "left-so-far": "who had left",
+    "staying-of-previous": "who stayed from each period to the next",
+    "leaving-of-previous": "who left from each period to the next",
+}
 _HELD = {"counts": "numbers of people", "percents": "percentages", "fractions": "fractions"}
 
 
@@ -54,12 +61,13 @@ def read_cohorts(context: ReadingContext) -> Lifetimes:
     numbers = replace(numbers, values=values)
     with written.kept_if_revenue(context, layout, numbers):
         revenue.refuse_by_values(context, layout, numbers, WHOLE.get(scale))
+    revenue.ask_if_titled_as_money(context, layout)
     lifetimes = _read(context, layout, numbers, scale)
     assert context.cohorts is not None
     cohorts = counted(len(context.cohorts), "cohort")
     where = f" in '{layout.named_by}'" if layout.has_named_labels else ""
     last = f"{layout.unit or 'period'} {context.cohorts.columns[-1]}"
-    held = f"as {_HELD[scale]} still there up to {last}"
+    held = f"as {_HELD[scale]} {_TALLIED[context.pins['tally']]} up to {last}"
     context.summary = f"{cohorts}{where}, {held}"
     context.sentence = f"A cohort table with {described}: {cohorts}, {held}."
     return lifetimes
@@ -110,7 +118,7 @@ def _read(context: ReadingContext, layout: Layout, numbers: Numbers, scale: str)
         values = staircase.with_omitted_zeros(context, names, values, order)
     cell_values.refuse_holes(context, layout, values)
     full = sizes if scale == "counts" else np.full(len(values), float(WHOLE[scale]))
-    values = still_there.staying(context, layout, values, full)
+    values = still_there.staying(context, layout, values, full, scale == "counts")
     offset = still_there.offset(context, layout, values, full, scale == "counts")
     layout = replace(layout, times=layout.times - offset)
     table = np.column_stack([values[:, 0] if full is None else full, values])
@@ -125,7 +133,7 @@ def _read(context: ReadingContext, layout: Layout, numbers: Numbers, scale: str)
     table = staircase.without_unfinished(context, table, layout.times, order, numbers.is_starred)
     sizes_known = scale == "counts" or sizes is not None
     if scale == "counts" and not is_capped:
-        revenue.ask_if_money(context, layout, table)
+        revenue.ask_if_values_are_money(context, layout, table)
     lifetimes = _lifetimes(context, layout, names, table, order)
     if not sizes_known:
         context.notes.append(

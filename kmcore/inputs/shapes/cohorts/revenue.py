@@ -14,10 +14,10 @@ _MEANING = (
     "This is net revenue retention, which may pass 100%, and not a share of people who stayed."
 )
 _REMEDY = "Give the number of customers in each cohort and period instead."
-_FEWEST_STEPS, _FEWEST_COMPARED = 6, 10
-_LUMPY = 4
+_FEWEST_STEPS, _FEWEST_COMPARED, _MANY_COMPARED = 6, 5, 10
+_LUMPY, _LUMPY_IN_FEW = 2, 8
 """The median squared miss over what was due. For people who leave by chance it is about 0.4."""
-_UNEVEN = 0.05
+_UNEVEN = 0.01
 """The median miss as a share of what was due. Tables made by a formula stay under it."""
 
 
@@ -89,18 +89,29 @@ def refuse_by_values(
         _refuse_cells(context, layout, above, "is over 100%, as only money can be")
 
 
-def ask_if_money(context: ReadingContext, layout: Layout, values: Floats) -> None:
-    """Where no header says what is counted, and the numbers do not fall as people's do."""
-    if any(map(_says_people, context.table.names)) or layout.unit in ("hour", "day", "week"):
-        return
-    sign = "" if context.given.overrule else _sign_of_money(values)
-    if context.choose("money", None if sign else False) is None:
-        text = f"No header says what is counted, and {sign}. Are the cells people or money?"
-        context.ask("money", text, [("People", False), ("Money", True)])
+def ask_if_titled_as_money(context: ReadingContext, layout: Layout) -> None:
+    """A title or a file's name may be about the cells, or about the whole report."""
+    title = next(filter(words.REVENUE.within, context.table.titles), None)
+    if title and not any(map(_says_people, layout.names)):
+        _ask_if_money(context, f"'{title[:80]}' speaks of money")
+
+
+def ask_if_values_are_money(context: ReadingContext, layout: Layout, values: Floats) -> None:
+    """Where nothing says what is counted, and the numbers do not fall as people's do."""
+    texts = (*context.table.names, *context.table.titles)
+    if not any(map(_says_people, texts)) and layout.unit not in ("hour", "day", "week"):
+        sign = _sign_of_money(values)
+        _ask_if_money(context, sign and f"No header says what is counted, and {sign}")
+
+
+def _ask_if_money(context: ReadingContext, sign: str) -> None:
+    if context.choose("money", None if sign and not context.given.overrule else False) is None:
+        answers = [("People", False), ("Money", True)]
+        context.ask("money", f"{sign}. Are the cells people or money?", answers)
 
 
 def _says_people(name: str) -> bool:
-    return vocabulary.PEOPLE.within(name) or vocabulary.PERSON.within(name)
+    return names_people(name) or vocabulary.PERSON.within(name)
 
 
 def _sign_of_money(values: Floats) -> str:
@@ -123,7 +134,8 @@ def _sign_of_money(values: Floats) -> str:
     if (telling := is_known & has_others & (due > 0)).sum() < _FEWEST_COMPARED:
         return ""
     miss, due = np.abs(lost - due)[telling], due[telling]
-    is_lumpy = np.median(miss**2 / due) > _LUMPY and np.median(miss / due) > _UNEVEN
+    lumpy = _LUMPY if len(due) >= _MANY_COMPARED else _LUMPY_IN_FEW
+    is_lumpy = np.median(miss**2 / due) > lumpy and np.median(miss / due) > _UNEVEN
     return "the numbers fall more unevenly than chance explains" if is_lumpy else ""
 
 

@@ -11,26 +11,27 @@ from kmcore.inputs.shapes.cohorts import cell_values
 from kmcore.inputs.shapes.cohorts.layout import Layout
 from kmcore.inputs.text import vocabulary
 
+_RATES = ("staying-of-previous", "leaving-of-previous")
 NOMINAL_SIZE = 1000
 """What each cohort weighs where the table gives shares and no sizes."""
 _MOST_MISSED = 7
 """Where this many leavers are due, none come in one table of a thousand."""
 
 
-def staying(context: ReadingContext, layout: Layout, values: Floats, full: Floats | None) -> Floats:
-    """A table of those who left is turned into one of those who are still there."""
-    steps = np.diff(values, axis=1)
-    only_rises = (steps > 0).sum() > 1 and not (steps < 0).any()
-    named = 2 * sum(map(vocabulary.LEAVING.within, layout.names)) >= len(layout.names)
-    tally = context.choose("tally", None if only_rises or named else "staying")
-    if tally is None:
-        text = "The table seems to count those who left. What does each cell count?"
-        context.ask(
-            "tally", text, SPECS["tally"].values, "left-so-far" if only_rises else "leaving"
-        )
-    context.pins["tally"] = tally
+def staying(
+    context: ReadingContext, layout: Layout, values: Floats, full: Floats | None, are_counts: bool
+) -> Floats:
+    """A table of those who left, or of rates, is turned into one of those who are still there."""
+    offered = [pair for pair in SPECS["tally"].values if not (are_counts and pair[1] in _RATES)]
+    tally = context.pins["tally"] = _tally(context, layout, values, full, offered)
     if tally == "staying":
         return values
+    if tally in _RATES:
+        if are_counts or full is None:
+            raise DataError("Rates out of the period before must be percentages or fractions.")
+        rates = values / full[:, None]
+        context.notes.append("Each cell is a share of the period before, and they are multiplied.")
+        return np.asarray(full[:, None] * (rates if tally == _RATES[0] else 1 - rates).cumprod(1))
     if full is None:
         raise DataError("A table of those who left needs cohort sizes. Add a column 'Size'.")
     remaining: Floats = full[:, None] - (values.cumsum(axis=1) if tally == "leaving" else values)
@@ -38,6 +39,54 @@ def staying(context: ReadingContext, layout: Layout, values: Floats, full: Float
     cell_values.refuse(context, layout, remaining < -1e-9, "makes more leave than started", remedy)
     context.notes.append("The cells count those who left, and are subtracted from the cohort.")
     return np.maximum(remaining, 0)
+
+
+def _tally(
+    context: ReadingContext,
+    layout: Layout,
+    values: Floats,
+    full: Floats | None,
+    offered: list[tuple[str, object]],
+) -> str:
+    steps = np.diff(values, axis=1)
+    only_rises = (steps > 0).sum() > 1 and not (steps < 0).any()
+    named = 2 * sum(map(vocabulary.LEAVING.within, layout.names)) >= len(layout.names)
+    has_rates = any(value in _RATES for _, value in offered)
+    tally = context.choose("tally", None if only_rises or named else "staying", offered)
+    if tally is None:
+        text = "The table seems to count those who left. What does each cell count?"
+        suggested = "left-so-far" if only_rises else None if has_rates else "leaving"
+        context.ask("tally", text, [pair for pair in offered if pair[1] != _RATES[0]], suggested)
+    if full is None or context.given.tally:
+        return tally
+    rivals, suggested = [], None
+    if _may_be_leavers(context, layout, values, full):
+        rivals, titles = ["leaving", _RATES[1]], " ".join(context.table.titles)
+        suggested = "leaving" if vocabulary.LEAVING.within(titles) and not has_rates else None
+    elif has_rates and _hover_near_all(values / full[:, None]):
+        rivals = [_RATES[0]]
+    if not rivals:
+        return tally
+    answers = [(label, str(value)) for label, value in offered if value in (tally, *rivals)]
+    return context.doubt("tally", "What does each cell count?", answers, tally, suggested)
+
+
+def _may_be_leavers(context: ReadingContext, layout: Layout, values: Floats, full: Floats) -> bool:
+    """No cohort's cells add up to more than its size, and nothing says that they are stayers."""
+    names = [*layout.names, *context.table.titles]
+    says_stayers = any(map(vocabulary.STILL_THERE.within, names))
+    says_leavers = any(map(vocabulary.LEAVING.within, context.table.titles))
+    has_every_period = len(layout.times) > 1 and (np.diff(layout.times) == 1).all()
+    if (says_stayers and not says_leavers) or not (has_every_period or says_leavers):
+        return False
+    return bool((np.nansum(values, axis=1) <= full).all())
+
+
+def _hover_near_all(shares: Floats) -> bool:
+    """Shares of the period before are all high, and rise about as often as they fall."""
+    steps = np.diff(shares, axis=1)
+    is_high = np.nanmin(shares) > 0.5 and np.nanmax(shares) <= 1
+    return bool(is_high and 3 * (steps > 0).sum() >= max((steps < 0).sum(), 4))
 
 
 def offset(

@@ -88,7 +88,10 @@ def _periods(context: ReadingContext) -> tuple[dict[str, NumberedPeriod], list[s
     others = [name for series in rivals if series is not best for name in series]
     first, *_, last = best
     if merits.count(max(merits)) > 1:
-        context.caution(f"Only '{first}' to '{last}' are read, not the like columns beside them.")
+        context.object_to(
+            f"Only '{first}' to '{last}' would be read, not the like columns beside them.",
+            "Put the tables one under another, with a column that names each row's group.",
+        )
     elif others:
         context.notes.append(f"Read: '{first}' to '{last}'. Left out: {listed(others)}.")
     return best, others

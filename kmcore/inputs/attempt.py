@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from kmcore.display import listed
 from kmcore.errors import DataError
-from kmcore.inputs.choices import SPECS, Question
-from kmcore.inputs.context import ReadingContext, Unsure
+from kmcore.inputs.choices import FILE_FIELDS, SPECS, Question
+from kmcore.inputs.context import STACK_THEM, ReadingContext, Unsure
 from kmcore.inputs.detect.period_columns import calendar_of_people
 from kmcore.inputs.detect.shape import ShapeGuess, shape_guess
 from kmcore.inputs.shapes.activity import read_activity
@@ -59,6 +59,8 @@ def _lifetimes(context: ReadingContext, progress: Progress) -> Lifetimes:
     guess = ShapeGuess(None) if given.shape else shape_guess(context.table, given)
     shape = context.choose("shape", guess.sure)
     if question := context.table.open_question(given):
+        if question.field in FILE_FIELDS and getattr(given, question.field) is not None:
+            raise DataError(f"To read another {question.field}, give that choice to load_table.")
         raise Unsure(question)
     if context.table.problem:
         raise DataError(context.table.problem)
@@ -97,6 +99,6 @@ def _object_to_side_by_side(context: ReadingContext) -> None:
     if len(first) > 1 and names[: 2 * len(first)] == (*first, *copies):
         context.object_to(
             f"The columns {listed(first, 4)} come again on the right, so the file seems to hold "
-            "tables side by side, of which only one would be read.",
-            "Put their rows one under another, with a column that names each row's group.",
+            "tables side by side, of which only one is read.",
+            STACK_THEM,
         )

@@ -22,6 +22,8 @@ from kmcore.inputs.text.cells import Cells
 
 T = TypeVar("T")
 
+STACK_THEM = "Put the tables one under another, with a column that names each row's group."
+"""The remedy for tables that stand side by side."""
 _MOST_BUTTONS = 8
 _YEAR_1975 = 5 * 365 + 1
 _LONGEST_LULL = 25 * 365

@@ -66,10 +66,11 @@ class Table:
         return self.columns[name]
 
     def open_question(self, choices: Choices) -> Question | None:
-        """Its question, unless that is which table to read and the choices say."""
-        if self.question and self.question.field in FILE_FIELDS:
-            return self.question if getattr(choices, self.question.field) is None else None
-        return self.question
+        """Its question, unless the choices confirm that this is the table to read."""
+        question = self.question
+        if question and question.field in FILE_FIELDS:
+            return None if getattr(choices, question.field) == question.guess else question
+        return question
 
     def identities(self, name: str) -> tuple[Ints, pa.Array]:
         """Codes and names of people. A first or last name tells who is who only with the other."""

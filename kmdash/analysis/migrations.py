@@ -8,6 +8,7 @@ from typing import Any
 from kmcore import DataError
 from kmcore.display import listed
 from kmcore.inputs import Choices, Question, Reading, Table, load_table, read
+from kmcore.inputs.context import STACK_THEM
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.end_column import END_RULES
 from kmcore.inputs.detect.start_column import START_RULES
@@ -47,6 +48,8 @@ _STEPS: list[Callable[[Json], Json]] = [_one_view]
 """The first leads from version 1 to 2, and so on."""
 
 VERSION = len(_STEPS) + 1
+READER = 2
+"""Raise it when the reader asks something new, so that what was saved before keeps its curve."""
 
 
 def migrated(settings: Json, version: int) -> Json:
@@ -74,27 +77,56 @@ def on_its_own_table(old: Json, data: bytes, choices: Choices) -> Json:
 
 def with_its_curve(analysis: Analysis) -> Analysis:
     """A version 1 analysis, with the answers that its release took without asking."""
-    data = analysis.data
-    try:
-        table = load_table(data.source.data, data.source.name, data.choices).edited(data.edits)
-    except DataError:  # The page says why.
+    if (table := _table_of(analysis.data)) is None:
         return analysis
-    choices = data.choices
+    choices = analysis.data.choices
     told = (shape for name, shape in _SHAPE_TOLD_BY.items() if getattr(choices, name) is not None)
     choices = replace(choices, shape=choices.shape or next(told, None))
-    reading, assumed = _unasked(table, choices)
+    reading, assumed = _unasked(table, choices, _answer_of_version_1)
     if reading.lifetimes is None:
         # It objected to less, and took any table with a start and an end for one of stays.
         as_dates = [] if choices.shape or not _has_stays(table) else [{"shape": "dates"}]
         changes: list[dict[str, Any]] = [{"overrule": True}, *as_dates]
         for change in changes:
-            other, answers = _unasked(table, replace(choices, **change))
+            other, answers = _unasked(table, replace(choices, **change), _answer_of_version_1)
             if other.lifetimes is not None:
                 assumed = change | answers
                 break
-    overruled = assumed.pop("overrule", choices.overrule)  # That has a caution of its own.
-    choices = replace(choices, overrule=overruled, **assumed)
-    return replace(analysis, data=replace(data, choices=choices, assumed=Choices(**assumed)))
+    return _assuming(analysis.set("choices", choices), assumed)
+
+
+def with_its_guesses(analysis: Analysis) -> Analysis:
+    """An analysis saved with an earlier reader, which kept to its guess where this one asks."""
+    data = analysis.data
+    if (table := _table_of(data)) is None:
+        return analysis
+    if data.second:  # The joined table is not known here.
+        question = table.question
+        return _assuming(analysis, {question.field: question.guess} if question else {})
+    reading, assumed = _unasked(table, data.choices, _guess)
+    if (reading.problem or "").endswith(STACK_THEM):
+        assumed = _unasked(table, replace(data.choices, overrule=True), _guess)[1]
+        assumed["overrule"] = True
+    return _assuming(analysis, assumed)
+
+
+def _guess(question: Question, table: Table) -> object:
+    return question.guess
+
+
+def _table_of(data: Data) -> Table | None:
+    try:
+        return load_table(data.source.data, data.source.name, data.choices).edited(data.edits)
+    except DataError:  # The page says why.
+        return None
+
+
+def _assuming(analysis: Analysis, answers: dict[str, Any]) -> Analysis:
+    data = analysis.data
+    # Overruling has a caution of its own.
+    noted = {name: value for name, value in answers.items() if name != "overrule"}
+    choices, assumed = replace(data.choices, **answers), replace(data.assumed, **noted)
+    return replace(analysis, data=replace(data, choices=choices, assumed=assumed))
 
 
 def _has_stays(table: Table) -> bool:
@@ -104,11 +136,13 @@ def _has_stays(table: Table) -> bool:
     )
 
 
-def _unasked(table: Table, choices: Choices) -> tuple[Reading, dict[str, Any]]:
-    """The reading once every question that version 1 did not ask is answered, and the answers."""
+def _unasked(
+    table: Table, choices: Choices, answer_to: Callable[[Question, Table], object]
+) -> tuple[Reading, dict[str, Any]]:
+    """The reading once every question that was not asked then is answered, and the answers."""
     assumed: dict[str, Any] = {}
     while question := (reading := read(table, replace(choices, **assumed))).question:
-        answer = _answer_of_version_1(question, table)
+        answer = answer_to(question, table)
         is_made = getattr(choices, question.field) is not None
         if answer is None or is_made or answer == assumed.get(question.field):
             break

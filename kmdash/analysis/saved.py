@@ -15,7 +15,15 @@ from typing import TYPE_CHECKING
 from kmcore import DataError
 from kmcore.grouping import MAX_GROUPS
 from kmcore.inputs.files.limits import MAX_BYTES, MAX_COLUMNS
-from kmdash.analysis.migrations import VERSION, Json, migrated, on_its_own_table, with_its_curve
+from kmdash.analysis.migrations import (
+    READER,
+    VERSION,
+    Json,
+    migrated,
+    on_its_own_table,
+    with_its_curve,
+    with_its_guesses,
+)
 from kmdash.analysis.settings import LARGEST_SETTING, Analysis, Data, Source, View
 
 if TYPE_CHECKING:
@@ -67,7 +75,13 @@ def load(file: bytes) -> Analysis:
         if content["version"] == 1:
             content["analysis"] = on_its_own_table(content["analysis"], data, analysis.data.choices)
             return with_its_curve(from_json(content).set("source.data", data))
-        return analysis.set("source", replace(analysis.data.source, data=data, is_left_out=False))
+        source = replace(analysis.data.source, data=data, is_left_out=False)
+    return as_it_was_read(analysis.set("source", source), content)
+
+
+def as_it_was_read(analysis: Analysis, content: Json) -> Analysis:
+    """`analysis` has its data, and `content` is what it was made from."""
+    return analysis if content.get("reader") == READER else with_its_guesses(analysis)
 
 
 def to_json(analysis: Analysis) -> Json:
@@ -75,7 +89,7 @@ def to_json(analysis: Analysis) -> Json:
     of_source = {"source": {"data", "token"}}
     bulk: Json = {"data": of_source | {"second": of_source}}
     settings = schema().dump_python(analysis, mode="json", exclude=bulk)
-    return {"format": FORMAT, "version": VERSION, "analysis": settings}
+    return {"format": FORMAT, "version": VERSION, "reader": READER, "analysis": settings}
 
 
 def from_json(content: Json) -> Analysis:

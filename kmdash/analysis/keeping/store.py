@@ -105,7 +105,8 @@ class Store:
                     raise ValueError(part)
                 analysis = analysis.set(f"{path}.data", data)
             file.touch()
-            return analysis, Slot(id, digest, content["revision"])
+            slot = Slot(id, digest, content["revision"])
+        return saved.as_it_was_read(analysis, content), slot
 
     def write(self, slot: Slot, analysis: Analysis, is_change: bool = True) -> Slot:
         """Gives a slot with a new id if someone else has written to this one since.

@@ -3,7 +3,8 @@
 import numpy as np
 
 from kmcore.arrays import Bools, Floats
-from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.choices import Question
+from kmcore.inputs.context import ReadingContext, Unsure
 from kmcore.inputs.shapes.cohorts import cell_values, words
 from kmcore.inputs.shapes.cohorts.cell_values import Numbers
 from kmcore.inputs.shapes.cohorts.layout import Layout
@@ -106,8 +107,9 @@ def ask_if_values_are_money(context: ReadingContext, layout: Layout, values: Flo
 
 def _ask_if_money(context: ReadingContext, sign: str) -> None:
     if context.choose("money", None if sign and not context.given.overrule else False) is None:
-        answers = [("People", False), ("Money", True)]
-        context.ask("money", f"{sign}. Are the cells people or money?", answers)
+        answers = (("People", False), ("Money", True))
+        text = f"{sign}. Are the cells people or money?"
+        raise Unsure(Question(text, "money", answers, guess=False))
 
 
 def _says_people(name: str) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 from kmcore.arrays import Ints
 from kmcore.display import listed
 from kmcore.errors import DataError
-from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.context import STACK_THEM, ReadingContext
 from kmcore.inputs.files import limits
 from kmcore.inputs.report import BLANK_ROW
 from kmcore.inputs.shapes.cohorts import calendar_columns, start_times, words
@@ -89,8 +89,8 @@ def _periods(context: ReadingContext) -> tuple[dict[str, NumberedPeriod], list[s
     first, *_, last = best
     if merits.count(max(merits)) > 1:
         context.object_to(
-            f"Only '{first}' to '{last}' would be read, not the like columns beside them.",
-            "Put the tables one under another, with a column that names each row's group.",
+            f"Only '{first}' to '{last}' are read, not the like columns beside them.",
+            STACK_THEM,
         )
     elif others:
         context.notes.append(f"Read: '{first}' to '{last}'. Left out: {listed(others)}.")

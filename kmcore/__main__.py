@@ -17,7 +17,7 @@ from kmcore.database import fetch_table
 from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.grouping import CalendarPeriod, Split, group_rows, natural_split
-from kmcore.inputs import Choices, Reading, load_table, read
+from kmcore.inputs import FILE_FIELDS, Choices, Reading, load_table, read
 from kmcore.inputs.choices import SPECS, flag_of, may_apply
 from kmcore.lifetimes import Lifetimes
 from kmcore.safe_csv import csv_pieces, to_csv
@@ -95,7 +95,8 @@ def _misfits(choices: Choices, reading: Reading) -> list[str]:
 
 def _account(reading: Reading, flags: argparse.Namespace) -> None:
     report = reading.report
-    say(*filter(None, (reading.sentence, *reading.notes)))
+    if not (reading.question and reading.question.field in FILE_FIELDS):  # Nothing is read yet.
+        say(*filter(None, (reading.sentence, *reading.notes)))
     if reading.lifetimes is not None:
         say(f"{counted(report.read, 'row')} read, {report.used:,} used.")
         for reason, _, rows in report.parts:

@@ -43,8 +43,9 @@ def ways_to_answer(question: Question, reading: Reading) -> list[str]:
 
 def _gives(outcome: Outcome) -> str:
     middle = len(outcome.times) // 2
+    heads = f"{counted(outcome.people, 'person', 'people')}, {outcome.left:,} left, "
     text = (
-        f"{counted(outcome.people, 'person', 'people')}, {outcome.left:,} left, "
+        f"{heads if outcome.sizes_known else ''}"
         f"{percent(outcome.survival[middle])} still there at "
         f"{outcome.unit or 'time'} {number(outcome.times[middle])}"
     )

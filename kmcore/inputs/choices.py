@@ -286,6 +286,11 @@ class Choices:
     day_first: bool | None = _choice(
         "Dates put the day first", "On if 03/04/2024 is 3 April, off if it is March 4.", "flag"
     )
+    swapped_dates: bool | None = _choice(
+        "Day and month are swapped where both are 12 or less",
+        "A spreadsheet does that to dates from a country with the other order.",
+        "flag",
+    )
     decimal: str | None = _choice(
         "Decimal mark",
         "The other mark separates thousands.",
@@ -343,6 +348,7 @@ _OF_SHAPE = {
         "active_to_as_of",
         "renewals",
         "rehired",
+        "swapped_dates",
         "recorded_since",
     },
     "snapshots": {*_PEOPLE, "period", "start", "duration", "billed", "gaps", "first_period_new"},
@@ -396,6 +402,8 @@ class Outcome(NamedTuple):
     unit: str | None
     approximate: bool = False
     """It was worked out on a sample of a large file, and the counts are scaled up."""
+    sizes_known: bool = True
+    """Otherwise `people` and `left` are only weights, as the table gives shares alone."""
 
 
 @dataclass(frozen=True)

@@ -227,6 +227,8 @@ class ReadingContext:
                 likelier = notation.likelier_day_first(columns, self.table)
                 self.ask("day_first", f"Which date is {text}?", answers, likelier)
             day_first = self.pins["day_first"] = settled
+            if self.given.swapped_dates and self.choose("swapped_dates", True):
+                return [cells.days.read_swapped(day_first) for cells in columns]
         read = [cells.days.read_forgivingly(day_first) for cells in columns]
         if turned := sum(rows for _, rows in read):
             self.caution(

@@ -25,6 +25,7 @@ def outcome_of(lifetimes: Lifetimes, scale: float) -> Outcome:
         curve.points(times).survival,
         lifetimes.unit,
         approximate=scale != 1,
+        sizes_known=lifetimes.sizes_known,
     )
 
 

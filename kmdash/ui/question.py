@@ -77,7 +77,7 @@ def _outcome_html(outcome: Outcome | None, all_known: list[Outcome], naming: Nam
     people = (
         f"{number(outcome.people)} {naming.people}, of whom {number(outcome.left)} {naming.left}"
     )
-    texts = [f"About {people}" if outcome.approximate else people]
+    texts = [f"About {people}" if outcome.approximate else people] if outcome.sizes_known else []
     for time in round_times(min(ends), outcome.unit)[-1:]:
         share = outcome.survival[np.searchsorted(outcome.times, time, side="right") - 1]
         at = counted(time, outcome.unit) if outcome.unit else f"time {number(time)}"

@@ -10,6 +10,7 @@ from kmcore import DataError
 from kmcore.grouping import Filter, Split
 from kmcore.inputs import Choices, Edits
 from kmdash.analysis import saved
+from kmdash.analysis.keeping.store import Slot, Store
 from kmdash.analysis.samples import SAMPLES, sample
 from kmdash.analysis.settings import (
     Analysis,
@@ -25,11 +26,13 @@ from kmdash.analysis.settings import (
 from kmdash.paths import SITE
 from kmdash.refresh.matching import Refresh
 from kmdash.refresh.settings_alone import settings_alone
+from kmdash.results.memo import Memo
 from kmdash.results.study import Study
 from tests.dashboard.studies import study_of
 from tests.dashboard.test_app import checked, opened
 from tests.exports.examples import customers
 from tests.inputs.test_files import workbook
+from tests.inputs.test_several_tables import NORTH, SOUTH, book
 from tests.inputs.test_workbooks import xlsx
 
 VERSION_1_FILE = Path(__file__).with_name("version_1.kmdash")
@@ -331,3 +334,30 @@ def test_new_data_keeps_the_settings_and_drops_the_edits():
     )
     (line,) = Refresh(Study(VERSION_1), source, {"customer": ""}).match().study.lines
     assert (line.name, line.counts.people, line.curve.at(2).value) == ("=1+1", 2, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("content", "people"),
+    [
+        (b"months,churned,policies\n6,1,30\n6,0,20\n12,1,25\n24,0,75\n", 4),
+        (b"months,churned,,months,churned\n3,1,,1,1\n5,0,,2,0\n", 2),
+        (book(North=NORTH, South=SOUTH), 3),
+    ],
+    ids=["count", "side by side", "sheets"],
+)
+def test_an_analysis_saved_before_a_question_was_asked_keeps_its_curve(content, people, tmp_path):
+    analysis = Analysis.of(Source("people", content))
+    assert Study(saved.load(saved.dump(analysis)), Memo()).reading.lifetimes is None
+    settings, earlier = saved.to_json(analysis), io.BytesIO()
+    del settings["reader"]
+    with zipfile.ZipFile(earlier, "w") as archive:
+        archive.writestr("analysis.json", json.dumps(settings))
+        archive.writestr("data", content)
+    store = Store(tmp_path)
+    store.write(Slot("a"), analysis)
+    (kept,) = tmp_path.glob("a.*.json")
+    kept.write_text(json.dumps(settings | {"name": "", "revision": "1"}))
+    for opened_again in (saved.load(earlier.getvalue()), store.read("a")[0]):
+        reading = Study(opened_again, Memo()).reading
+        assert reading.lifetimes.counts().people == people
+        assert reading.cautions

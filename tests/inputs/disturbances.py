@@ -19,7 +19,9 @@ HEADERS = {
     "month": ["month", "Billing Period", "snapshot_date", "Monat", "kuukausi"],
     "mrr": ["mrr", "Amount", "Umsatz", "summa"],
     "date": ["date", "Order Date", "timestamp", "Datum", "paiva"],
-    "count": ["count", "n", "Anzahl"],
+    "count": ["count", "n", "Anzahl", "policies", "kpl", "COUNT(DISTINCT id)"],
+    "action": ["event", "Action", "Transaction Type"],
+    "stayers": ["censored", "active"],
     "cohort": ["cohort", "Signup Month", "Kohorte"],
     "period": ["period", "months_since_signup"],
     "users": ["users", "active_customers"],
@@ -80,6 +82,15 @@ def dates(random):
     return File("dates", frame, duration, left, (60, 200, 400))
 
 
+def counted_dates(random):
+    _, start, duration, left = population(random, 30)
+    frame = pd.DataFrame(
+        {"start": day(start * 30), "end": day((start + duration) * 30).where(left)}
+    )
+    frame = frame.value_counts(dropna=False, sort=False).reset_index()
+    return File("counted dates", frame, duration * 30, left, (60, 200, 400))
+
+
 def renewals(random):
     people, start, duration, left = population(random, DAYS)
     rows = []
@@ -130,6 +141,21 @@ def activity(random):
     return File("activity", frame, seen, left, (20, 60, 120), {"inactive_after": SILENCE})
 
 
+def event_log(random):
+    people, start, duration, left = population(random, DAYS)
+    is_changed = (random.random(len(left)) < 0.4) & (duration > 1)
+    change = start + 1 + (random.random(len(left)) * (duration - 1)).astype(int)
+    frame = pd.concat(
+        [
+            people.assign(date=day(start), action="Signed up"),
+            people.assign(date=day(change), action="Address change")[is_changed],
+            people.assign(date=day(start + duration), action="Cancelled")[left],
+        ],
+        ignore_index=True,
+    )
+    return File("event log", frame, duration, left, (60, 200, 400))
+
+
 def long_cohorts(random):
     start = np.repeat(np.arange(8), random.integers(150, 400, 8))
     life = random.geometric(random.uniform(0.1, 0.3), len(start))
@@ -159,8 +185,17 @@ def life_table(random):
     return File("life table", frame, duration, left, (1, 4, 8))
 
 
+def tally(random):
+    _, _, duration, left = population(random, 24)
+    rows = [
+        (t, left[duration == t].sum(), (~left)[duration == t].sum()) for t in np.unique(duration)
+    ]
+    frame = pd.DataFrame(rows, columns=["time", "leavers", "stayers"])
+    return File("life table", frame, duration, left, (1, 4, 8))
+
+
 SHAPES = [durations, counted_durations, dates, renewals, snapshots, activity]
-SHAPES += [long_cohorts, wide_cohorts, life_table]
+SHAPES += [long_cohorts, wide_cohorts, life_table, counted_dates, event_log, tally]
 
 
 def side_columns(file, random):
@@ -210,7 +245,7 @@ def side_columns(file, random):
 def totals(file, random):
     frame = file.frame
     label = str(random.choice(["Total", "Total 2024", "Yhteensä", "All of them"]))
-    if "count" in frame:
+    if "count" in frame and "time" in frame:
         total = frame.groupby(["time", "left"])["count"].sum().reset_index().assign(plan=label)
     elif "mrr" in frame:
         total = frame.groupby("month").mrr.sum().reset_index().assign(person=label)
@@ -238,6 +273,15 @@ def stray_dates(file, random):
             file.frame.loc[row, name] += pd.DateOffset(years=years)
 
 
+def other_ways(file, random):
+    if "action" in file.frame:
+        ways = random.choice(["Cancelled", "Lapse", "Irtisanominen"], 3)
+        people = file.frame.person.str[1:].astype(int)
+        file.frame["action"] = file.frame.action.mask(
+            file.frame.action == "Cancelled", ways[people % 3]
+        )
+
+
 def reordered(file, random):
     if file.shape != "wide cohorts":
         file.frame = file.frame[random.permutation(file.frame.columns)]
@@ -245,7 +289,7 @@ def reordered(file, random):
     file.frame = file.frame.sample(frac=1, random_state=random) if is_shuffled else file.frame[::-1]
 
 
-DISTURBANCES = [side_columns, repeated_rows, stray_dates, totals, reordered]
+DISTURBANCES = [side_columns, repeated_rows, stray_dates, totals, reordered, other_ways]
 
 
 def saved(file, random=None):

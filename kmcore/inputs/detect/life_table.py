@@ -81,7 +81,7 @@ def _tally_columns(table: Table, names: list[str], rows: pd.DataFrame) -> LifeTa
     if _time_rank(time, table[time]) < roles.QUALIFIED or roles.person(table).sure:
         return None
     labels = [name for name in table.names if name not in names]
-    if table.frame(0, _ROWS_COMPARED).duplicated([time, *labels]).mean() > 0.1:
+    if table.frame(0, _ROWS_COMPARED).drop_duplicates().duplicated([time, *labels]).mean() > 0.1:
         return None
     counts = [n for n in names if n != time and table[n].holds_whole_numbers and rows[n].max() > 2]
     for leavers, others in permutations(counts, 2):

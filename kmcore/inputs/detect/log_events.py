@@ -5,10 +5,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from kmcore.arrays import Bools, Floats
+from kmcore.inputs.detect import roles
+from kmcore.inputs.detect.event_column import EVENT_RULES
 from kmcore.inputs.detect.recurrence import Recurrence
+from kmcore.inputs.detect.roles import Taken
 from kmcore.inputs.detect.statuses import evident_statuses
-from kmcore.inputs.text import leaving_words
+from kmcore.inputs.table import Table
+from kmcore.inputs.text import leaving_words, vocabulary
+from kmcore.inputs.text.cells import Cells
 
+_MOST_COLUMNS_TRIED = 5
 _OFTEN, _SOMETIMES = 0.25, 0.03
 _RARELY = 0.1
 """As a part of how often people go on after other events."""
@@ -27,6 +34,47 @@ class LogEvents(NamedTuple):
     """They do not speak of leaving, but nothing follows them."""
 
 
+def event_columns(table: Table, taken: Taken) -> list[str]:
+    """Those that may name each row's event, the likeliest first."""
+    ranked = roles.ranks(table, EVENT_RULES, taken)
+    names = [n for n in ranked if not table[n].holds_dates]
+    names = [n for n in names if ranked[n] > roles.RELATED or not _is_yes_or_no(table[n])]
+    return names[:_MOST_COLUMNS_TRIED]
+
+
+def _is_yes_or_no(cells: Cells) -> bool:
+    return cells.holds_numbers or cells.mostly(vocabulary.YES_OR_NO.match)
+
+
+def rows_with(table: Table, name: str, values: tuple[str, ...]) -> Bools:
+    codes, labels = table[name].labelled
+    return np.isin(labels.to_pylist(), values)[codes]
+
+
+def leaving_is_last(people: Recurrence, event: str, timestamp: str) -> bool:
+    """Whether some events speak of leaving, and are mostly people's last rows."""
+    if not (left := evident_statuses(people.sample, event)[0]).any():
+        return False
+    left &= ~rows_with(people.sample, event, log_events(people, event, timestamp).side.values)
+    left = left[people.is_known]
+    order: Floats = people.days(timestamp) + left / 2
+    (is_left, _), (day, next_day) = (
+        people.successive(order, v) for v in (left.astype(float), order)
+    )
+    return bool(is_left[next_day != day].sum() < 0.25 * left.sum())
+
+
+def rows_of_leaving(people: Recurrence) -> Bools | None:
+    """Those that a column of events marks, if people's rows have dates of their own."""
+    period = people.period_column()
+    if period is None or period.is_regular:
+        return None
+    for name in event_columns(people.sample, (people.person, period.name)):
+        if leaving_is_last(people, name, period.name):
+            return evident_statuses(people.sample, name)[0][people.is_known]
+    return None
+
+
 def log_events(people: Recurrence, event: str, timestamp: str) -> LogEvents:
     codes, labels = people.sample[event].labelled
     ends, stays = evident_statuses(people.sample, event)
@@ -38,7 +86,8 @@ def log_events(people: Recurrence, event: str, timestamp: str) -> LogEvents:
             "is_unknown": ~(ends | stays | people.sample[event].is_empty),
         }
     )[people.is_known]
-    rows = rows.assign(day=people.days(timestamp)).dropna().sort_values(["person", "day", "ends"])
+    rows = rows.assign(day=people.days(timestamp)).dropna().drop_duplicates()
+    rows = rows.sort_values(["person", "day", "ends"])
     is_first = ~rows.person.duplicated()
     opens = is_first.groupby(rows.value).mean() > 0.5
     opening = [str(v) for v in opens.index if opens[v] or leaving_words.RETURN.within(str(v))]

@@ -15,11 +15,13 @@ from kmcore.inputs.detect.roles import (
     Rule,
     Taken,
 )
+from kmcore.inputs.sampling import rough_numbers, sample_of
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.cells import Cells
 from kmcore.inputs.text.vocabulary import plain
 
+_ROWS_COMPARED = 1000
 _VAGUE_COUNTS = ("weight", "size", "total", "number", "employees")
 _TRAITS = vocabulary.MEASURE | vocabulary.BILLED | vocabulary.SHARE | vocabulary.PERIOD
 _TRAITS |= vocabulary.DURATION | vocabulary.TIME | vocabulary.ENTRY | vocabulary.GROUP
@@ -84,8 +86,21 @@ def _is_trait(name: str) -> bool:
 def entry_guess(table: Table, duration: str, taken: Taken) -> Guess:
     is_start, rest = vocabulary.ENTRY_BEFORE_STOP.match, vocabulary.ENTRY.removed_from
     is_age = "age" in plain(duration).split()
+
+    def is_often_too_late(name: str) -> bool:
+        if duration not in table.columns:
+            return False
+        sample = sample_of(table, _ROWS_COMPARED, names=(name, duration))
+        too_late = rough_numbers(sample[name]) > rough_numbers(sample[duration])
+        return bool(too_late.sum() > max(len(sample) / 20, 2))
+
     rules = (
         Rule("holds no numbers", ABSURD, lambda n, c: not roles.may_be_numbers(c)),
+        Rule(
+            "a calendar's time",
+            ABSURD,
+            lambda n, c: (is_start(n) or vocabulary.ENTRY.within(n)) and is_often_too_late(n),
+        ),
         Rule(
             "'start' beside 'stop'",
             NAMED,

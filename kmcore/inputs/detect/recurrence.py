@@ -68,12 +68,19 @@ class Recurrence:
         is_same = np.diff(self._people[rows]) == 0
         return values[rows][:-1][is_same], values[rows][1:][is_same]
 
-    def continues(self, start: str, end: str, within: int = _SAME_STAY_DAYS) -> float:
+    def continues(self, start: str, end: str) -> float:
         """The share of later rows that repeat the row before, or take up where it ends."""
         begin = self.days(start)
         (before, after), (ended, _) = (self.successive(begin, v) for v in (begin, self.days(end)))
-        follows = (before == after) | (np.abs(after - ended) <= within)
+        follows = (before == after) | (np.abs(after - ended) <= _SAME_STAY_DAYS)
         return float(follows.mean()) if len(follows) else 0
+
+    def take_up(self, start: str, end: str) -> bool:
+        """Whether people's further starts mostly come within days of the end before them."""
+        begin = self.days(start)
+        (before, after), (ended, _) = (self.successive(begin, v) for v in (begin, self.days(end)))
+        is_near = (np.abs(after - ended) <= calendar.MOST_DAYS_LATE)[after > before]
+        return bool(2 * is_near.sum() >= len(is_near))
 
     def are_bookings(self, start: str, end: str) -> bool:
         """Most people have many rows, which stay open or end within days."""
@@ -204,6 +211,7 @@ def may_name_people(table: Table, name: str) -> bool:
     if roles.may_be_dates(name, cells) or calendar.names_periods(table, name):
         return False
     is_measure = vocabulary.MONEY.within(name) or vocabulary.DURATION.within(name)
+    is_measure |= vocabulary.MEASURE.match(name)
     is_fraction = cells.holds_numbers and not cells.mostly(
         lambda t: t.removesuffix(".0").isdecimal()
     )

@@ -17,6 +17,7 @@ from kmcore.inputs.detect.duration_values import (
 from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.life_table import life_table_columns
+from kmcore.inputs.detect.log_events import rows_of_leaving
 from kmcore.inputs.detect.period_columns import calendar_of_people
 from kmcore.inputs.detect.recurrence import (
     PeriodColumn,
@@ -35,6 +36,7 @@ from kmcore.inputs.text.periods import period_series
 
 _ROWS_COMPARED = 1000
 _LONG_RUN = 12
+_MOST_EVENTS_EACH = 4
 
 
 class ShapeGuess(NamedTuple):
@@ -87,14 +89,22 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     named = roles.person(table)
     recurring = recurrence_of(table, given.customer or named.sure)
     if recurring and recurring.is_common:
+        if _is_log_of_events(recurring, start, end):
+            return ShapeGuess("activity")
         if _is_no_end(recurring, start.sure, end):
             end = roles.Guess(end.question)
         if found := _of_recurring(recurring, start.sure, end.sure, given):
             return found
     elif named.score <= SURE and (dated or _has_periods(table)):
-        for unnamed in unnamed_people(table):
+        traits = [n for n in table.names if table[n].holds_numbers and not roles.is_identifier(n)]
+        for unnamed in unnamed_people(table, tuple(traits) if has_durations else ()):
+            is_fine = unnamed.rows < _MOST_EVENTS_EACH * unnamed.people
+            if unnamed.is_common and is_fine and _is_log_of_events(unnamed, start, end):
+                return ShapeGuess("activity")
             if unnamed.is_common and (found := _of_unnamed(unnamed, start.sure, end, given)):
                 return found
+            if has_dates and not unnamed.changes(unnamed.days(str(start.sure))):
+                break  # Each has one start, so these are the people, and other columns group them.
     if has_durations and has_dates:
         return _durations_or_dates(table, duration, str(start.sure), str(end.sure), given)
     if has_durations:
@@ -124,6 +134,9 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
         return ShapeGuess("durations")
     if start.score >= SURE and event.sure and not may_have_duration(table, duration, start, event):
         duration = roles.Guess(duration.question)
+    has_birth = any(map(vocabulary.BIRTH.within, dated))
+    if start.score == PLAIN and has_birth and max(event.score, duration.score) < RELATED:
+        return ShapeGuess(None)  # A list of people, in which nothing hints at leaving.
     guess = _any_that_fits(table, duration.score, event.score, dated)
     if event.score < (NAMED if start.score >= SURE else PLAIN):
         return guess
@@ -133,11 +146,22 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     )
 
 
+def _is_log_of_events(rows: Recurrence, start: roles.Guess, end: roles.Guess) -> bool:
+    """Beside a column of events, a further date is an end only if the values bear that out."""
+    if not (start.sure and end.candidates) or (left := rows_of_leaving(rows)) is None:
+        return False
+    last = end.candidates[0]
+    if min(start.score, end.score) < SURE:
+        return not rows.take_up(start.sure, last) or not rows.changes(rows.days(start.sure))
+    is_one_stay = rows.changes(rows.days(start.sure)) < 0.2
+    return is_one_stay and share(np.isnan(rows.days(last)[left])) > 0.5
+
+
 def _is_no_end(rows: Recurrence, start: str | None, end: roles.Guess) -> bool:
     """Like the day on which a bill is paid: no header calls it an end, and no row takes it up."""
     if not (start and end.sure) or end.score >= SURE or rows.rows < 3 * rows.people:
         return False
-    return rows.continues(start, end.sure, within=calendar.MOST_DAYS_LATE) < 0.5
+    return not rows.take_up(start, end.sure)
 
 
 def _of_recurring(

@@ -49,6 +49,7 @@ def start_guess(table: Table, taken: Taken = ()) -> Guess:
     names = without(list(ranked), lambda n: values.filled(n) < 0.7 * fullest)
     names = without(names, lambda n: ranked[n] < SURE and values.is_constant(n))
     names = without(names, lambda n: ranked[n] < SURE and _is_birth(values, n, names))
+    names = without(names, lambda n: any(_is_period_of(values, n, other) for other in names))
     top = ranked[names[0]]
     leading = [name for name in names if _leads(values, name, names)]
     if top == PLAIN:
@@ -84,6 +85,12 @@ def _precedes(values: DateValues, name: str, end: str) -> bool:
         1.1 * values.filled(end), 1
     )
     return bool(is_of_all and share(days >= 0) > 0.95 and share(days > 0) > 0.5)
+
+
+def _is_period_of(values: DateValues, name: str, other: str) -> bool:
+    """A cohort's month only rounds the day of the start."""
+    own, exact = (values[one].astype("M8[D]") for one in (name, other))
+    return share(own == exact.astype("M8[M]")) > 0.95 and share(own == exact) < 0.5
 
 
 def _is_birth(values: DateValues, name: str, names: list[str]) -> bool:

@@ -50,6 +50,7 @@ def read_dates(context: ReadingContext) -> Lifetimes:
     if context.given.start:
         _set_aside_leads(context, start, started, dates)
     context.require_dates(start, started)
+    _doubt_order_of_days(context, start, ends[0], dates[0] < started)
     event_column = context.given.event or status.sure
     ended = reduce(
         np.fmin,
@@ -144,6 +145,21 @@ def _set_aside_leads(
     if (leads := int(is_lead.sum())) > context.kept.sum() / 2 and leads < context.kept.sum():
         context.set_aside(is_lead, "Never started", start)
         context.caution(f"{leads:,} rows have no '{start}', and are left out as never started.")
+
+
+def _doubt_order_of_days(context: ReadingContext, start: str, end: str, is_early: Bools) -> None:
+    """Ends before their starts may come from a spreadsheet that swapped day and month."""
+    if (day_first := context.pins.get("day_first")) is None or (early := is_early.sum()) < 3:
+        return
+    began, ended = (context.table[name].days.read_swapped(day_first) for name in (start, end))
+    if (ended < began).sum() <= early / 10:
+        context.choose("swapped_dates", False)
+        text = (
+            f"In {early:,} rows, '{end}' is before '{start}', unless day and month are swapped "
+            "wherever both are 12 or less. A spreadsheet may do that. Are they swapped?"
+        )
+        answers = [("Yes, swap them back", True), ("No", False)]
+        context.doubt("swapped_dates", text, answers, False, True if early >= 10 else None)
 
 
 def _real_ends(

@@ -22,6 +22,7 @@ from kmcore.inputs.text import vocabulary
 
 _FEW_SLIPS = 2
 _FEW_STAYERS = 3
+_MONTH = 31
 
 
 class Endings(NamedTuple):
@@ -258,6 +259,9 @@ def _with_ends_of_stayers(
         return float(np.count_nonzero(rows) if people is None else people[rows].sum())
 
     stays = ~left & (finish != OPEN)
+    last_start = last_day(begin, people=(people,)).ordinary
+    if found.ordinary > last_start + _MONTH and _are_terms_under_way(finish[stays], last_start):
+        return LastDay(found.latest, last_start, is_sure=False)
     if not (beyond := many(is_beyond := stays & (finish > found.ordinary))):
         return found
     is_export_date = np.ptp(finish[is_beyond]) == 0 and beyond >= many(~left) / 2
@@ -270,3 +274,12 @@ def _with_ends_of_stayers(
     if seems_planned and not is_export_date:
         return found
     return last_day(begin, finish, people=(people, people))
+
+
+def _are_terms_under_way(ends: Ints, day: int) -> bool:
+    """Whether stayers' ends set in on this day and spread on from it, as paid-up terms do."""
+    if len(ends) < 20:
+        return False
+    early, middle = np.quantile(ends, [0.15, 0.5])
+    is_spread = len(np.unique(ends)) > 10 and middle > day + _MONTH / 4
+    return bool(is_spread and day - _MONTH <= early <= day + (middle - day) / 2)

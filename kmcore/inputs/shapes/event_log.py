@@ -2,20 +2,24 @@
 
 import numpy as np
 
-from kmcore.arrays import Bools, Ints
+from kmcore.arrays import Ints
 from kmcore.construct import Rows
 from kmcore.display import listed
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
-from kmcore.inputs.detect.event_column import event_guess
-from kmcore.inputs.detect.log_events import LogEvents, log_events
+from kmcore.inputs.detect.log_events import (
+    LogEvents,
+    event_columns,
+    leaving_is_last,
+    log_events,
+    rows_with,
+)
 from kmcore.inputs.detect.recurrence import Recurrence
-from kmcore.inputs.detect.statuses import evident_statuses, who_left
+from kmcore.inputs.detect.statuses import who_left
 from kmcore.inputs.shapes.renewals import OPEN, note_returns
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import leaving_words
 
-_MOST_COLUMNS_TRIED = 3
 _MOST_ROWS_EACH = 4
 """With more rows to a person, silence may tell who has left as well as the events do."""
 
@@ -35,30 +39,16 @@ def leaving_column(context: ReadingContext, customer: str, timestamp: str) -> st
 
 def _likely_column(table: Table, customer: str, timestamp: str) -> tuple[str, tuple[str, ...]]:
     """The column, "" if there is none, and its rivals."""
-    guess = event_guess(table, (customer, timestamp))
-    names = [name for name in guess.candidates[:_MOST_COLUMNS_TRIED] if not table[name].holds_dates]
-    if not names:
+    if not (names := event_columns(table, (customer, timestamp))):
         return "", ()
     people = Recurrence(table, customer)
-    if guess.score >= roles.RELATED and _leaving_is_last(people, names[0], timestamp):
-        return names[0], ("",) if people.rows > _MOST_ROWS_EACH * people.people else ()
+    if name := next((name for name in names if leaving_is_last(people, name, timestamp)), None):
+        return name, ("",) if people.rows > _MOST_ROWS_EACH * people.people else ()
     for name in names:
         final = log_events(people, name, timestamp).final
         if final.values and final.is_sure and not table[name].holds_numbers:
             return name, ("",)
     return "", ()
-
-
-def _leaving_is_last(people: Recurrence, event: str, timestamp: str) -> bool:
-    is_side = _rows_with(people.sample, event, log_events(people, event, timestamp).side.values)
-    left = (evident_statuses(people.sample, event)[0] & ~is_side)[people.is_known]
-    before, _ = people.successive(people.days(timestamp) + left / 2, left.astype(float))
-    return bool(before.sum() < 0.25 * left.sum())
-
-
-def _rows_with(table: Table, name: str, values: tuple[str, ...]) -> Bools:
-    codes, labels = table[name].labelled
-    return np.isin(labels.to_pylist(), values)[codes]
 
 
 def stays_until_event(
@@ -67,8 +57,8 @@ def stays_until_event(
     """From each person's first row to their first leaving. Also those rows, and the rule."""
     people = Recurrence(context.table, context.pins["customer"])
     events = log_events(people, event, context.pins["timestamp"])
-    is_named = _leaving_is_last(people, event, context.pins["timestamp"])
-    seems_left = _rows_with(context.table, event, () if is_named else events.final.values)
+    is_named = leaving_is_last(people, event, context.pins["timestamp"])
+    seems_left = rows_with(context.table, event, () if is_named else events.final.values)
     left, rule = who_left(context, event, seems_left=seems_left, aside=events.side.values)
     if context.given.left is None:
         _doubt_events(context, events)

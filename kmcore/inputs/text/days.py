@@ -67,6 +67,11 @@ class Days(NamedTuple):
     def read(self, day_first: bool) -> Dates:
         return (self.day_first if day_first else self.month_first)[self.codes]
 
+    def read_swapped(self, day_first: bool) -> Dates:
+        """In the other order, wherever that gives a date."""
+        other = self.read(not day_first)
+        return np.where(np.isnat(other), self.read(day_first), other)
+
     def read_forgivingly(self, day_first: bool) -> tuple[Dates, int]:
         """With the few dates that fit only the other order read that way, and how many they are."""
         usual, other = self.month_first, self.day_first

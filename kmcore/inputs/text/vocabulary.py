@@ -9,7 +9,7 @@ from propcache.api import cached_property
 _PARTS = re.compile(
     "customer|employee|member|account|user|subscription|tenure|duration|status|churn(?:ed)?|months?"
     "|years?|weeks?|days?|date|time|start|end|hire|birth|term(?:ination)?|cancel(?:l?ed|lation)?"
-    "|created?|signup|join|exit|last|inactive|active|company|in|of|at|is|id"
+    "|created?|signup|join(?:ing|ed)?|exit|last|inactive|active|company|in|of|at|is|id"
 )
 _RUN_TOGETHER = re.compile(rf"\b(?!in|of|at)(?:{_PARTS.pattern}){{2,}}\b")
 

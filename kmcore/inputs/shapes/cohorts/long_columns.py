@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from kmcore.arrays import Ints
+from kmcore.arrays import Bools, Floats, Ints
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.roles import SURE, Guess
 from kmcore.inputs.shapes.cohorts import words
@@ -31,6 +31,7 @@ from kmcore.inputs.text.periods import parse_period
 
 _MOST_ROWS_BY_VALUES = 70_000
 _MOST_COLUMNS_BY_VALUES = 8
+_FEWEST_BELOW_START = 10
 _ROWS_TRIED_FIRST = 1000
 _WHICH_PERIOD = "Which column says how long after the start?"
 _WHICH_VALUE = "Which column counts who is still there?"
@@ -188,6 +189,8 @@ def _falling(table: Table, owner: Ints, times: Ints, names: list[str]) -> dict[s
     values = {n: rough_numbers(table, [n], np.arange(len(table)))[order, 0] for n in names}
     steps = {name: np.diff(values[name])[goes_on] for name in names}
     falling = [n for n in names if (steps[n] < 0).mean() > max(0.4, 4 * (steps[n] > 0).mean())]
+    if not (falling or table.has_header):
+        falling = [name for name in names if _starts_highest(values[name], firsts)]
     people = [name for name in falling if not names_money(name)] or falling
     counts = [n for n in people if not (values[n] % 1).any() and (values[n][firsts] != 100).any()]
     if not (likely := counts or people):
@@ -208,3 +211,9 @@ def _falling(table: Table, owner: Ints, times: Ints, names: list[str]) -> dict[s
         "value": Guess(_WHICH_VALUE, likely[0] if len(likely) == 1 else None, tuple(likely)),
         "size": Guess(sizing, size, tuple(sizes), LIKELY if sizes else 0, "No"),
     }
+
+
+def _starts_highest(values: Floats, firsts: Bools) -> bool:
+    """As counts of the active do, though they may rise again."""
+    at_start = values[firsts][np.cumsum(firsts) - 1]
+    return bool((values <= at_start).all() and (values < at_start).sum() >= _FEWEST_BELOW_START)

@@ -16,7 +16,7 @@ _MEANING = (
 )
 _REMEDY = "Give the number of customers in each cohort and period instead."
 _FEWEST_STEPS, _FEWEST_COMPARED, _MANY_COMPARED = 6, 5, 10
-_LUMPY, _LUMPY_IN_FEW = 2, 8
+_LUMPY, _VERY_LUMPY = 2, 8
 """The median squared miss over what was due. For people who leave by chance it is about 0.4."""
 _UNEVEN = 0.01
 """The median miss as a share of what was due. Tables made by a formula stay under it."""
@@ -136,7 +136,10 @@ def _sign_of_money(values: Floats) -> str:
     if (telling := is_known & has_others & (due > 0)).sum() < _FEWEST_COMPARED:
         return ""
     miss, due = np.abs(lost - due)[telling], due[telling]
-    lumpy = _LUMPY if len(due) >= _MANY_COMPARED else _LUMPY_IN_FEW
+    is_few = len(due) < _MANY_COMPARED
+    if is_few and price % 10 == 0:
+        return ""  # Typed by hand.
+    lumpy = _VERY_LUMPY if is_few or np.ptp(values[:, 0]) == 0 else _LUMPY
     is_lumpy = np.median(miss**2 / due) > lumpy and np.median(miss / due) > _UNEVEN
     return "the numbers fall more unevenly than chance explains" if is_lumpy else ""
 

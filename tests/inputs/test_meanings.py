@@ -1,0 +1,234 @@
+"""Columns, events and cells that could mean two things. Curves are worked out by hand."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.inputs.disturbances import DAYS, day
+from tests.inputs.reading import asked, people, reading_of, survival
+from tests.inputs.test_disturbances import verdict
+from tests.inputs.test_rivals import BEGIN, CHANCE, END, ID, LEFT, SOME_DAYS, START, STAY, TRUTH
+
+
+def csv(**columns):
+    return pd.DataFrame(columns).to_csv(index=False)
+
+
+def judged(text, **choices):
+    return verdict(replace(TRUTH, choices=choices), text.encode(), tolerance=1e-9)
+
+
+def test_a_few_rows_may_be_counted_under_any_header():
+    text = "policy,months_in_force,lapsed,policies\na,6,Y,30\nb,6,N,20\nc,12,Y,25\nd,24,N,75\n"
+    question = reading_of(text).question
+    assert [outcome.people for outcome in question.outcomes] == [4, 150]
+    assert survival(reading_of(text, count="policies"), 6, 12) == pytest.approx([0.8, 0.6])
+
+
+@pytest.mark.parametrize(("header", "said"), [("kpl", "asked"), ("Count of Customer ID", "right")])
+def test_rows_that_never_tie_are_counted(header, said):
+    rows = pd.DataFrame({"days": STAY, "churned": LEFT}).value_counts().reset_index(name=header)
+    assert judged(rows.to_csv(index=False)) == said
+
+
+def test_a_number_about_each_person_is_no_count():
+    assert judged(csv(days=STAY, churned=LEFT, laitteet=SOME_DAYS % 9 + 1)) == "right"
+    assert len(people(reading_of("months,churned,age\n3,1,25\n5,0,61\n8,1,40\n"))) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("tenure,churned,active\n1,10,20\n2,14,26\n3,3,27\n", "stayers-with-time"),
+        ("tenure,customers,churned\n1,30,10\n2,40,14\n3,30,3\n", "all-with-time"),
+        ("tenure,resigned,dismissed,active\n1,6,4,20\n2,9,5,26\n3,3,0,27\n", "stayers-with-time"),
+    ],
+)
+def test_leavers_counted_by_time_stayed(text, meaning):
+    assert reading_of(text).question.suggested == meaning
+    reading = reading_of(text, at_risk_means=meaning)
+    assert survival(reading, 1, 2, 3) == pytest.approx([0.9, 0.72, 0.648])
+
+
+def test_falling_customers_may_be_at_risk_or_each_have_that_tenure():
+    text = "tenure,customers,churned\n1,50,10\n2,30,5\n3,20,5\n"
+    assert [outcome.people for outcome in reading_of(text).question.outcomes] == [50, 100]
+    assert survival(reading_of(text.replace("customers", "at risk")), 1) == pytest.approx([0.8])
+
+
+def test_a_row_of_dashes_in_a_life_table_is_reported():
+    reading = reading_of("month,at risk,left\n1,100,10\n-,-,-\n2,80,8\n3,70,7\n")
+    assert survival(reading, 2) == pytest.approx([0.81])
+    assert reading.report.set_aside == 1
+
+
+@pytest.mark.parametrize("ways", [["Cancelled", "Lapse"], ["Poistettu", "Suljettu"]])
+def test_events_that_nothing_follows_may_be_leaving(ways):
+    joined = pd.DataFrame({"member": ID, "date": START, "action": "Joined"})
+    gone = joined.assign(date=END, action=np.where(CHANCE < 0.5, *ways))[LEFT]
+    text = pd.concat([joined, gone]).to_csv(index=False)
+    assert reading_of(text).question
+    answer = {} if "Cancelled" in ways else {"event": "action"}
+    assert judged(text, **answer) == ("right" if answer else "asked")
+
+
+def test_an_order_log_with_each_customers_present_status_is_no_log_of_leaving():
+    rows = [
+        f"{person},{day(person + 17 * order):%F},{'churned' if person % 2 else 'active'}"
+        for person in range(40)
+        for order in range(4)
+    ]
+    assert asked(reading_of("\n".join(["customer,date,status", *rows]))) == "inactive_after"
+
+
+@pytest.mark.parametrize("customers", [1, 0.3])
+def test_a_record_may_be_made_before_the_stay(customers):
+    leads = int(len(ID) / customers) - len(ID)
+    frame = pd.DataFrame(
+        {"Create Date": day(BEGIN - SOME_DAYS), "Close Date": START, "Churn Date": END}
+    )
+    text = pd.concat([frame, pd.DataFrame({"Create Date": day(np.arange(leads) % DAYS)})])
+    text = text.to_csv(index=False)
+    assert (asked(reading_of(text)), reading_of(text).question.suggested) == ("start", None)
+    assert judged(text, start="Close Date") == "right"
+
+
+def test_the_date_of_a_status_does_not_end_a_stayers_time():
+    status = np.where(LEFT, "Lapsed", "Active")
+    changed = END.where(LEFT, day(BEGIN + STAY * SOME_DAYS // 300))
+    assert judged(csv(start=START, status=status, updated_at=changed), end="updated_at") == "right"
+    unknown = csv(start=START, status=status, pvm=changed)
+    assert asked(reading_of(unknown, end="pvm")) == "active_to_as_of"
+    assert judged(unknown, end="pvm", active_to_as_of=True) == "right"
+
+
+def test_terms_under_way_show_when_the_file_was_made():
+    paid_until = END.where(LEFT, day(DAYS + SOME_DAYS))
+    status = np.where(LEFT | (CHANCE < 0.6), "canceled", "active")
+    assert judged(csv(start=START, end=paid_until, status=status)) == "asked"
+
+
+def test_first_and_last_names_name_a_person_together():
+    names = {
+        "First Name": np.char.add("F", (np.arange(len(ID)) % 20).astype(str)),
+        "Last Name": np.char.add("L", (np.arange(len(ID)) // 20).astype(str)),
+    }
+    promoted = day(BEGIN + STAY // 2)
+    jobs = [names | {"Start": START, "End": promoted}, names | {"Start": promoted, "End": END}]
+    assert judged(pd.concat(map(pd.DataFrame, jobs)).to_csv(index=False)) == "right"
+
+
+def test_the_day_on_which_a_bill_is_paid_is_no_end():
+    rows = [
+        (person, billed := pd.Timestamp(2024, month, 1 + person), billed + pd.Timedelta(days=late))
+        for person in range(20)
+        for month in range(1, 7 if person < 15 else 4)
+        for late in [(person * month) % 11 + 2]
+    ]
+    frame = pd.DataFrame(rows, columns=["Customer", "Invoice Date", "Paid Date"])
+    frame.loc[::9, "Paid Date"] = None
+    reading = reading_of(frame.to_csv(index=False), first_period_new=True)
+    assert survival(reading, 2, 3) == pytest.approx([1, 0.75])
+
+
+@pytest.mark.parametrize(("converted", "said"), [("%Y-%d-%m", "right"), ("%m/%d/%Y", "asked")])
+def test_dates_that_a_spreadsheet_half_converted(converted, said):
+    def written(dates):
+        return dates.strftime("%d/%m/%Y").where(dates.day > 12, dates.strftime(converted))
+
+    assert judged(csv(start=written(START), end=written(END))) == said
+
+
+def test_dates_in_two_formats_are_not_swapped():
+    def written(dates):
+        return dates.strftime("%d/%m/%Y").where(CHANCE < 0.5, dates.strftime("%Y-%m-%d"))
+
+    assert judged(csv(start=written(START), end=written(END))) == "right"
+
+
+def test_an_entry_that_often_comes_after_the_duration_is_no_late_entry():
+    assert judged(csv(entry_day=BEGIN, duration_days=STAY, event=LEFT * 1)) == "right"
+
+
+def test_a_cohorts_month_is_no_rival_of_the_day_of_the_start():
+    columns = {"Acquisition Cohort": START.strftime("%Y-%m"), "Subscription Date": START}
+    assert judged(csv(**columns, cancelled=END)) == "right"
+
+
+def test_blank_may_mean_left():
+    text = csv(days=STAY, active=np.where(LEFT, "", "Yes"))
+    assert judged(text) == "asked"
+    assert "'active' is blank" in reading_of(text, left=("",)).sentence
+
+
+@pytest.mark.parametrize(
+    "values", [{"Vigente": ["Sí", "No"]}, {"status": ["Active", "Lapsed", "Not Taken Up"]}]
+)
+def test_statuses_that_are_not_understood_get_no_suggestion(values):
+    ((header, kinds),) = values.items()
+    text = csv(days=STAY, **{header: np.resize(kinds, len(STAY))})
+    question = reading_of(text, event=header).question
+    assert (question.field, question.suggested) == ("left", None)
+
+
+def test_lengths_of_service_in_words():
+    text = 'Length of service,Left\n2 years 3 months,yes\n11 months,no\n"1 yr, 1 mo",yes\n'
+    reading = reading_of(text)
+    assert people(reading) == [(11, False), (13, True), (27, True)]
+    assert reading.lifetimes.unit == "month"
+
+
+def test_school_years_are_periods():
+    years = {"A": (18, 19, 20), "B": (19,), "C": (19, 20), "D": (20,)}
+    rows = [f"{name},20{year}-{year + 1}" for name, theirs in years.items() for year in theirs]
+    reading = reading_of("\n".join(["Customer,School Year", *rows]))
+    assert people(reading) == [(0, False), (1, False), (1, True), (2, False)]
+
+
+FALLING = "Cohort,Signups,Month 1,Month 2,Month 3\nJan,1000,300,140,110\nFeb,1000,300,140,\n"
+
+
+def test_cells_that_add_up_to_less_than_the_cohort_may_be_leavers():
+    assert (asked(reading_of(FALLING)), reading_of(FALLING).question.suggested) == ("tally", None)
+    assert reading_of(f"Cancellations by month\n\n{FALLING}").question.suggested == "leaving"
+    assert survival(reading_of(FALLING, tally="leaving"), 1, 2) == pytest.approx([0.7, 0.56])
+    assert survival(reading_of(f"Still active\n\n{FALLING}"), 1) == pytest.approx([0.3])
+
+
+@pytest.mark.parametrize(
+    ("cells", "tally"),
+    [("80%,90%,85%,95%", "staying-of-previous"), ("20%,10%,15%,5%", "leaving-of-previous")],
+)
+def test_rates_out_of_the_period_before(cells, tally):
+    text = f"Cohort,Customers,M1,M2,M3,M4\nJan,10000,{cells}\nFeb,20000,{cells}\n"
+    assert tally in dict(reading_of(text).question.answers).values()
+    shares = survival(reading_of(text, tally=tally), 1, 2, 3, 4)
+    assert shares == pytest.approx([0.8, 0.72, 0.612, 0.5814])
+
+
+@pytest.mark.parametrize(
+    ("headers", "times"),
+    [
+        ("30 days,90 days,6 months,1 year", (30, 90, 183, 365)),
+        ("1 month,6 months,1 year,2 years", (1, 6, 12, 24)),
+        ("W1,W2,M1,M2", (7, 14, 30, 61)),
+    ],
+)
+def test_periods_may_go_on_in_a_longer_unit(headers, times):
+    reading = reading_of(f"Cohort,New hires,{headers}\nJan,200,180,160,140,120\n")
+    assert survival(reading, *times) == pytest.approx([0.9, 0.8, 0.7, 0.6])
+
+
+def test_a_title_that_speaks_of_money_is_asked_about():
+    text = "Cohort,M0,M1,M2\nJan,100%,90%,85%\nFeb,100%,92%,\n"
+    assert asked(reading_of(f"Gross revenue retention\n\n{text}")) == "money"
+    assert survival(reading_of(text), 1) == pytest.approx([0.91])
+
+
+def test_what_an_answer_gives_has_no_head_count_without_sizes():
+    text = "Cohort,M1,M2,M3,M4\nJan,80%,90%,85%,95%\nFeb,80%,90%,85%,95%\n"
+    assert not any(
+        outcome.sizes_known for outcome in filter(None, reading_of(text).question.outcomes)
+    )

@@ -1,0 +1,67 @@
+"""Sheets and tables that could each be the one that is meant."""
+
+import pytest
+
+from kmcore.inputs import Choices, load_table, read
+from tests.inputs.reading import asked, people, reading_of
+from tests.inputs.test_files import workbook
+
+
+def book(**sheets):
+    return workbook(
+        **{
+            name: {f"A{number}": row.split(",") for number, row in enumerate(text.split("\n"), 1)}
+            for name, text in sheets.items()
+        }
+    )
+
+
+NORTH = "months,churned\n3,yes\n5,no\n8,yes"
+SOUTH = "months,churned\n1,yes\n2,yes\n4,no\n9,no"
+PIVOT = "Cohort,Month 0,Month 1\nJan,200,150\nFeb,300,"
+STAFF = "Name,Start date\nAda,2024-01-01\nBo,2024-01-21"
+LEAVERS = "Name,Start date,Leaving date\nCy,2024-01-01,2024-01-11\nDi,2024-01-16,2024-01-31"
+
+
+def test_sheets_with_other_curves_are_asked_about_with_what_each_gives():
+    content = book(North=NORTH, Notes="Read me", South=SOUTH)
+    question = reading_of(content).question
+    assert (question.answers, question.suggested) == ((("North",) * 2, ("South",) * 2), None)
+    assert [outcome.people for outcome in question.outcomes] == [3, 4]
+    assert len(people(reading_of(content, sheet="South"))) == 4
+
+
+def test_a_copy_or_a_summary_of_the_sheet_is_no_rival():
+    assert len(people(reading_of(book(Data=NORTH, Copy=NORTH, Pivot=PIVOT)))) == 3
+    assert reading_of(book(Pivot=PIVOT, Data=NORTH)).question.suggested == "Data"
+
+
+def test_a_log_is_not_read_alone_beside_the_list_of_members():
+    logins = "user,login\na,2024-01-02\na,2024-01-09\nb,2024-01-03\nb,2024-03-01"
+    content = book(Members="user,joined\na,2024-01-01\nb,2024-01-01\nc,2024-01-05", Logins=logins)
+    assert asked(reading_of(content)) == "sheet"
+    assert "To count everyone in 'Members'" in reading_of(content).question.text
+
+
+def test_a_sheet_that_was_not_loaded_is_not_taken_as_read():
+    table = load_table(book(North=NORTH, South=SOUTH), "staff.xlsx")
+    assert "load_table" in read(table, Choices(sheet="South")).problem
+    assert len(people(read(table, Choices(sheet="North")))) == 3
+
+
+def test_staff_above_leavers_are_read_as_one():
+    text = f"Current staff\n{STAFF}\n\nLeavers\n{LEAVERS}\n"
+    assert reading_of(text).question.suggested == 0
+    assert people(reading_of(text, table=0)) == [(10, False), (10, True), (15, True), (30, False)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "months,churned,,months,churned\n3,yes,,1,yes\n5,no,,2,no\n",
+        "Cohort,M0,M1,,Cohort,M0,M1\nJan,200,150,,Jan,400,210\n",
+    ],
+)
+def test_tables_side_by_side_are_not_read_in_part(text):
+    assert "one under another" in reading_of(text).problem
+    assert reading_of(text, overrule=True).cautions

@@ -64,15 +64,28 @@ def leaving_is_last(people: Recurrence, event: str, timestamp: str) -> bool:
     return bool(is_left[next_day != day].sum() < 0.25 * left.sum())
 
 
+def leaving_events(people: Recurrence, timestamp: str) -> tuple[str, tuple[str, ...]]:
+    """The column of events, "" without one. If none speaks of leaving, also the final ones."""
+    names = event_columns(people.sample, (people.person, timestamp))
+    if name := next((name for name in names if leaving_is_last(people, name, timestamp)), None):
+        return name, ()
+    for name in names:
+        final = log_events(people, name, timestamp).final
+        if final.values and final.is_sure and not people.sample[name].holds_numbers:
+            return name, final.values
+    return "", ()
+
+
 def rows_of_leaving(people: Recurrence) -> Bools | None:
     """Those that a column of events marks, if people's rows have dates of their own."""
     period = people.period_column()
     if period is None or period.is_regular:
         return None
-    for name in event_columns(people.sample, (people.person, period.name)):
-        if leaving_is_last(people, name, period.name):
-            return evident_statuses(people.sample, name)[0][people.is_known]
-    return None
+    name, final = leaving_events(people, period.name)
+    if not name:
+        return None
+    left = evident_statuses(people.sample, name)[0] | rows_with(people.sample, name, final)
+    return left[people.is_known]
 
 
 def log_events(people: Recurrence, event: str, timestamp: str) -> LogEvents:

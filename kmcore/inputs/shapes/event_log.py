@@ -10,6 +10,7 @@ from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.log_events import (
     LogEvents,
     event_columns,
+    leaving_events,
     leaving_is_last,
     log_events,
     rows_with,
@@ -17,7 +18,6 @@ from kmcore.inputs.detect.log_events import (
 from kmcore.inputs.detect.recurrence import Recurrence
 from kmcore.inputs.detect.statuses import who_left
 from kmcore.inputs.shapes.renewals import OPEN, note_returns
-from kmcore.inputs.table import Table
 from kmcore.inputs.text import leaving_words
 
 _MOST_ROWS_EACH = 4
@@ -28,27 +28,17 @@ def leaving_column(context: ReadingContext, customer: str, timestamp: str) -> st
     """The column of events, if those that speak of leaving are mostly people's last rows."""
     table, given = context.table, context.given
     name, rivals = "", tuple[str, ...]()
-    if given.inactive_after is None and not given.event:
-        name, rivals = _likely_column(table, customer, timestamp)
+    may_have_events = event_columns(table, (customer, timestamp))
+    if given.inactive_after is None and not given.event and may_have_events:
+        people = Recurrence(table, customer)
+        name, unnamed = leaving_events(people, timestamp)
+        if unnamed or (name and people.rows > _MOST_ROWS_EACH * people.people):
+            rivals = ("",)
     if not name and not (given.event and given.inactive_after is None):
         return ""
     without = "None: they leave by falling silent"
     question = "Does a column say when someone left?"
     return context.columns(event=roles.Guess(question, name, (name,), 0, without, rivals, False))[0]
-
-
-def _likely_column(table: Table, customer: str, timestamp: str) -> tuple[str, tuple[str, ...]]:
-    """The column, "" if there is none, and its rivals."""
-    if not (names := event_columns(table, (customer, timestamp))):
-        return "", ()
-    people = Recurrence(table, customer)
-    if name := next((name for name in names if leaving_is_last(people, name, timestamp)), None):
-        return name, ("",) if people.rows > _MOST_ROWS_EACH * people.people else ()
-    for name in names:
-        final = log_events(people, name, timestamp).final
-        if final.values and final.is_sure and not table[name].holds_numbers:
-            return name, ("",)
-    return "", ()
 
 
 def stays_until_event(

@@ -126,6 +126,10 @@ def _fill_the_row(series: dict[str, NumberedPeriod], headers: Sequence[str]) -> 
     copies = cells.count(next(iter(series)))
     if copies > 1 and (len(series) < 3 or any(cells.count(name) != copies for name in series)):
         return False
+    first, *_, last = map(cells.index, series)
+    between = [cell for cell in cells[first:last] if cell not in series]
+    if between and len(set(between)) == len(between):
+        return False  # A row of data, whose numbers happen to rise.
     fewest = max(2 if is_named else 3, len(cells) / copies - 3)
     starts_low = numbers[0] <= 1 or (is_named and len(series) > 2)
     return starts_low and by_one and len(series) >= fewest

@@ -132,6 +132,10 @@ class Choices:
         "How long each person had already stayed when they were first observed.",
         advanced=True,
     )
+    leavers_time: str | None = _choice(
+        "Leavers' time stayed",
+        "Where the time stayed is an age that goes on growing after someone has left.",
+    )
     since: str | None = _choice(
         "Counted from",
         "For times on one clock, such as years: each person's start, which is subtracted.",
@@ -168,6 +172,11 @@ class Choices:
     rehired: bool | None = _choice(
         "An end before the start is an earlier stay's",
         "Such people are then still there. Otherwise their rows are left out.",
+        "flag",
+    )
+    return_undoes_end: bool | None = _choice(
+        "Coming back undoes the end",
+        "For a column like 'Reinstated on'. Such people are then still there.",
         "flag",
     )
     recorded_since: str | None = _choice(
@@ -280,7 +289,7 @@ class Choices:
     )
     drop_last_period: bool | None = _choice(
         "Leave out the unfinished period",
-        "Drops the newest cell of each cohort that is still running.",
+        "Drops each running cohort's newest cell, or the rows of the file's last period.",
         "flag",
     )
     day_first: bool | None = _choice(
@@ -336,7 +345,16 @@ NO_CHOICES = Choices()
 _PEOPLE = {"customer", "event", "left"}
 _OF_ANY_SHAPE = {"shape", "decimal", "day_first", "header", "table", "overrule", *JOIN_FIELDS}
 _OF_SHAPE = {
-    "durations": {*_PEOPLE, "duration", "count", "entry", "since", "longest_row", "left_by"},
+    "durations": {
+        *_PEOPLE,
+        "duration",
+        "count",
+        "entry",
+        "since",
+        "leavers_time",
+        "longest_row",
+        "left_by",
+    },
     "dates": {
         *_PEOPLE,
         "start",
@@ -349,9 +367,19 @@ _OF_SHAPE = {
         "renewals",
         "rehired",
         "swapped_dates",
+        "return_undoes_end",
         "recorded_since",
     },
-    "snapshots": {*_PEOPLE, "period", "start", "duration", "billed", "gaps", "first_period_new"},
+    "snapshots": {
+        *_PEOPLE,
+        "period",
+        "start",
+        "duration",
+        "billed",
+        "gaps",
+        "first_period_new",
+        "drop_last_period",
+    },
     "activity": {*_PEOPLE, "timestamp", "log_event", "inactive_after", "as_of"},
     "life-table": {"duration", "leavers", "at_risk", "at_risk_means", "left_by"},
 }
@@ -364,7 +392,7 @@ def may_apply(name: str, shape: str) -> bool:
     if shape in _OF_SHAPE:
         return name in _OF_SHAPE[shape]
     of_others = {*FILE_FIELDS, *(name for names in _OF_SHAPE.values() for name in names)}
-    return name == "period" or name not in of_others
+    return name in ("period", "drop_last_period") or name not in of_others
 
 
 def flag_of(name: str) -> str:

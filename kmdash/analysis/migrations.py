@@ -8,7 +8,6 @@ from typing import Any
 from kmcore import DataError
 from kmcore.display import listed
 from kmcore.inputs import Choices, Question, Reading, Table, load_table, read
-from kmcore.inputs.context import STACK_THEM
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.end_column import END_RULES
 from kmcore.inputs.detect.start_column import START_RULES
@@ -104,9 +103,9 @@ def with_its_guesses(analysis: Analysis) -> Analysis:
         question = table.question
         return _assuming(analysis, {question.field: question.guess} if question else {})
     reading, assumed = _unasked(table, data.choices, _guess)
-    if (reading.problem or "").endswith(STACK_THEM):
-        assumed = _unasked(table, replace(data.choices, overrule=True), _guess)[1]
-        assumed["overrule"] = True
+    if reading.problem and not reading.written:
+        overruled, answers = _unasked(table, replace(data.choices, overrule=True), _guess)
+        assumed = assumed if overruled.lifetimes is None else answers | {"overrule": True}
     return _assuming(analysis, assumed)
 
 

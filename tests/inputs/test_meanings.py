@@ -232,3 +232,104 @@ def test_what_an_answer_gives_has_no_head_count_without_sizes():
     assert not any(
         outcome.sizes_known for outcome in filter(None, reading_of(text).question.outcomes)
     )
+
+
+def months_billed(status):
+    """Ten join in each month. Two of each ten leave after two months."""
+    return "\n".join(
+        [
+            "customer,month,status",
+            *(
+                f"{first}-{person},2024-{month:02},{status(person < 2 and first + 2 <= 6)}"
+                for first in range(1, 7)
+                for person in range(10)
+                for month in range(first, min(first + 1 if person < 2 else 6, 6) + 1)
+            ),
+        ]
+    )
+
+
+def test_todays_status_on_every_row_does_not_say_when():
+    text = months_billed(lambda has_left: "Cancelled" if has_left else "Active")
+    assert survival(reading_of(text), 0, 1, 2) == pytest.approx([1, 1, 0.8])
+    rows = [f"{n},2024-0{month},{n % 2}" for n in range(8) for month in (1, 2, 3)]
+    assert "in which period" in reading_of("\n".join(["customer,month,churned", *rows])).problem
+
+
+def test_a_last_period_with_few_rows_may_be_unfinished():
+    late = [f"{first}-5,2024-07,x" for first in range(1, 7)]
+    text = "\n".join([months_billed(lambda has_left: "x"), *late])
+    assert asked(reading_of(text)) == "drop_last_period"
+    assert survival(reading_of(text, drop_last_period=True), 1, 2, 5) == pytest.approx(
+        [1, 0.8, 0.8]
+    )
+
+
+def test_a_flag_for_one_way_of_leaving_does_not_overrule_the_other_ends():
+    died = LEFT & (CHANCE < 0.3)
+    columns = {"Cancelled": END.where(~died), "Deceased": died, "Date of Death": END.where(died)}
+    assert judged(csv(start=START, **columns)) == "right"
+
+
+@pytest.mark.parametrize("of_stayers", [STAY, np.nan])
+def test_an_accounts_age_goes_on_after_it_is_closed(of_stayers):
+    name = "days_active" if of_stayers is STAY else "days_to_churn"
+    times = {"account_age_days": DAYS - BEGIN, name: np.where(LEFT, STAY, of_stayers)}
+    assert judged(csv(**times, churned=LEFT)) == "asked"
+    assert reading_of(csv(**times, churned=LEFT)).question.suggested == name
+
+
+def test_a_reinstated_policy_may_not_have_left():
+    undone = ~LEFT & (CHANCE < 0.5) & (STAY > 20)
+    lapsed = END.where(~undone, day(BEGIN + 10))
+    text = csv(start=START, lapsed=lapsed, reinstated=day(BEGIN + 15).where(undone))
+    assert asked(reading_of(text)) == "return_undoes_end"
+    assert judged(text, return_undoes_end=True) == "right"
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Policy Number": np.arange(len(ID)) + 1000, "Inception Date": START, "Lapse Date": END},
+        {"Name": ID, "Manager Employee ID": SOME_DAYS, "Hired": START, "Left": END},
+        {"Member": LEFT ^ (CHANCE < 0.5), "Joined": START, "Left": END},
+        {"Start": START.strftime("%m/%d/%y"), "End": END.strftime("%m/%d/%y").fillna("12/31/99")},
+    ],
+    ids=["numbered policies", "a manager", "a flag named like a person", "a placeholder"],
+)
+def test_plain_lists_of_stays(columns):
+    assert judged(csv(**columns)) == "right"
+
+
+@pytest.mark.parametrize("beside", ["cohort_size", "Target"])
+def test_a_size_or_a_target_beside_one_cohort_is_no_cohort(beside):
+    reading = reading_of(f"month,{beside},active_users\n0,200,200\n1,200,150\n2,200,120\n")
+    assert survival(reading, 1, 2) == pytest.approx([0.75, 0.6])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("month,eligible,retained\n0,300,300\n1,270,240\n2,250,190\n", "is a part of"),
+        (
+            "cohort,period,metric,value\nJan,0,users,9\nJan,0,seats,30\nJan,1,users,7\n"
+            "Jan,1,seats,22\n",
+            "different measures",
+        ),
+    ],
+)
+def test_measures_of_the_same_people_are_not_added_up(text, cause):
+    assert cause in reading_of(text).problem
+
+
+def test_the_second_year_may_come_one_year_after_the_start():
+    text = "Cohort,Students started,2nd Yr,3rd Yr,4th Yr\n2020,500,400,350,300\n"
+    assert reading_of(text).question.suggested is True
+    assert survival(reading_of(text, first_is_start=True), 1, 2, 3) == pytest.approx(
+        [0.8, 0.7, 0.6]
+    )
+
+
+def test_visitors_may_not_be_the_cohort():
+    text = "Cohort,Visitors,Subscribed,M1,M2\nJan,9000,200,80%,70%\nFeb,8000,300,80%,\n"
+    assert [outcome.people for outcome in reading_of(text).question.outcomes] == [17_000, 500]

@@ -13,6 +13,7 @@ from kmcore.inputs.text import vocabulary
 from kmcore.inputs.text.periods import period_series
 
 _MOST_PERIODS = 2000
+_FEWEST_THINGS = 10
 
 
 def cohort_layout_of(table: Table) -> str | None:
@@ -30,6 +31,7 @@ def cohort_layout_of(table: Table) -> str | None:
     is_long = is_summary = False
     if cohort and period.score >= SURE and value.score >= LIKELY:
         named = vocabulary.COHORT.within(cohort) or (value.score >= SURE and len(table.names) <= 6)
+        named = named and not _lists_things(table, cohort, str(period.sure))
         is_summary = _once_each(table, cohort, period.sure) and not table[cohort].holds_numbers
         # A count of distinct people may keep the name of their identifier.
         is_long = named and (
@@ -52,6 +54,20 @@ def _has_periods_on_top(table: Table) -> bool:
     is_retention = bool(series) and all(map(vocabulary.STILL_THERE.within, names))
     has_spans = is_retention and sum(cells.holds_dates for cells in table.columns.values()) > 1
     return is_retention and not has_spans and flags.has_flags(table)
+
+
+def _lists_things(table: Table, cohort: str, period: str) -> bool:
+    """Policies and invoices too have two dates and a number, but each has its own identifier."""
+    if (
+        vocabulary.COHORT.within(cohort)
+        or period not in table.columns
+        or not table[period].holds_dates
+    ):
+        return False
+    return any(
+        roles.is_identifier(name) and len(cells.kinds) == len(cells.sample) > _FEWEST_THINGS
+        for name, cells in table.columns.items()
+    )
 
 
 def _once_each(table: Table, cohort: str, period: str | None) -> bool:

@@ -26,6 +26,7 @@ from kmcore.inputs.text.vocabulary import plain
 
 _MOST_STATUSES = 12
 _MOST_RIVALS = 7
+_ONE_WAY = vocabulary.Vocabulary("deceased dead death died retire* dismiss* fired laid_off")
 _INTERLUDE = vocabulary.Vocabulary("on_([a-z]+_)?leave leave_of_absence paused")
 """Neither yes nor no to these means that someone left."""
 
@@ -38,6 +39,11 @@ def _is_coded(cells: Cells) -> bool:
 
 def _is_yes_or_no(cells: Cells) -> bool:
     return not cells.kinds or cells.mostly(vocabulary.YES_OR_NO.match)
+
+
+def _identifies(name: str, cells: Cells) -> bool:
+    """'No longer active' is no number."""
+    return is_identifier(name) and not (cells.kinds and _is_yes_or_no(cells))
 
 
 def _speaks_of_leaving(cells: Cells) -> bool:
@@ -70,7 +76,7 @@ EVENT_RULES = (
     Rule("a leaving date", LIKELY, lambda n, c: c.holds_dates and vocabulary.LEAVING.within(n)),
     Rule("many values", ABSURD, lambda n, c: c.holds_dates or len(c.kinds) > _MOST_STATUSES),
     Rule(
-        "a time or a person", ABSURD, lambda n, c: vocabulary.DURATION.match(n) or is_identifier(n)
+        "a time or a person", ABSURD, lambda n, c: vocabulary.DURATION.match(n) or _identifies(n, c)
     ),
     Rule("numbers, not codes", ABSURD, lambda n, c: c.holds_numbers and not _is_coded(c)),
     Rule(
@@ -110,8 +116,16 @@ EVENT_RULES = (
 )
 
 
+def _dates_other_ways(name: str, cells: Cells) -> bool:
+    return vocabulary.LEAVING.within(name) and not _ONE_WAY.within(name) and cells.holds_dates
+
+
 def event_guess(table: Table, taken: Taken = ()) -> Guess:
     ranked = ranks(table, EVENT_RULES, taken)
+    if any(_dates_other_ways(name, cells) for name, cells in table.columns.items()):
+        # Someone who is not 'Deceased' may well have cancelled.
+        ranked |= {n: min(ranked[n], RELATED) for n in ranked if _ONE_WAY.within(n)}
+        ranked = dict(sorted(ranked.items(), key=lambda item: -item[1]))
     question = "Which column says whether each person has left?"
     guess = guess_from(ranked, question, "None: everyone has left")
     if guess.score == QUALIFIED and not _speaks_of_leaving(table[guess.candidates[0]]):

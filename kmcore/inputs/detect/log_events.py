@@ -38,12 +38,13 @@ def event_columns(table: Table, taken: Taken) -> list[str]:
     """Those that may name each row's event, the likeliest first."""
     ranked = roles.ranks(table, EVENT_RULES, taken)
     names = [n for n in ranked if not table[n].holds_dates]
-    names = [n for n in names if ranked[n] > roles.RELATED or not _is_yes_or_no(table[n])]
+    names = [n for n in names if ranked[n] > roles.RELATED or not _is_trait(table[n])]
     return names[:_MOST_COLUMNS_TRIED]
 
 
-def _is_yes_or_no(cells: Cells) -> bool:
-    return cells.holds_numbers or cells.mostly(vocabulary.YES_OR_NO.match)
+def _is_trait(cells: Cells) -> bool:
+    is_movement = cells.kinds in ({"1", "-1"}, {"+1", "-1"})
+    return not is_movement and (cells.holds_numbers or cells.mostly(vocabulary.YES_OR_NO.match))
 
 
 def rows_with(table: Table, name: str, values: tuple[str, ...]) -> Bools:
@@ -71,7 +72,7 @@ def leaving_events(people: Recurrence, timestamp: str) -> tuple[str, tuple[str, 
         return name, ()
     for name in names:
         final = log_events(people, name, timestamp).final
-        if final.values and final.is_sure and not people.sample[name].holds_numbers:
+        if final.values and final.is_sure and not _is_trait(people.sample[name]):
             return name, final.values
     return "", ()
 

@@ -144,6 +144,14 @@ PERSON_RULES = (
         ABSURD,
         lambda n, c: vocabulary.PEOPLE.match(_subject(n)) and "id" not in plain(n).split(),
     ),
+    Rule("someone else", ABSURD, lambda n, c: vocabulary.SOMEONE_ELSE.within(n)),
+    Rule(
+        "yes or no",
+        ABSURD,
+        lambda n, c: (
+            len(c.sample) > 10 and c.mostly(vocabulary.YES_OR_NO.match) and len(c.kinds) < 3
+        ),
+    ),
     Rule(
         "like 'count of customer id'",
         ABSURD,

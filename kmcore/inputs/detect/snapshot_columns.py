@@ -78,7 +78,7 @@ def _status(table: Table, taken: Taken, people: Recurrence, order: np.ndarray) -
     )
     if not (guess.score >= LIKELY or is_spoken) or table[name].holds_dates:
         return replace(guess, sure="", rivals=())
-    if _is_of_payments(people, order, name):
+    if _is_of_payments(people, order, name) or _is_about_later(people, order, name):
         return replace(guess, sure="", rivals=())
     guess = replace(guess, has_evidence=guess.has_evidence or is_spoken)
     # Under a vague header, it may be the status of something else.
@@ -96,6 +96,18 @@ def _is_of_payments(people: Recurrence, order: np.ndarray, name: str) -> bool:
     left, stayed = (rows[people.is_known] for rows in evident_statuses(people.sample, name))
     before, after = people.successive(order, left.astype(float))
     return bool(not stayed.any() and (before > after).sum() > left.sum() / 2)
+
+
+def _is_about_later(people: Recurrence, order: np.ndarray, name: str) -> bool:
+    """Today's status may be joined onto all of a person's rows. It then tells no period."""
+    left = evident_statuses(people.sample, name)[0][people.is_known]
+    (before, after), (at, later) = (
+        people.successive(order, v) for v in (left.astype(float), order)
+    )
+    stays_left, turns = ((before == 1) & (after == 1) & (later > at)).sum(), (after > before).sum()
+    return bool(
+        "next" in vocabulary.plain(name).split() or (stays_left > 2 and turns <= stays_left / 200)
+    )
 
 
 def _amount(people: Recurrence, order: np.ndarray, taken: Taken, is_needed: bool) -> Guess:

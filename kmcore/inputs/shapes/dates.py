@@ -16,29 +16,14 @@ from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.optional_columns import count_guess
 from kmcore.inputs.detect.recurrence import person_of_stays
-from kmcore.inputs.detect.start_column import START_RULES, start_guess
-from kmcore.inputs.detect.statuses import evident_statuses, says_no_end
+from kmcore.inputs.detect.start_column import start_guess
 from kmcore.inputs.detect.ways_of_leaving import chosen_ways, end_ways, names_flags, quoted
-from kmcore.inputs.sampling import rough_days
+from kmcore.inputs.shapes.end_dates import doubt_order_of_days, real_ends, without_undone_ends
 from kmcore.inputs.shapes.endings import Endings, endings
 from kmcore.inputs.shapes.renewals import OPEN, Stays, join_renewals, rows_of_regulars
 from kmcore.inputs.shapes.restatements import as_last_stated
 from kmcore.inputs.shapes.summary import people_in
 from kmcore.lifetimes import Lifetimes
-
-_NEVER = np.datetime64("2099-01-01")
-_ZERO_DATES = np.array(
-    [
-        "0001-01-01",
-        "1753-01-01",
-        "1899-12-30",
-        "1899-12-31",
-        "1900-01-01",
-        "1904-01-01",
-        "1970-01-01",
-    ],
-    "M8",
-)
 
 
 def read_dates(context: ReadingContext) -> Lifetimes:
@@ -50,15 +35,16 @@ def read_dates(context: ReadingContext) -> Lifetimes:
     if context.given.start:
         _set_aside_leads(context, start, started, dates)
     context.require_dates(start, started)
-    _doubt_order_of_days(context, start, ends[0], dates[0] < started)
+    doubt_order_of_days(context, start, ends[0], dates[0] < started)
     event_column = context.given.event or status.sure
     ended = reduce(
         np.fmin,
         (
-            _real_ends(context, start, name, event_column, started, days)
+            real_ends(context, start, name, event_column, started, days)
             for name, days in zip(ends, dates, strict=True)
         ),
     )
+    ended = without_undone_ends(context, (start, *ends), ended)
     end = quoted(ends)[1:-1] if len(ends) > 1 else ends[0]  # Messages put it in quotes.
     counts = context.counts(count) if count else None
     context.require_rows()
@@ -145,73 +131,6 @@ def _set_aside_leads(
     if (leads := int(is_lead.sum())) > context.kept.sum() / 2 and leads < context.kept.sum():
         context.set_aside(is_lead, "Never started", start)
         context.caution(f"{leads:,} rows have no '{start}', and are left out as never started.")
-
-
-def _doubt_order_of_days(context: ReadingContext, start: str, end: str, is_early: Bools) -> None:
-    """Ends before their starts may come from a spreadsheet that swapped day and month."""
-    if (day_first := context.pins.get("day_first")) is None or (early := is_early.sum()) < 3:
-        return
-    began, ended = (context.table[name].days.read_swapped(day_first) for name in (start, end))
-    if (ended < began).sum() <= early / 10:
-        context.choose("swapped_dates", False)
-        text = (
-            f"In {early:,} rows, '{end}' is before '{start}', unless day and month are swapped "
-            "wherever both are 12 or less. A spreadsheet may do that. Are they swapped?"
-        )
-        answers = [("Yes, swap them back", True), ("No", False)]
-        context.doubt("swapped_dates", text, answers, False, True if early >= 10 else None)
-
-
-def _real_ends(
-    context: ReadingContext, start: str, end: str, status: str | None, started: Dates, ended: Dates
-) -> Dates:
-    """NaT for whatever stands in for "no end yet". Rows with an impossible end are set aside."""
-    if (unread := np.isnat(ended)).any():
-        context.reject(unread & ~says_no_end(context.table[end]), f"'{end}' is not a date", end)
-    if (too_early := ended < started).any():
-        is_none = too_early & np.isin(ended, _ZERO_DATES)
-        if (too_early & ~is_none).any():
-            is_early = too_early & ~is_none & context.kept
-            is_back = _rehired(
-                context, start, end, is_early, _came_back(context, start, end, status, ended)
-            )
-            if back := int((is_back & context.kept).sum()):
-                context.caution(
-                    f"{counted(back, 'person', 'people')} came back after '{end}', and count as "
-                    f"still there since '{start}'."
-                )
-            is_none |= is_back
-        ended = np.where(is_none, np.datetime64("NaT"), ended)
-        context.reject(ended < started, f"'{end}' is before the start", end)
-    return np.where(ended >= _NEVER, np.datetime64("NaT"), ended)
-
-
-def _rehired(
-    context: ReadingContext, start: str, end: str, is_early: Bools, is_shown: Bools
-) -> Bools:
-    """Which of the rows that end before they start are of people who came back."""
-    unexplained = int((is_early & ~is_shown).sum())
-    if (
-        answer := context.choose("rehired", None if unexplained else True)
-    ) is None and unexplained >= 3:
-        text = f"In {unexplained:,} rows, '{end}' is before '{start}'. What are they?"
-        answers = [("People who came back and are still there", True), ("Mistakes", False)]
-        context.doubt("rehired", text, answers, False, None)
-    return is_early & (is_shown if answer is None else answer)
-
-
-def _came_back(
-    context: ReadingContext, start: str, end: str, status: str | None, ended: Dates
-) -> Bools:
-    """An end before the start is an earlier stay's, if a status or an earlier start shows it."""
-    table = context.table
-    left = is_back = np.zeros(len(table), bool)
-    if status is not None and status in table.columns:
-        left, is_back = evident_statuses(table, status)
-    for name, rank in roles.ranks(table, START_RULES, (start, end)).items():
-        if rank >= roles.SURE:
-            is_back = is_back | (~left & (rough_days(table, name) <= ended.view(np.int64)))
-    return is_back
 
 
 def _note_active_after_end(

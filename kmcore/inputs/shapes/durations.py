@@ -14,6 +14,7 @@ from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.duration_column import duration_guess, is_only_for_leavers
 from kmcore.inputs.detect.duration_parts import months_beyond
 from kmcore.inputs.detect.event_column import event_guess
+from kmcore.inputs.detect.leavers_time import in_unit_of, leavers_time_guess
 from kmcore.inputs.detect.optional_columns import count_guess, entry_guess
 from kmcore.inputs.detect.recurrence import person_of_copies
 from kmcore.inputs.detect.roles import Guess
@@ -68,6 +69,12 @@ def read_durations(context: ReadingContext) -> Lifetimes:
         left, rule = who_left(
             context, event, in_a_study=vocabulary.plain(duration).endswith("time")
         )
+    until_leaving = "" if flags or origin or not event else _leavers_time(context, duration, event)
+    if until_leaving:
+        times = in_unit_of(duration, until_leaving, context.numbers(table[until_leaving]))
+        context.reject(left & ~(times >= 0), f"'{until_leaving}' is not a time", until_leaving)
+        durations = np.where(left, times, durations)
+        stayed += f" or, if they left, '{until_leaving}'"
     if counts is not None:
         set_aside_summing_groups(context, [durations, left], counts, (duration, event, count))
     context.require_rows()
@@ -88,7 +95,9 @@ def read_durations(context: ReadingContext) -> Lifetimes:
         rows,
         columns,
         cohort_column=started if started and table[started].holds_dates else None,
-        outcome_columns=tuple(filter(None, (duration, months, *(flags or [event]), count, entry))),
+        outcome_columns=tuple(
+            filter(None, (duration, months, until_leaving, *(flags or [event]), count, entry))
+        ),
         status_column=event if event and not flags else None,
         id_column=person or None,
         suggested_group=columns.suggested_group(),
@@ -129,6 +138,13 @@ def _columns(context: ReadingContext) -> tuple[tuple[str, ...], list[str], str]:
         question = "Which column says when each person started?"
         (origin,) = context.columns(since=Guess(question, likely, without="None: from 0"))
     return flags, [names[0], flags[0], *names[1:]] if flags else names, origin
+
+
+def _leavers_time(context: ReadingContext, duration: str, event: str) -> str:
+    taken = tuple(context.pins.get(role) for role in ("count", "entry", "customer"))
+    guess = leavers_time_guess(context.table, duration, event, taken)
+    is_relevant = guess.rivals or context.given.leavers_time is not None
+    return context.columns(leavers_time=guess)[0] if is_relevant else ""
 
 
 def _months(context: ReadingContext, name: str) -> Floats:

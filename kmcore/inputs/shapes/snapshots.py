@@ -11,9 +11,10 @@ from kmcore.display import counted
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import calendar
+from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.recurrence import Recurrence
 from kmcore.inputs.detect.snapshot_columns import is_dated, snapshot_columns
-from kmcore.inputs.detect.statuses import who_left
+from kmcore.inputs.detect.statuses import evident_statuses, who_left
 from kmcore.inputs.detect.totals import TOTAL, summing_rows
 from kmcore.inputs.shapes.anniversaries import billing_months
 from kmcore.inputs.shapes.ledger import ledger_of, plain_amounts
@@ -59,6 +60,8 @@ def read_snapshots(context: ReadingContext) -> Lifetimes:
     if billed and not is_gone.any():
         rule = f"'{billed}' is not above 0, or they have no row"
     found = presence(context, rows, owner, periods.number, periods.last, is_gone, amounts)
+    if not (event or found.left.any()):
+        _object_to_timeless_status(context, (customer, period))
     if start and periods.grid:
         lifetimes, used = _from_start_dates(context, start, found, periods.grid, periods)
     else:
@@ -98,6 +101,19 @@ def read_snapshots(context: ReadingContext) -> Lifetimes:
         id_column=customer,
         suggested_group=columns.suggested_group(),
     )
+
+
+def _object_to_timeless_status(context: ReadingContext, taken: tuple[str, ...]) -> None:
+    name = event_guess(context.table, taken).sure
+    if (
+        name
+        and context.given.event is None
+        and all(map(np.any, evident_statuses(context.table, name)))
+    ):
+        context.object_to(
+            f"'{name}' says who has left, but neither it nor the rows say in which period.",
+            "Give each row that period's status, or add the date of leaving.",
+        )
 
 
 def _in_order(rows: Ints, owner: Ints, period: Ints) -> Ints:
@@ -142,10 +158,32 @@ def _periods(context: ReadingContext, name: str, customer: str) -> _Periods:
             f"{counted(strays, 'row is', 'rows are')} ignored, as '{name}' lies "
             "outside the periods that the file covers."
         )
+    if _drops_last(context, name, np.bincount(number[context.kept])[first : last + 1]):
+        context.set_aside(number == last, "The last period is unfinished", name)
+        context.caution(f"The last '{name}' is left out as unfinished.")
+        last -= 1
     if grid and first:
         grid = grid._replace(origin=int(grid.label_of(np.array([first]))[0]))
     as_of = int(grid.label_of(np.array([last - first]))[0]) if grid else None
     return _Periods((number - first).astype(np.int32), last - first, grid, as_of)
+
+
+def _drops_last(context: ReadingContext, name: str, rows: Ints) -> bool:
+    """An export in mid-month lacks those who are billed later. `rows` are those of each period."""
+    if len(rows) < 3:
+        return False
+    falls = -np.diff(rows[-13:])
+    usual = max(int(falls[:-1].max()), 0)
+    is_short = falls[-1] > max(2 * usual, rows[-2] / 10) + 2 * np.sqrt(rows[-2] / 10)
+    if not is_short and context.given.drop_last_period is None:
+        return False
+    context.choose("drop_last_period", False)
+    text = (
+        f"The last '{name}' has {rows[-1]:,} rows, and the one before {rows[-2]:,}. Was the file "
+        "made before that period was over?"
+    )
+    answers = [("Yes, leave it out", True), ("No, those people have left", False)]
+    return context.doubt("drop_last_period", text, answers, False, None)
 
 
 def _own_months(context: ReadingContext, name: str, customer: str, days: Ints) -> _Periods:

@@ -44,6 +44,7 @@ def parse_period(text: str) -> NumberedPeriod | None:
 @lru_cache(maxsize=256)
 def _meaning(before: str, after: str) -> tuple[str, str | None] | None:
     """The stem and the unit that the words around a number give, if they name a period."""
+    after = re.sub(r"^(st|nd|rd|th)\b", "", after.lower())
     stem = vocabulary.plain(f"{before} {after}".lower())
     letter = _COUNTED.removed_from(stem)
     unit = vocabulary.unit_in(stem) or _LETTERS.get(letter)

@@ -176,14 +176,14 @@ START = Vocabulary(
     "start* begin* create[d]? creation",
     "sign_?up signed* join* hire* hiring regist* enrol* activat*",
     "subscribed opened acqui* install* first from since onboard* entry admi* diagnos* doj",
-    "inicio ingreso entrada alta cadastro adesao contratacao beginn* eintritt*",
+    "inception inicio ingreso entrada alta cadastro adesao contratacao beginn* eintritt*",
     "anmeld* debut inscription inizio",
     "vertragsbeginn souscription adhesion embauche начал*",
 )
 END = Vocabulary(
     "end ends ended ending enddate cancel* churn* terminat* term left leav* exit* closed stop*",
     "unsubscribed deactivat* expir* separat* resign* depart* death until to finish* deleted lost",
-    "quit attrition lapsed drop_?out died deceased",
+    "quit attrition lapsed? drop_?out died deceased",
     "fim fin baja saida termino ende enddatum vertragsende kundig* gekundigt austritt* resiliation",
     "fine einddatum оконч* конец",
 )
@@ -219,8 +219,9 @@ ACTIVITY = Vocabulary(
 )
 PERSON = Vocabulary(
     "customer* cust user* client* member* subscriber* account* employee* emp person patient",
-    "visitor player buyer donor device distinct uid e_?mail subject usuario kunde* nutzer* klant*",
-    "(cust|emp|person|patient|visitor|player|buyer|donor|device)_id",
+    "visitor player buyer donor tenant device distinct uid e_?mail subject",
+    "usuario kunde* nutzer* klant*",
+    "(cust|emp|person|patient|visitor|player|buyer|donor|tenant|device)_id",
     "utilisateur клиент* пользовател*",
 )
 FIRST_NAME = Vocabulary(
@@ -231,6 +232,7 @@ LAST_NAME = Vocabulary(
     "(employee_|customer_|member_|legal_)?(last|family|sur)_name last nachname apellidos? nom",
     "sobrenome cognome achternaam фамилия",
 )
+SOMEONE_ELSE = Vocabulary("manager supervisor mgr referr(er|ed_by|ing) (created|modified)_by")
 ACCOUNT = Vocabulary("account* e_?mail device")
 STAFF_OR_PATIENT = Vocabulary("employee* emp person patient worker subject donor")
 ID = Vocabulary("id uuid guid key number no nr num code codigo userid customerid pid")

@@ -131,8 +131,9 @@ def long_guesses(table: Table) -> dict[str, Guess]:
     guesses = by_headers(table)
     is_open = any(guess.sure is None for guess in guesses.values())
     if is_open or (not guesses["size"].sure and len(table.names) > 3):
-        for role, guess in by_values(table).items():
-            if not guesses[role].sure and (is_open or role == "size"):
+        for role, guess in (found := by_values(table)).items():
+            is_period = role == "cohort" and guesses[role].sure == found["period"].sure
+            if is_period or (not guesses[role].sure and (is_open or role == "size")):
                 guesses[role] = guess
     return guesses
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kmcore.arrays import Bools, Ints
+from kmcore.display import listed
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.files import limits
@@ -43,6 +44,13 @@ def long(context: ReadingContext) -> Layout:
     ]
     set_aside_repeated_rows(context, [name for name in (cohort, period, *table.names) if name])
     traits = _without_remarks(context, cohort, period, traits)
+    for name in filter(words.METRIC.match, traits):
+        if len(metrics := table[name].labelled[1]) > 1:
+            context.object_to(
+                f"The rows hold different measures ({listed(metrics[:4].to_pylist())}), which "
+                "would be added up as people.",
+                f"Keep only the rows whose '{name}' counts the people who are still there.",
+            )
     owner = np.zeros(len(table), np.int64)
     for name in filter(None, (cohort, *traits)):
         owner = pd.factorize(owner * len(table) + table[name].labelled[0])[0]

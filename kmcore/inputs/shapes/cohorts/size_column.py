@@ -1,7 +1,7 @@
 """Which column beside a cohort table's numbers says how many started, if any does."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from propcache.api import cached_property
@@ -165,4 +165,9 @@ _SIZE_RULES: Rules[SideColumn] = (
 def size_guess(table: Table, columns: list[SideColumn]) -> Guess:
     scores = {column.name: score_by(_SIZE_RULES, column) for column in columns}
     question = "Does a column say how many started in each cohort?"
-    return roles.best(table, lambda name, _: scores.get(name, NEVER), question, without="No")
+    guess = roles.best(table, lambda name, _: scores.get(name, NEVER), question, without="No")
+    # Beside 'Visitors', the people in the table may be the fewer who then subscribed.
+    nearer = [c.name for c in columns if c.is_beside and LIKELY < scores[c.name] < guess.score]
+    if guess.sure and nearer and not words.AT_START.within(guess.sure):
+        return replace(guess, rivals=tuple(nearer), has_evidence=False)
+    return guess

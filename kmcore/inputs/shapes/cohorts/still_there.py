@@ -107,6 +107,8 @@ def offset(
                 f"Without knowing how many started, the loss up to {period} is unknown. "
                 "Add a column 'Size' or a period 0."
             )
+    elif first == 2 and (np.diff(layout.times) == 1).all():
+        return _offset_from_second(context, period)
     else:
         has_people = values[:, 0] > 0
         all_there = has_people.any() and bool((values[:, 0] == full)[has_people].all())
@@ -121,6 +123,17 @@ def offset(
             return 0
     context.notes.append(f"The table's {period} is taken as the start, so it is time 0 here.")
     return first
+
+
+def _offset_from_second(context: ReadingContext, period: str) -> int:
+    """A table that goes from the sizes to 'Year 2' may call the starting year 1."""
+    text = f"The table goes from the cohorts' sizes to {period}. How long after the start is that?"
+    context.choose("first_is_start", False)
+    answers = [("One period, as the start is period 1", True), ("Two periods", False)]
+    if context.doubt("first_is_start", text, answers, False, True):
+        context.notes.append(f"The table's {period} is one period after the start.")
+        return 1
+    return 0
 
 
 def _could_all_stay(counts: Floats) -> bool:

@@ -114,9 +114,28 @@ def _cohort_columns(context: ReadingContext, period: str, is_calendar: bool) -> 
     if any(map(names_people, names)):
         names = [n for n in names if not (words.RATE.within(n) or names_money(n))] or names
     if not is_calendar:
-        names = _without_other_measures(table, names)
+        names = _without_bases(context, _without_other_measures(table, names))
+    names = [name for name in names if not words.PLANNED.match(name)] or names
     if left_out := [f"'{name}'" for name in others if name not in names]:
         context.notes.append(f"Not read as cohorts: {listed(left_out)}.")
+    return names
+
+
+def _without_bases(context: ReadingContext, names: list[str]) -> list[str]:
+    """'Retained' beside 'Eligible' or 'Cohort size' are the same people, and not two cohorts."""
+    stayers = [name for name in names if (vocabulary.STILL_THERE | vocabulary.STAYING).within(name)]
+    bases = [name for name in names if words.BASE.within(name) and name not in stayers]
+    if not (stayers and bases):
+        return names
+    table = context.table
+    values = rough_numbers(table, [bases[0], stayers[0]], np.arange(len(table)))
+    if len(bases) == 1 and (values[:, 0] == values[0, 1]).all():
+        return [name for name in names if name not in bases]
+    context.object_to(
+        f"'{stayers[0]}' is a part of '{bases[0]}', so the columns are not separate cohorts.",
+        "Give a row for each cohort and period, or for each period how many were at risk and how "
+        "many of them left.",
+    )
     return names
 
 

@@ -31,6 +31,10 @@ AT_START = Vocabulary(
     "tamanho tamano grosse taille inicial* anfang* startwert kohortengrosse neu nuevos novos",
     "nouveaux effectif",
 )
+BASE = Vocabulary("size total eligible due base exposed at_risk")
+"""Those out of whom some are still there."""
+PLANNED = Vocabulary("target budget forecast goal benchmark expected")
+METRIC = Vocabulary("(metric|measure|kpi|indicator)(_names?)?")
 EARLIER = Vocabulary(
     "before pre prior earlier older until legacy vor bis avant antes anterior* prima"
 )

@@ -27,9 +27,12 @@ def ways_to_answer(question: Question, reading: Reading) -> list[str]:
     spec = SPECS[question.field]
     offered = next((o.values for o in reading.options if o.field == question.field), ())
     ways = []
-    for (label, value), outcome in zip_longest(question.answers or offered[:40], question.outcomes):
+    answers = question.answers or offered[:40]
+    for (label, value), outcome, problem in zip_longest(
+        answers, question.outcomes, question.problems
+    ):
         about = [] if value in (label, (label,)) else [label]
-        about += [_gives(outcome)] if outcome else []
+        about += [_gives(outcome)] if outcome else [f"no curve. {problem}"] if problem else []
         ways.append(f"  {_typed(question, value)}" + (f"  ({': '.join(about)})" if about else ""))
     repeated = ", once for each value" if spec.kind == "many" else ""
     lines = [

@@ -12,6 +12,8 @@ Pairs = tuple[tuple[str, object], ...]
 
 FILE_FIELDS = ("encoding", "delimiter", "sheet", "table", "header", "overrule")
 """The choices that decide the table. The others decide how the table is read."""
+ALL_SHEETS = "[all]"
+"""No sheet can have this name."""
 JOIN_FIELDS = ("match", "match_second", "join_as", "people_from", "repeated")
 """The choices that decide how a second table is joined to the first."""
 
@@ -82,7 +84,12 @@ class Choices:
         values={"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "Space": " "},
         advanced=True,
     )
-    sheet: str | None = _choice("Sheet", "The workbook's sheet to read.", metavar="NAME")
+    sheet: str | None = _choice(
+        "Sheet",
+        f"The workbook's sheet to read. With {ALL_SHEETS}, sheets of people under the same headers "
+        "are read as one.",
+        metavar="NAME",
+    )
     table: int | None = _choice(
         "Table",
         "Which of the file's tables to read, counting from 1. With 0, tables of people under the "
@@ -188,7 +195,7 @@ class Choices:
     log_event: str | None = _choice(
         "The curve follows people until they",
         "For a log: going silent for some days, or being active on a second day.",
-        values={"Go silent": "silence", "Come back a second time": "return"},
+        values={"Leave or go silent": "silence", "Come back a second time": "return"},
     )
     inactive_after: int | None = _choice(
         "Inactive after (days)",
@@ -447,6 +454,8 @@ class Question:
     """What each of the `answers` gives; None where that takes a further answer, or is no curve."""
     guess: Any = None
     """Where a guess is asked about because of its rivals, that guess."""
+    problems: tuple[str, ...] = dataclass_field(default=(), compare=False)
+    """Why each of the `answers` gives no curve; "" where it gives one, or may."""
 
     @property
     def flag(self) -> str:

@@ -235,11 +235,6 @@ class ReadingContext:
                 f"{counted(turned, 'date has', 'dates have')} day and month the other way round, "
                 "and others may have too."
             )
-        if swapped := sum(cells.days.swapped for cells in columns):
-            self.caution(
-                f"A spreadsheet seems to have swapped day and month in {counted(swapped, 'date')}, "
-                "wherever both are 12 or less. They are swapped back."
-            )
         return [dates for dates, _ in read]
 
     def require_dates(self, name: str, dates: Dates) -> None:

@@ -6,17 +6,18 @@ from pathlib import PurePath
 
 from kmcore.display import counted, listed
 from kmcore.errors import DataError
-from kmcore.inputs.choices import NO_CHOICES, Choices, Option, option
+from kmcore.inputs.choices import ALL_SHEETS, NO_CHOICES, Choices, Option, option
 from kmcore.inputs.detect.shape import recognise
 from kmcore.inputs.files import archives, decoding, delimited, limits
 from kmcore.inputs.files.blocks import find_blocks
 from kmcore.inputs.files.grid import Grid
+from kmcore.inputs.files.half_converted import with_dates_as_typed
 from kmcore.inputs.files.json_tables import is_json, read_json
 from kmcore.inputs.files.parquet import read_parquet
 from kmcore.inputs.files.workbooks.book import RECALCULATE, SIGNATURES, Workbook
 from kmcore.inputs.files.workbooks.formulas import with_formulas_checked
 from kmcore.inputs.reading import Progress
-from kmcore.inputs.several_tables import Candidate, chosen_sheet, chosen_table
+from kmcore.inputs.several_tables import Candidate, chosen_sheet, chosen_table, sheets_as_one
 from kmcore.inputs.table import Table
 
 
@@ -100,13 +101,13 @@ def _from_text(data: bytes, choices: Choices, report: Progress) -> Table | None:
 
 def _from_workbook(data: bytes, choices: Choices, report: Progress) -> Table | None:
     book = Workbook(data)
-    if choices.sheet is not None and choices.sheet not in book.sheets:
+    if choices.sheet not in (None, ALL_SHEETS, *book.sheets):
         raise DataError(
             f"There is no sheet '{choices.sheet}'. There are: {listed(book.sheets, 20)}."
         )
 
     def sheets() -> Iterator[Candidate]:
-        for sheet in book.sheets if choices.sheet is None else [choices.sheet]:
+        for sheet in [choices.sheet] if choices.sheet in book.sheets else book.sheets:
             report(0.2, "Reading the sheet")
             table = _from_sheet(book, sheet, choices)
             if table is not None and len(book.sheets) > 1:
@@ -115,7 +116,8 @@ def _from_workbook(data: bytes, choices: Choices, report: Progress) -> Table | N
             if table is not None:
                 yield Candidate(sheet, sheet, replace(table, titles=(sheet, *table.titles)))
 
-    table = chosen_sheet(sheets(), book.hidden)
+    choose = sheets_as_one if choices.sheet == ALL_SHEETS else chosen_sheet
+    table = choose(sheets(), book.hidden)
     return None if table is None else with_formulas_checked(table)
 
 
@@ -138,4 +140,5 @@ def _from_grid(grid: Grid, choices: Choices, options: tuple[Option, ...]) -> Tab
     if not tables:
         return None
     table = tables[0] if len(tables) == 1 else chosen_table(tables, choices.table)
+    table = with_dates_as_typed(table)
     return replace(table, options=(*table.options, option("header", table.has_header)))

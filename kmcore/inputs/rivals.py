@@ -8,7 +8,7 @@ from propcache.api import cached_property
 from kmcore.curve import kaplan_meier
 from kmcore.errors import DataError
 from kmcore.inputs.attempt import Attempt, Progress, attempt_reading
-from kmcore.inputs.choices import NO_CHOICES, Choices, Outcome, Question
+from kmcore.inputs.choices import NO_CHOICES, Choices, Question
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
 from kmcore.inputs.outcomes import agree, outcome_of
@@ -30,13 +30,22 @@ def settled(table: Table, choices: Choices, progress: Progress | None) -> Attemp
     is_pinned = choices.shape is not None and not attempt.context.has_guessed_columns
     must_wait = attempt.question and attempt.question.field in _ASKED_FIRST
     for doubt in [] if is_pinned or must_wait else attempt.context.doubts:
-        if trials.disagree(doubt) or (attempt.problem and any(trials.outcomes(doubt))):
+        if trials.disagree(doubt) or (
+            attempt.problem and any(one.lifetimes for one in trials.previews(doubt))
+        ):
             attempt = attempt_reading(ReadingContext(table, choices, asking=doubt.field))
             break
-    if attempt.question is None:
+    if (question := attempt.question) is None or question.outcomes:
         return attempt
-    outcomes = trials.outcomes(attempt.question)
-    return attempt._replace(question=replace(attempt.question, outcomes=outcomes))
+    # The answer to a question about the file or the join makes another table.
+    unknown = [Attempt(attempt.context)] * len(question.answers)
+    previews = unknown if question == table.question else trials.previews(question)
+    outcomes = tuple(
+        None if one.lifetimes is None else outcome_of(one.lifetimes, trials.scale)
+        for one in previews
+    )
+    problems = tuple((one.problem or "").partition(". ")[0].removesuffix(".") for one in previews)
+    return attempt._replace(question=replace(question, outcomes=outcomes, problems=problems))
 
 
 class Trial(NamedTuple):
@@ -52,7 +61,7 @@ def trial_of(table: Table, shape: str) -> Trial:
     context = ReadingContext(table, NO_CHOICES)
     context.pins["shape"] = shape
     trials = _Trials(context)
-    attempt = trials.under("shape", shape)
+    attempt = trials.preview("shape", shape)
     taken: dict[str, Any] = {name: one.value for name, one in attempt.context.options.items()}
     return Trial(Choices(**taken), attempt.lifetimes, trials.scale)
 
@@ -85,32 +94,38 @@ class _Trials:
             return len(attempts) > 1
         return not all(agree(results[0], other) for other in results[1:])
 
-    def outcomes(self, question: Question) -> tuple[Outcome | None, ...]:
-        if not question.answers:
-            return ()
-        if question == self._context.table.question and question.outcomes:
-            return question.outcomes
-        if question == self._context.table.question or len(self._sample) > _MOST_ROWS_TRIED_WHOLE:
-            return (None,) * len(question.answers)
-        results = [self.under(question.field, value).lifetimes for _, value in question.answers]
-        return tuple(None if found is None else outcome_of(found, self.scale) for found in results)
+    def previews(self, question: Question) -> list[Attempt]:
+        if len(self._sample) > _MOST_ROWS_TRIED_WHOLE:
+            return [Attempt(self._context)] * len(question.answers)
+        return [self.preview(question.field, value) for _, value in question.answers]
+
+    def preview(self, field: str, value: object) -> Attempt:
+        """As `under`, but a further guess that will not be asked about stays as it is."""
+        attempt = self.under(field, value)
+        further = _Trials(attempt.context)
+        kept = {
+            doubt.field: doubt.guess
+            for doubt in attempt.context.doubts
+            if doubt.suggested not in (None, doubt.guess) and not further.disagree(doubt)
+        }
+        return self._read({field: value} | kept) if kept else attempt
 
     def under(self, field: str, value: object) -> Attempt:
-        """Further questions get their suggested answers."""
         if (field, value) not in self._tried:
-            pins = self._context.pins
-            answers: dict[str, Any] = {
-                name: pins[name] for name in ("shape", "day_first") if name in pins
-            }
-            answers[field] = value
-            for _ in range(_MOST_FURTHER_QUESTIONS):
-                choices = replace(self._context.given, **answers)
-                attempt = attempt_reading(ReadingContext(self._sample, choices, is_trial=True))
-                if attempt.question is None or attempt.question.suggested is None:
-                    break
-                answers[attempt.question.field] = attempt.question.suggested
-            self._tried[field, value] = _with_a_curve(attempt)
+            self._tried[field, value] = self._read({field: value})
         return self._tried[field, value]
+
+    def _read(self, given: dict[str, Any]) -> Attempt:
+        """Further questions get their suggested answers."""
+        pins = self._context.pins
+        answers = {name: pins[name] for name in ("shape", "day_first") if name in pins} | given
+        for _ in range(_MOST_FURTHER_QUESTIONS):
+            choices = replace(self._context.given, **answers)
+            attempt = attempt_reading(ReadingContext(self._sample, choices, is_trial=True))
+            if attempt.question is None or attempt.question.suggested is None:
+                break
+            answers[attempt.question.field] = attempt.question.suggested
+        return _with_a_curve(attempt)
 
 
 def _with_a_curve(attempt: Attempt) -> Attempt:

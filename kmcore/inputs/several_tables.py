@@ -7,22 +7,23 @@ from enum import IntEnum
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from propcache.api import cached_property
 
 from kmcore.display import listed
 from kmcore.errors import DataError
-from kmcore.inputs.choices import NO_CHOICES, Outcome, Question, option
+from kmcore.inputs.choices import ALL_SHEETS, NO_CHOICES, Outcome, Question, option
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.shape import recognise
 from kmcore.inputs.detect.start_column import start_guess
 from kmcore.inputs.files import limits
 from kmcore.inputs.outcomes import agree, outcome_of
 from kmcore.inputs.rivals import Trial, trial_of
-from kmcore.inputs.table import Table
+from kmcore.inputs.table import Table, unique_names
 from kmcore.inputs.text.cells import Cells
 
 _TOGETHER = 0
-_MOST_BUTTONS = 4
+_MOST_BUTTONS = 8
 
 
 class _Merit(IntEnum):
@@ -66,10 +67,12 @@ class Candidate:
 
     @property
     def may_omit_people(self) -> bool:
-        """A log lacks those who never came, and a list of leavers those who stayed."""
+        """A log lacks those who never came. Leavers and current staff each lack the others."""
         taken = self.trial.choices if self.trial else NO_CHOICES
         have_all_ended = taken.end and not (taken.event or self.table[taken.end].lacks_date.any())
-        return self.shape == "activity" or bool(have_all_ended)
+        lifetimes = self.trial.lifetimes if self.trial else None
+        have_all_stayed = lifetimes is not None and not lifetimes.rows.event.any()
+        return self.shape == "activity" or bool(have_all_ended) or have_all_stayed
 
     @property
     def lists_people(self) -> bool:
@@ -82,6 +85,14 @@ class Candidate:
     def outcome(self) -> Outcome | None:
         trial = self.trial
         return outcome_of(trial.lifetimes, trial.scale) if trial and trial.lifetimes else None
+
+    def has_others_than(self, other: "Candidate") -> bool:
+        """Whether it is more than an extract of the other, going by the columns that both have."""
+        names = [name for name in self.table.names if name in other.table.columns]
+        return any(
+            np.mean(pc.is_in(self.table[name].encoded[1], other.table[name].encoded[1])) < 0.5
+            for name in names
+        )
 
     def agrees_with(self, other: "Candidate") -> bool:
         own, theirs = self.trial, other.trial
@@ -107,9 +118,21 @@ def chosen_sheet(sheets: Iterator[Candidate], hidden: Sequence[str]) -> Table | 
         counts = (s for s in seen if s.shape == "cohorts" and s.merit >= _Merit.LONG_COUNTS)
         sheet = next(counts, sheet)
     visible = [other for other in seen if other.value not in hidden or other is sheet]
-    rivals = [r for r in _rivals(sheet, visible) if r is sheet or not r.agrees_with(sheet)]
+    alike, contenders = _alike(visible), _rivals(sheet, visible)
+    rivals = [
+        other
+        for other in visible
+        if other is sheet
+        or (other in contenders and not other.agrees_with(sheet))
+        or (other in alike and sheet in alike and other.has_others_than(sheet))
+    ]
     if len(rivals) == 1:
         return sheet.table
+    if len(alike) > 1:
+        together = Candidate("All of them as one", ALL_SHEETS, _stacked_sheets(alike))
+        text = "Several sheets list people under the same headers. Which should be read?"
+        question = _question(text, "sheet", [*rivals, together], sheet)
+        return _offering_all(replace(sheet.table, question=question))
     text = "Several sheets could be meant. Which one should be read?"
     if lists := [f"'{rival.label}'" for rival in rivals if rival.lists_people]:
         text += f" To count everyone in {listed(lists, 3, 'or')}, read that one."
@@ -118,13 +141,47 @@ def chosen_sheet(sheets: Iterator[Candidate], hidden: Sequence[str]) -> Table | 
     return replace(sheet.table, question=question)
 
 
+def sheets_as_one(sheets: Iterator[Candidate], hidden: Sequence[str]) -> Table:
+    if not (alike := _alike([sheet for sheet in sheets if sheet.value not in hidden])):
+        raise DataError("No sheet lists people, so there are none to read as one. Choose a sheet.")
+    return _offering_all(_stacked_sheets(alike), ALL_SHEETS)
+
+
+def _offering_all(table: Table, chosen: str | None = None) -> Table:
+    options = tuple(
+        option("sheet", chosen or one.value, (*one.values, ("All of them as one", ALL_SHEETS)))
+        if one.field == "sheet"
+        else one
+        for one in table.options
+    )
+    return replace(table, options=options)
+
+
+def _stacked_sheets(sheets: list[Candidate]) -> Table:
+    """With a column that names each row's sheet. Each sheet's row numbers get a round start."""
+    tables = [sheet.table for sheet in sheets]
+    step = 10 ** len(str(max(table.row_numbers[-1] for table in tables)))
+    table = _stacked(
+        [replace(t, row_numbers=t.row_numbers + place * step) for place, t in enumerate(tables)]
+    )
+    *_, name = unique_names([*table.names, "Sheet"])
+    labels = Cells(pa.chunked_array([pa.repeat(s.label, len(s.table)) for s in sheets]))
+    note = (
+        f"Read as one: {listed([sheet.label for sheet in sheets], 20)}. Each sheet's row numbers "
+        f"are {step:,} higher than those of the one before."
+    )
+    return replace(table, columns={**table.columns, name: labels}, notes=(note,))
+
+
 def chosen_table(tables: list[Table], chosen: int | None) -> Table:
     """Of those that stand one under another. `chosen` counts from 1."""
     found = [Candidate(_title(table), number, table) for number, table in enumerate(tables, 1)]
-    together, question = _together(found), None
+    question, together = None, []
+    # Judging a table means reading it, which takes too long for hundreds of wide ones.
+    is_quick = sum(len(table.names) for table in tables) <= limits.MAX_COLUMNS
+    if is_quick and len(_alike(found)) == len(found):
+        together = [Candidate("all of them as one", _TOGETHER, _stacked(tables))]
     if chosen is None:
-        # Judging a table means reading it, which takes too long for hundreds of wide ones.
-        is_quick = sum(len(table.names) for table in tables) <= limits.MAX_COLUMNS
         best = max(found, key=lambda one: one.merit) if is_quick else found[0]
         chosen, rivals = int(best.value), _rivals(best, found) if is_quick else found
         if len(rivals) > 1:
@@ -165,29 +222,48 @@ def _question(text: str, field: str, rivals: list[Candidate], guess: Candidate) 
         best.value if is_clear else None,
         tuple(rival.outcome for rival in rivals),
         guess.value,
+        tuple("Nothing in it says who left" if rival.lists_people else "" for rival in rivals),
     )
 
 
-def _together(candidates: list[Candidate]) -> list[Candidate]:
-    """All the tables as one, if they list people under the same headers, as staff and leavers."""
-    tables = [candidate.table for candidate in candidates]
-    widest = max(tables, key=lambda table: len(table.names))
-    if not all(len(t.names) > 1 and set(t.names) <= set(widest.names) for t in tables):
+def _alike(candidates: list[Candidate]) -> list[Candidate]:
+    """Those that list people under the same headers. Current staff may lack the leavers' date."""
+    names = [set(candidate.table.names) for candidate in candidates]
+    shared = [
+        one
+        for one, own in zip(candidates, names, strict=True)
+        if sum(other <= own for other in names) > 1
+    ]
+    of_people = [
+        one for one in shared or candidates[:1] if one.shape not in (None, "cohorts", "life-table")
+    ]
+    if not of_people:
         return []
-    if recognise(widest) not in ("dates", "durations"):
-        return []
+    widest = max((set(one.table.names) for one in of_people), key=len)
+    return [
+        candidate
+        for candidate, own in zip(candidates, names, strict=True)
+        if len(candidate.table) and len(own) > 1 and own <= widest
+    ]
 
+
+def _stacked(tables: list[Table]) -> Table:
     def texts(table: Table, name: str) -> list[pa.Array]:
         own = table[name].texts if name in table.columns else None
         return [pa.repeat("", len(table))] if own is None else own.cast(pa.string()).chunks
 
+    widest = max(tables, key=lambda table: len(table.names))
     columns = {
         name: Cells(pa.chunked_array([chunk for t in tables for chunk in texts(t, name)]))
         for name in widest.names
     }
-    numbers = np.concatenate([table.row_numbers for table in tables])
-    table = replace(widest, columns=columns, row_numbers=numbers)
-    return [Candidate("all of them as one", _TOGETHER, table)]
+    return replace(
+        widest,
+        columns=columns,
+        row_numbers=np.concatenate([table.row_numbers for table in tables]),
+        cautions=tuple(dict.fromkeys(text for table in tables for text in table.cautions)),
+        question=None,
+    )
 
 
 def _title(table: Table) -> str:

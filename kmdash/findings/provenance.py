@@ -7,6 +7,7 @@ import numpy as np
 
 from kmcore.display import counted, listed, number
 from kmcore.grouping import Filter, Split
+from kmcore.inputs.choices import ALL_SHEETS
 from kmcore.inputs.report import BLANK_ROW
 from kmcore.lifetimes import Lifetimes
 from kmcore.models import MODELS
@@ -84,7 +85,8 @@ def _method(study: Study) -> str:
 def source_text(study: Study) -> str:
     name = name_of_both(study.data)
     if not study.data.second and len(sheets_of(study.original)) > 1:
-        name += f", sheet {study.reading.choices.sheet}"
+        sheet = study.reading.choices.sheet
+        name += ", its sheets as one" if sheet == ALL_SHEETS else f", sheet {sheet}"
     return f"{name} (edited)" if study.data.is_edited else name
 
 

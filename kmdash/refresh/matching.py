@@ -230,6 +230,7 @@ class _Matcher:
                     "values mean that the person left?"
                 )
                 likely = [v for v in values if v in left or (v in new and says_left(v))]
+                likely += [""] if "" in left else []  # Blank cells.
                 raise Doubt(Question(text, "left", suggested=tuple(likely)))
         if known and new and self.study.reading.lifetimes is not None:
             leaving = listed(map(quoted, self.study.reading.choices.left or ()), 8, "or")

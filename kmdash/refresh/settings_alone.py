@@ -42,7 +42,7 @@ def settings_alone(study: Study) -> Analysis:
 def statuses_in(study: Study) -> list[str]:
     """The values of the column that says who left."""
     options = (option for option in study.reading.options if option.field == "left")
-    return [str(value) for option in options for _, value in option.values]
+    return [str(value) for option in options for _, value in option.values if value]
 
 
 def _fixed_pin(pin: Pin, study: Study) -> Pin:

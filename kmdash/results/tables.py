@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from kmcore import DataError
 from kmcore.inputs import FILE_FIELDS, Choices, Joined, Table, join_tables, load_table
+from kmcore.inputs.choices import ALL_SHEETS
 from kmcore.inputs.joining.join import CHOICES_USED
 from kmdash.analysis.second_table import name_of_second
 from kmdash.analysis.settings import Data, Source
@@ -69,7 +70,7 @@ class Tables:
 def sheets_of(table: Table) -> list[str]:
     """All the sheets of the table's workbook, if it is from one."""
     options = (option for option in table.options if option.field == "sheet")
-    return [name for option in options for name, _ in option.values]
+    return [str(name) for option in options for _, name in option.values if name != ALL_SHEETS]
 
 
 def _load(source: Source, choices: Choices, progress: ProgressListener) -> Table:

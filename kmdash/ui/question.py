@@ -51,6 +51,7 @@ def ask(question: Question, study: Study, answer: Answer) -> None:
 
 def _answers(question: Question, naming: Naming, answer: Answer) -> None:
     outcomes = question.outcomes or (None,) * len(question.answers)
+    problems = question.problems or ("",) * len(question.answers)
     known = [outcome for outcome in outcomes if outcome]
     with st.container(horizontal=True):
         for place, (label, value) in enumerate(question.answers):
@@ -66,13 +67,17 @@ def _answers(question: Question, naming: Naming, answer: Answer) -> None:
                     args=(question.field, value),
                 )
                 if known:
-                    st.html(_outcome_html(outcomes[place], known, naming))
+                    st.html(_outcome_html(outcomes[place], problems[place], known, naming))
                     show.notes(*(["Suggested"] if is_suggested else []))
 
 
-def _outcome_html(outcome: Outcome | None, all_known: list[Outcome], naming: Naming) -> str:
+def _outcome_html(
+    outcome: Outcome | None, problem: str, all_known: list[Outcome], naming: Naming
+) -> str:
     if outcome is None:
-        return markup.notes(["This needs more answers, or gives no curve."])
+        return markup.notes(
+            [f"No curve: {problem}." if problem else "This takes a further answer."]
+        )
     ends = [float(other.times[-1]) for other in all_known if other.unit == outcome.unit]
     people = (
         f"{number(outcome.people)} {naming.people}, of whom {number(outcome.left)} {naming.left}"

@@ -43,7 +43,7 @@ def change_button(study: Study) -> None:
         if box.open:
             with st.container(width=480):
                 show.text(f"{study.reading.sentence} {study.tables.joined.sentence}".strip())
-                _options(study, advanced=False)
+                _options(study, advanced=False, with_answered=True)
                 st.page_link(
                     DATA_PAGE,
                     label="Every choice, the rows set aside, or a second table",
@@ -51,10 +51,11 @@ def change_button(study: Study) -> None:
                 )
 
 
-def _options(study: Study, advanced: bool) -> None:
+def _options(study: Study, advanced: bool, with_answered: bool = False) -> None:
     with st.grid(min_column_width=220):
         for option in study.reading.options:
-            if option.advanced == advanced and option.field not in JOIN_FIELDS:
+            is_answered = with_answered and getattr(study.data.choices, option.field) is not None
+            if (option.advanced == advanced or is_answered) and option.field not in JOIN_FIELDS:
                 key = f"option {option.field}"
                 option_field(option, key, option.value, partial(choose, option.field))
 

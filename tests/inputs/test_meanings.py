@@ -1,11 +1,13 @@
 """Columns, events and cells that could mean two things. Curves are worked out by hand."""
 
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from kmcore.inputs import Edits, load_table
 from tests.inputs.disturbances import DAYS, day
 from tests.inputs.reading import asked, people, reading_of, survival
 from tests.inputs.test_disturbances import verdict
@@ -31,6 +33,18 @@ def test_a_few_rows_may_be_counted_under_any_header():
 def test_rows_that_never_tie_are_counted(header, said):
     rows = pd.DataFrame({"days": STAY, "churned": LEFT}).value_counts().reset_index(name=header)
     assert judged(rows.to_csv(index=False)) == said
+
+
+def test_even_seats_may_count_the_rows_of_a_summary():
+    rows = pd.DataFrame({"days": STAY, "churned": LEFT}).value_counts().reset_index(name="seats")
+    text = rows.to_csv(index=False)
+    assert asked(reading_of(text)) == "count"
+    assert "500 people counted in 'seats'" in reading_of(text, count="seats").summary
+
+
+def test_an_answer_that_gives_no_curve_says_why():
+    tally = reading_of("tenure,churned,active\n1,10,20\n2,14,26\n3,3,27\n").question
+    assert tally.problems == ("Row 2 does not add up", "")
 
 
 def test_a_number_about_each_person_is_no_count():
@@ -83,13 +97,11 @@ def test_an_order_log_with_each_customers_present_status_is_no_log_of_leaving():
     assert asked(reading_of("\n".join(["customer,date,status", *rows]))) == "inactive_after"
 
 
-@pytest.mark.parametrize("customers", [1, 0.3])
-def test_a_record_may_be_made_before_the_stay(customers):
+@pytest.mark.parametrize(("made", "customers"), [("Create Date", 1), ("Lead Date", 0.3)])
+def test_a_record_may_be_made_before_the_stay(made, customers):
     leads = int(len(ID) / customers) - len(ID)
-    frame = pd.DataFrame(
-        {"Create Date": day(BEGIN - SOME_DAYS), "Close Date": START, "Churn Date": END}
-    )
-    text = pd.concat([frame, pd.DataFrame({"Create Date": day(np.arange(leads) % DAYS)})])
+    frame = pd.DataFrame({made: day(BEGIN - SOME_DAYS), "Close Date": START, "Churn Date": END})
+    text = pd.concat([frame, pd.DataFrame({made: day(np.arange(leads) % DAYS)})])
     text = text.to_csv(index=False)
     assert (asked(reading_of(text)), reading_of(text).question.suggested) == ("start", None)
     assert judged(text, start="Close Date") == "right"
@@ -141,6 +153,14 @@ def test_dates_that_a_spreadsheet_half_converted(converted, said):
     assert judged(csv(start=written(START), end=written(END))) == said
 
 
+def test_a_date_typed_among_half_converted_ones_stays_as_typed():
+    ends = END.strftime("%d/%m/%Y").where(END.day > 12, END.strftime("%Y-%d-%m"))
+    table = load_table(csv(start=START, end=ends).encode(), "test")
+    edited = table.edited(Edits(cells={2: {"end": "2024-01-06"}, 3: {"end": "2024-03-20"}}))
+    assert edited["end"].days.read(True).tolist()[:2] == [date(2024, 1, 6), date(2024, 3, 20)]
+    assert np.array_equal(edited["end"].days.read(True)[2:], END[2:].to_numpy("M8[D]"), True)
+
+
 def test_dates_in_two_formats_are_not_swapped():
     def written(dates):
         return dates.strftime("%d/%m/%Y").where(CHANCE < 0.5, dates.strftime("%Y-%m-%d"))
@@ -160,6 +180,8 @@ def test_a_cohorts_month_is_no_rival_of_the_day_of_the_start():
 def test_blank_may_mean_left():
     text = csv(days=STAY, active=np.where(LEFT, "", "Yes"))
     assert judged(text) == "asked"
+    also_no = csv(days=STAY, active=np.where(LEFT, np.where(CHANCE < 0.5, "", "No"), "Yes"))
+    assert judged(also_no, left=("No", "")) == "right"
     assert "'active' is blank" in reading_of(text, left=("",)).sentence
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from kmcore.inputs import Choices, load_table, read
-from tests.inputs.reading import asked, people, reading_of
+from tests.inputs.reading import asked, labels, people, reading_of
 from tests.inputs.test_files import workbook
 
 
@@ -26,8 +26,10 @@ LEAVERS = "Name,Start date,Leaving date\nCy,2024-01-01,2024-01-11\nDi,2024-01-16
 def test_sheets_with_other_curves_are_asked_about_with_what_each_gives():
     content = book(North=NORTH, Notes="Read me", South=SOUTH)
     question = reading_of(content).question
-    assert (question.answers, question.suggested) == ((("North",) * 2, ("South",) * 2), None)
-    assert [outcome.people for outcome in question.outcomes] == [3, 4]
+    assert [value for _, value in question.answers] == ["North", "South", "[all]"]
+    assert [outcome.people for outcome in question.outcomes] == [3, 4, 7]
+    assert question.suggested is None
+    assert labels(reading_of(content, sheet="[all]"), "Sheet") == 3 * ["North"] + 4 * ["South"]
     assert len(people(reading_of(content, sheet="South"))) == 4
 
 
@@ -41,6 +43,22 @@ def test_a_log_is_not_read_alone_beside_the_list_of_members():
     content = book(Members="user,joined\na,2024-01-01\nb,2024-01-01\nc,2024-01-05", Logins=logins)
     assert asked(reading_of(content)) == "sheet"
     assert "To count everyone in 'Members'" in reading_of(content).question.text
+
+
+@pytest.mark.parametrize("staff", [STAFF, STAFF.replace("date", "date,Leaving date")])
+def test_staff_and_leavers_on_two_sheets_are_read_as_one(staff):
+    content = book(Staff=staff, Leavers=LEAVERS)
+    assert reading_of(content).question.suggested == "[all]"
+    reading = reading_of(content, sheet="[all]")
+    assert people(reading) == [(10, False), (10, True), (15, True), (30, False)]
+    assert reading.report.table.row_numbers.tolist() == [2, 3, 12, 13]
+
+
+def test_earlier_leavers_on_a_sheet_of_their_own_are_no_mere_extract():
+    everyone = f"{LEAVERS}\nAda,2024-01-01,"
+    assert len(people(reading_of(book(Everyone=everyone, Extract=LEAVERS)))) == 3
+    archive = "Name,Start date,Leaving date\nEd,2023-01-01,2023-02-01\nFay,2023-01-05,2023-03-01"
+    assert asked(reading_of(book(Everyone=everyone, Archive=archive))) == "sheet"
 
 
 def test_a_sheet_that_was_not_loaded_is_not_taken_as_read():

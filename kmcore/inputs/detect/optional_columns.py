@@ -23,13 +23,14 @@ from kmcore.inputs.text.vocabulary import plain
 
 _ROWS_COMPARED = 1000
 _VAGUE_COUNTS = ("weight", "size", "total", "number", "employees")
-_TRAITS = vocabulary.MEASURE | vocabulary.BILLED | vocabulary.SHARE | vocabulary.PERIOD
+_TRAITS = vocabulary.BILLED | vocabulary.SHARE | vocabulary.PERIOD
 _TRAITS |= vocabulary.DURATION | vocabulary.TIME | vocabulary.ENTRY | vocabulary.GROUP
 
 
 def count_guess(table: Table, taken: Taken, person: str | None) -> Guess:
     """A column of 'users' may be a trait of each row. It counts people only in a summary."""
     width, is_count, summary = len(table.names), vocabulary.COUNT.match, Summary(table, taken)
+    is_measure = vocabulary.MEASURE.within
 
     def counts_people(name: str, cells: Cells) -> bool:
         is_named = not person and width <= 7 and _names_people(name, cells)
@@ -55,8 +56,10 @@ def count_guess(table: Table, taken: Taken, person: str | None) -> Guess:
             lambda n, c: width <= 4 and plain(n) not in _VAGUE_COUNTS and counts_people(n, c),
         ),
         Rule("like 'size'", RELATED, counts_people),
-        Rule("a trait", ABSURD, lambda n, c: n == person or _is_trait(n)),
+        Rule("a time or an amount", ABSURD, lambda n, c: n == person or _is_never_a_count(n)),
         Rule("beside names", ABSURD, lambda n, c: person and plain(person) != "id"),
+        Rule("like 'seats'", FAR_FETCHED, lambda n, c: is_measure(n) and summary.is_counted_by(n)),
+        Rule("like 'age'", ABSURD, lambda n, c: is_measure(n)),
         Rule("no rows tie, though many would", POSSIBLE, lambda n, c: summary.is_counted_by(n)),
         Rule(
             "too few rows to tell",
@@ -79,7 +82,7 @@ def _names_people(name: str, cells: Cells) -> bool:
     return vocabulary.PEOPLE.within(name) and is_named and cells.holds_whole_numbers
 
 
-def _is_trait(name: str) -> bool:
+def _is_never_a_count(name: str) -> bool:
     return _TRAITS.within(name) or bool(vocabulary.unit_in(name)) or roles.is_identifier(name)
 
 

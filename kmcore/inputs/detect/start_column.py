@@ -62,7 +62,7 @@ def start_guess(table: Table, taken: Taken = ()) -> Guess:
         rivals = leading[:1]
     first = next(iter(rivals), None)
     has_evidence = first is not None and _leads(values, first, rivals)
-    if first and ranked[first] == NAMED and "creat" in plain(first):
+    if first and (top < SURE or (ranked[first] == NAMED and "creat" in plain(first))):
         later = [name for name in ranked if _may_follow_record(table, values, first, name)]
         rivals, has_evidence = list(dict.fromkeys([*rivals, *later])), has_evidence and not later
     candidates = tuple(dict.fromkeys([*rivals, *names]))

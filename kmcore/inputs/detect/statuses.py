@@ -14,7 +14,7 @@ from kmcore.inputs.text.cells import NO_VALUE, Cells
 from kmcore.inputs.text.days import is_zero_date
 
 _MOST_VALUES = 200
-_BLANK = ("(blank)", "")
+_BLANK = "(blank)"
 _NO_EXIT = vocabulary.Vocabulary(
     "in_force past_due probation (full|part)_time maternity frozen paying paid enrolled"
 )
@@ -124,7 +124,7 @@ def who_left(
     only_leavers = bool(values) and len(suggested) == len(values)
     only_stayers = len(values) == 1 and meanings.get(values[0]) is False
     is_sure &= seems_left is not None or not (has_blanks and (only_leavers or only_stayers))
-    offered = [(v, v) for v in values] + ([_BLANK] if has_blanks and only_stayers else [])
+    offered = [(v, v) for v in values] + ([(_BLANK, "")] if has_blanks else [])
     chosen = context.choose("left", suggested if is_sure else None, offered)
     text = f"Which values of '{name}' mean that the person left? It has {listed(values, 8)}."
     if chosen is None:
@@ -135,8 +135,9 @@ def who_left(
                 row = int(np.flatnonzero((codes == code) & context.kept)[0])
                 place = context.fault(row, name, "No other row has this value.")
                 text += f" '{value}' is only in {place}." if len(context.faults) == 1 else ""
-        answers = [(label, (value,)) for label, value in offered] if len(values) <= 2 else []
-        if _BLANK in offered:
+        answers = [(value, (value,)) for value in values] if len(values) <= 2 else []
+        if has_blanks and only_stayers:
+            answers.append((_BLANK, ("",)))
             context.ask("left", text, answers, ("",) if yes_means_left is False else None)
         has_evidence = suggested and _are_understood(people, meanings, name, yes_means_left)
         context.ask("left", text, answers, suggested if has_evidence else None)
@@ -147,7 +148,8 @@ def who_left(
     if context.given.left is not None:
         blanks = {text: left for text, left in meanings.items() if text not in people}
         meanings = {value: _key(value) in keys for value in values}
-        if chosen and len(values) > 1 and not any(meanings.values()):
+        has_leavers = any(meanings.values()) or (has_blanks and "" in keys)
+        if chosen and len(values) > 1 and not has_leavers:
             text = f"'{name}' has no value {listed(chosen)}. Which of {listed(values)} mean left?"
             context.ask("left", text, suggested=suggested or None)
         if all(meanings.values()) and values:

@@ -79,7 +79,7 @@ def read_dates(context: ReadingContext) -> Lifetimes:
     if joined:
         owners = rows_of_regulars(context, person, first_rows)[1]
         repeats = len(owners) - int(np.count_nonzero(np.bincount(owners)))
-    context.summary = f"{people_in(people, person, repeats)}, {span}"
+    context.summary = f"{people_in(people, person, repeats, count)}, {span}"
     columns = context.file_columns(first_rows, dates=(start, *ends))
     outcomes = (*ends, count, ending.event or status.sure, stated.period)
     return Lifetimes(

@@ -87,7 +87,7 @@ def read_durations(context: ReadingContext) -> Lifetimes:
     since = f", observed from '{entry}' on" if entry else ""
     context.sentence = f"Each row is {each}: stayed for {stayed}{since}, and {rule}."
     by = f"left by {quoted(flags or [event])}" if event else "all left"
-    context.summary = f"{people_in(rows, person, repeats)}, stayed for {stayed}, {by}"
+    context.summary = f"{people_in(rows, person, repeats, count)}, stayed for {stayed}, {by}"
     columns = context.file_columns(slice(None) if everyone else used)
     start = start_guess(table, (duration, event, count, entry))
     started = start.sure if start.score >= roles.SURE else None

@@ -5,7 +5,7 @@ from kmcore.display import counted
 from kmcore.inputs.text import vocabulary
 
 
-def people_in(rows: Rows, person: str = "", repeats: int = 0) -> str:
+def people_in(rows: Rows, person: str = "", repeats: int = 0, count: str = "") -> str:
     """'600 customers', or '620 subscriptions of 600 customers' where 20 repeat someone."""
     total = len(rows.duration) if rows.count is None else rows.count.sum()
     subject = vocabulary.ID.removed_from(person)
@@ -15,4 +15,6 @@ def people_in(rows: Rows, person: str = "", repeats: int = 0) -> str:
         each, people = "stay", counted(total - repeats, "subscription")
     else:
         each, people = "subscription", counted(total - repeats, "customer")
-    return f"{counted(total, each)} of {people}" if repeats else people
+    people = f"{counted(total, each)} of {people}" if repeats else people
+    is_plain = not count or vocabulary.COUNT.match(count)
+    return people if is_plain else f"{people} counted in '{count}'"

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmcore.arrays import Bools, Dates, Floats, Ints
+from kmcore.arrays import Dates, Floats, Ints
 
 _MONTHS = (
     "jan ene gen",
@@ -49,9 +49,6 @@ _ZERO = re.compile(
 )
 _SPREADSHEET_EPOCH = -25569
 _MOST_DISTINCT_DAYS = 200_000
-_LOW_DAY = 12 / 30.44
-"""The share of days that could be taken for a month."""
-_BEYOND_CHANCE = 0.002
 
 
 class Days(NamedTuple):
@@ -61,8 +58,6 @@ class Days(NamedTuple):
     texts: pa.Array
     month_first: Dates
     day_first: Dates
-    swapped: int = 0
-    """How many rows a spreadsheet had turned round, and are read as they were typed."""
 
     def read(self, day_first: bool) -> Dates:
         return (self.day_first if day_first else self.month_first)[self.codes]
@@ -121,27 +116,7 @@ def parse_days(codes: Ints, texts: pa.Array) -> Days:
     readings = np.full((len(texts), 2), "NaT", "M8[D]")
     if known := [_readings(text) for text in texts[:_MOST_DISTINCT_DAYS].to_pylist()]:
         readings[: len(known)] = known
-    swapped = 0
-    if (is_swapped := _swapped_by_spreadsheet(texts, readings)).any():
-        days = readings[is_swapped, 0].tolist()
-        readings[is_swapped] = [[day.replace(month=day.day, day=day.month)] for day in days]
-        swapped = int(is_swapped[codes].sum())
-    return Days(codes, texts, readings[:, 0], readings[:, 1], swapped)
-
-
-def _swapped_by_spreadsheet(texts: pa.Array, readings: Dates) -> Bools:
-    """One set to the other order converts 03/04/2024 wrongly, and leaves 25/04/2024 as text."""
-    none = np.zeros(len(texts), bool)
-    fits = ~np.isnat(readings)
-    is_left_as_text = fits[:, 0] != fits[:, 1]
-    if not is_left_as_text.any() or (fits.all(axis=1) & (readings[:, 0] != readings[:, 1])).any():
-        return none
-    is_converted = np.asarray(pc.match_substring_regex(texts, r"^\d{4}-\d\d-\d\d$")) & fits[:, 0]
-    days = readings[is_converted, 0]
-    day_of_month = (days - days.astype("M8[M]")).astype(int) + 1
-    chance = _LOW_DAY ** len(days) * (1 - _LOW_DAY) ** is_left_as_text.sum()
-    is_telling = len(days) > 1 and np.ptp(day_of_month) > 0 and day_of_month.max() <= 12
-    return is_converted if is_telling and chance < _BEYOND_CHANCE else none
+    return Days(codes, texts, readings[:, 0], readings[:, 1])
 
 
 def _readings(text: str) -> tuple[date | None, date | None]:

@@ -15,6 +15,7 @@ _MEANING = (
     "This is net revenue retention, which may pass 100%, and not a share of people who stayed."
 )
 _REMEDY = "Give the number of customers in each cohort and period instead."
+_TAKINGS = vocabulary.Vocabulary("income fees takings")
 _FEWEST_STEPS, _FEWEST_COMPARED, _MANY_COMPARED = 6, 5, 10
 _LUMPY, _VERY_LUMPY = 2, 8
 """The median squared miss over what was due. For people who leave by chance it is about 0.4."""
@@ -92,7 +93,7 @@ def refuse_by_values(
 
 def ask_if_titled_as_money(context: ReadingContext, layout: Layout) -> None:
     """A title or a file's name may be about the cells, or about the whole report."""
-    title = next(filter(words.REVENUE.within, context.table.titles), None)
+    title = next(filter(_speaks_of_money, context.table.titles), None)
     if title and not any(map(_says_people, layout.names)):
         _ask_if_money(context, f"'{title[:80]}' speaks of money")
 
@@ -100,9 +101,9 @@ def ask_if_titled_as_money(context: ReadingContext, layout: Layout) -> None:
 def ask_if_values_are_money(context: ReadingContext, layout: Layout, values: Floats) -> None:
     """Where nothing says what is counted, and the numbers do not fall as people's do."""
     texts = (*context.table.names, *context.table.titles)
-    if not any(map(_says_people, texts)) and layout.unit not in ("hour", "day", "week"):
-        sign = _sign_of_money(values)
-        _ask_if_money(context, sign and f"No header says what is counted, and {sign}")
+    is_open = not any(map(_says_people, texts)) and layout.unit not in ("hour", "day", "week")
+    sign = _sign_of_money(values) if is_open else ""
+    _ask_if_money(context, sign and f"No header says what is counted, and {sign}")
 
 
 def _ask_if_money(context: ReadingContext, sign: str) -> None:
@@ -110,6 +111,10 @@ def _ask_if_money(context: ReadingContext, sign: str) -> None:
         answers = (("People", False), ("Money", True))
         text = f"{sign}. Are the cells people or money?"
         raise Unsure(Question(text, "money", answers, guess=False))
+
+
+def _speaks_of_money(title: str) -> bool:
+    return (words.REVENUE | _TAKINGS).within(title) or any(sign in title for sign in "$€£¥")
 
 
 def _says_people(name: str) -> bool:

@@ -17,8 +17,9 @@ from kmcore.inputs.files.parquet import read_parquet
 from kmcore.inputs.files.workbooks.book import RECALCULATE, SIGNATURES, Workbook
 from kmcore.inputs.files.workbooks.formulas import with_formulas_checked
 from kmcore.inputs.reading import Progress
-from kmcore.inputs.several_tables import Candidate, chosen_sheet, chosen_table, sheets_as_one
+from kmcore.inputs.several_tables import chosen_sheet, chosen_table, sheets_as_one
 from kmcore.inputs.table import Table
+from kmcore.inputs.table_candidates import Candidate
 
 
 def load_table(

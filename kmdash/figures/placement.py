@@ -36,7 +36,10 @@ _FURTHEST = 7.0
 """From the end of its line, that a name may stand."""
 _NEAR_EDGE = 4.5
 """A line that ends so near the right edge has its name beyond it."""
-_TRIES = 40
+_GAP = 2
+"""The cells after a name that no other name may take. A line may end in them."""
+_TRIED = np.unique(np.geomspace(1, 4000, 60).astype(int)) - 1
+"""Places by rank, ever further apart: where the best is cut off, so are its neighbours."""
 
 
 def with_texts_placed(panel: Panel, width: float, height: float) -> Panel:
@@ -125,7 +128,7 @@ class _Plot:
             math.ceil(_CELLS * (widest([name.text]) + _INDENT / 2)),
             math.ceil(_CELLS * LINE_HEIGHT),
         )
-        if self.columns - x < _CELLS * _NEAR_EDGE:
+        if self._is_near_edge(x):
             return None
         left, foot = self._free_corners(x - wide - reach, y - high - reach, wide, high)
         # A line to the name ends at its nearest point. Straight ahead is best, and behind worst.
@@ -133,16 +136,18 @@ class _Plot:
         distance = np.hypot(to_x - x, to_y - y)
         cost = distance + 0.3 * np.hypot(left - 1 - x, foot + high / 2 - y)
         cost += 0.4 * (x - left).clip(min=0)
-        for best in np.argsort(cost)[:_TRIES]:
+        order = np.argsort(cost)
+        order = order[distance[order] <= reach]
+        for best in order[_TRIED[len(order) > _TRIED]]:
             xs, ys = np.array([x, to_x[best]]), np.array([y, to_y[best]])
             path = self._cells_along(xs, ys)
-            if distance[best] > reach or self.texts[path].any():
+            if self.texts[path][_GAP + 1 :].any():
                 continue
-            self.texts[foot[best] : foot[best] + high, left[best] : left[best] + wide + 2] = True
+            across = slice(left[best], left[best] + wide + _GAP)
+            self.texts[foot[best] : foot[best] + high, across] = True
             at_x, at_y = self._from_cells(left[best] - 1, foot[best] + high / 2)
             if cost[best] > 0.7 * _CELLS:
-                self.ends.append((x, y))
-                self.leaders += [(x, y), (xs[1], ys[1]), (np.nan, np.nan)]
+                self._tie((x, y), (xs[1], ys[1]))
                 self.lines[path] = True
             return name._replace(x=float(at_x), y=float(at_y))
         return None
@@ -164,10 +169,23 @@ class _Plot:
         gap = (y.high - y.low) * min(LINE_HEIGHT / self.height, 1 / len(ascending))
         heights = spread(np.array([name.y for name in ascending]), gap, y.low + gap / 2, y.high)
         edge = x.high - 1e-6 * (x.high - x.low)  # A slide drops the label of a point outside.
+        for name, height in zip(ascending, heights, strict=True):
+            (x_from, x_to), (y_from, y_to) = self._to_cells(
+                np.array([name.x, edge]), np.array([name.y, height])
+            )
+            if not self._is_near_edge(x_from):
+                self._tie((x_from, y_from), (x_to, y_to))
         return [
             name._replace(x=edge, y=float(height))
             for name, height in zip(ascending, heights, strict=True)
         ]
+
+    def _is_near_edge(self, x: float) -> bool:
+        return self.columns - x < _CELLS * _NEAR_EDGE
+
+    def _tie(self, end: tuple[float, float], name: tuple[float, float]) -> None:
+        self.ends.append(end)
+        self.leaders += [end, name, (np.nan, np.nan)]
 
     def _free_corners(self, x: float, y: float, wide: int, high: int) -> tuple[Ints, Ints]:
         """The lower left corners of free boxes, in reach of a name, from this corner on."""

@@ -60,3 +60,18 @@ def test_everyone_leads_the_rates_of_several_groups():
     roles = {part.name: part.role for part in chart.parts if isinstance(part, Series)}
     assert (roles.pop("Everyone"), set(roles.values())) == (Role.LEADING_CURVE, {Role.QUIET_CURVE})
     assert [part.group for part in chart.parts if isinstance(part, Band)] == ["Everyone"]
+
+
+@pytest.mark.parametrize("cohorts", [6, 12, 24])
+def test_a_young_cohorts_name_stands_by_its_end_or_is_tied_to_it(cohorts):
+    for seed in range(20):
+        random, lines = np.random.default_rng(seed), []
+        for age in range(1, cohorts + 1):
+            stayed = np.cumprod([1, *random.normal(0.4 ** (1 / cohorts), 0.02, age).clip(max=1)])
+            time = np.arange(age + 1) * 36 / cohorts
+            lines.append(Series(Role.CURVE, f"Cohort {age}", time, stayed, "#000000", steps=True))
+        parts = placed(*lines, Labels(Role.END_LABEL, [at_end(line) for line in lines]))
+        tied = [x for part in parts if part.role is Role.LINE_END for x in part.x]
+        names = {name.text: name.x for name in parts[-1].texts}
+        for line in lines:
+            assert abs(names[line.name] - line.x[-1]) < 6 or np.isclose(tied, line.x[-1]).any()

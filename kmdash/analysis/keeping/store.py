@@ -16,6 +16,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from kmcore import DataError
+from kmcore.inputs.choices import ALL_SHEETS
 from kmdash.analysis import saved
 from kmdash.analysis.keeping import disk
 from kmdash.analysis.migrations import VERSION, Json
@@ -191,7 +192,7 @@ class Store:
 
 
 def _usual_name(data: Data) -> str:
-    sheet = None if data.second else data.choices.sheet
+    sheet = None if data.second or data.choices.sheet == ALL_SHEETS else data.choices.sheet
     return data.naming.title or ", ".join(filter(None, [name_of_both(data), sheet]))
 
 

@@ -14,6 +14,7 @@ from kmcore.inputs.amounts import holds_money
 from kmcore.inputs.columns import FileColumns
 from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
+from kmcore.inputs.detect.period_bounds import period_bounds
 from kmcore.inputs.table import unique_names
 
 ROLES = {
@@ -86,7 +87,7 @@ def plan_for(sample: Table, choices: Choices, wanted: Iterable[str]) -> Plan:
     # A way of leaving may not occur in the first rows at all.
     ends = end_guess(sample, named["start"]).candidates if shape == "dates" else ()
     blank_ends = [n for n in (*ends, named["end"]) if n and not sample[n].sample]
-    columns += blank_ends
+    columns += [*blank_ends, *filter(None, period_bounds(sample).values())]
     kept = [name for name in dict.fromkeys(_spelled(sample, n) for n in columns) if name]
     kept = [name for name in kept if name != weight]
     pinned = replace(_answered(sample, choices)[1], shape=shape)

@@ -194,9 +194,9 @@ class ReadingContext:
             self.ask("decimal", f"What number is {example}?", answers)
         return cells.numbers(decimal)
 
-    def amounts(self, name: str, whole: bool = False) -> Floats:
-        """A column of times or counts. Rows without a valid one are set aside."""
-        values = self.numbers(self.table[name], whole)
+    def amounts(self, name: str, whole: bool = False, cells: Cells | None = None) -> Floats:
+        """A column of times or counts, or `cells` in its place. Invalid ones are set aside."""
+        values = self.numbers(self.table[name] if cells is None else cells, whole)
         if len(values) and not 0 <= values.min() <= values.max() <= LARGEST_NUMBER:
             self.reject(self.table[name].is_empty, f"'{name}' is empty", name)
             self.reject(np.isnan(values), f"'{name}' is not a number", name)

@@ -18,7 +18,7 @@ _WRITTEN = [
     re.compile(pattern, re.IGNORECASE | re.ASCII)
     for pattern in (
         rf"(?:fy ?)?{_YEAR}(?:\.0)?",
-        rf"{_YEAR}[-. ]?m?(?P<month>0[1-9]|1[0-2])",
+        rf"{_YEAR}[-. ]?m?(?P<month>0[1-9]|1[0-2])(?:\.0)?",
         rf"(?:fy ?)?{_YEAR}[-/–](?:20)?(?:1[3-9]|[2-9]\d)",  # A school year, like 2018-19.
         rf"(?:fy ?)?{_YEAR}[-/ ]?q(?P<quarter>[1-4])",
         rf"q(?P<quarter>[1-4])[-/ ]?{_YEAR}",
@@ -136,20 +136,29 @@ def names_periods(table: Table, name: str) -> bool:
     cells = table[name]
     if cells.holds_dates:
         return False
-    if cells.mostly(lambda text: _first_day(text) is not None):
+    if cells.mostly(is_period):
         return not cells.holds_numbers or is_period_header(name)
-    return _year_beside(table, name) is not None
+    return vocabulary.UNITS["month"].match(name) and year_beside(table, name) is not None
 
 
-def _year_beside(table: Table, month: str) -> str | None:
-    """For a column of months of the year, the column of years."""
-    is_month = vocabulary.UNITS["month"].match(month)
-    if not (is_month and table[month].mostly(lambda text: looks_like_date(f"{text}/2024"))):
+def is_period(text: str) -> bool:
+    return _first_day(text) is not None
+
+
+def year_beside(table: Table, month: str) -> str | None:
+    """For a column of months of the year, the column of years that is otherwise named alike."""
+    months, years = vocabulary.UNITS["month"], vocabulary.UNITS["year"]
+    if not (months.within(month) and table[month].mostly(_is_month)):
         return None
-    years = filter(vocabulary.UNITS["year"].match, table.names)
+    subject = months.removed_from(month)
+    alike = (n for n in table.names if years.within(n) and years.removed_from(n) == subject)
     return next(
-        (n for n in years if table[n].mostly(lambda t: bool(_WRITTEN[0].fullmatch(t)))), None
+        (n for n in alike if table[n].mostly(lambda t: bool(_WRITTEN[0].fullmatch(t)))), None
     )
+
+
+def _is_month(text: str) -> bool:
+    return looks_like_date(f"{text.removesuffix('.0')}/2024")
 
 
 def is_period_header(name: str) -> bool:
@@ -159,10 +168,11 @@ def is_period_header(name: str) -> bool:
 def period_dates(table: Table, name: str) -> Dates:
     """The first day of each row's period, in a column that `names_periods`."""
     cells = table[name]
-    if year := _year_beside(table, name):
+    if year := year_beside(table, name):
         slash = pa.scalar("/", cells.texts.type)
         joined = pc.binary_join_element_wise(cells.texts, table[year].texts.cast(slash.type), slash)
-        return Cells(joined).days.read(day_first=False)
+        # Beside blanks, pandas writes whole numbers as 3.0.
+        return Cells(pc.replace_substring_regex(joined, r"\.0\b", "")).days.read(day_first=False)
     codes, texts = cells.encoded
     days = np.full(len(texts), "NaT", "M8[D]")
     known = [_first_day(text) for text in texts[:_MOST_PERIODS].to_pylist()]

@@ -27,7 +27,7 @@ from kmcore.inputs.detect.roles import (
 from kmcore.inputs.detect.statuses import evident_statuses
 from kmcore.inputs.sampling import rough_numbers, sample_of
 from kmcore.inputs.table import Table
-from kmcore.inputs.text import clock, lengths, vocabulary
+from kmcore.inputs.text import clock, lengths, numerals, open_times, vocabulary
 from kmcore.inputs.text.cells import Cells
 from kmcore.inputs.text.vocabulary import plain
 
@@ -80,7 +80,12 @@ def _holds_calendar(name: str, cells: Cells) -> bool:
 def _holds_times(name: str, cells: Cells) -> bool:
     if may_be_numbers(cells):
         return True
-    return _names_a_time(name) and (cells.mostly(clock.is_span) or cells.mostly(lengths.is_length))
+    return (_names_a_time(name) or vocabulary.TIME.match(name)) and cells.mostly(_is_time)
+
+
+def _is_time(text: str) -> bool:
+    forms = (numerals.looks_numeric, open_times.is_open, clock.is_span, lengths.is_length)
+    return any(fits(text) for fits in forms)
 
 
 DURATION_RULES = (

@@ -18,6 +18,7 @@ from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.life_table import life_table_columns
 from kmcore.inputs.detect.log_events import rows_of_leaving
+from kmcore.inputs.detect.period_bounds import period_bounds, unread_bound
 from kmcore.inputs.detect.period_columns import calendar_of_people
 from kmcore.inputs.detect.recurrence import (
     PeriodColumn,
@@ -105,6 +106,8 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
                 return found
             if has_dates and not unnamed.changes(unnamed.days(str(start.sure))):
                 break  # Each has one start, so these are the people, and other columns group them.
+    if _runs_between_periods(table, duration.sure if has_durations else None, given):
+        return ShapeGuess("dates")
     if has_durations and has_dates:
         return _durations_or_dates(table, duration, str(start.sure), str(end.sure), given)
     if has_durations:
@@ -138,12 +141,27 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     if start.score == PLAIN and has_birth and max(event.score, duration.score) < RELATED:
         return ShapeGuess(None)  # A list of people, in which nothing hints at leaving.
     guess = _any_that_fits(table, duration.score, event.score, dated)
+    if unread := unread_bound(table):
+        return guess._replace(
+            problem="'{}' holds '{:.40}', which is not a date that can be read without doubt. "
+            "Write dates like 2024-01-31, or months like 2024-01.".format(*unread)
+        )
     if event.score < (NAMED if start.score >= SURE else PLAIN):
         return guess
     return guess._replace(
         problem=f"'{event.sure}' says who left, but no column says when. Add an end date beside "
         "the start, or how long each person stayed. If the file has one, choose the kind of data."
     )
+
+
+def _runs_between_periods(table: Table, duration: str | None, given: Choices) -> bool:
+    """A time stayed goes first, and years that are all filled in are simply subtracted."""
+    if given.duration or not (bounds := period_bounds(table)):
+        return False
+    points = time_points(table)
+    if points and not any(bounds.values()) and np.nanmax(rough_numbers(table[points[0]])) < 10_000:
+        return False
+    return duration in (None, *bounds, *bounds.values())
 
 
 def _is_log_of_events(rows: Recurrence, start: roles.Guess, end: roles.Guess) -> bool:

@@ -15,6 +15,7 @@ from kmcore.inputs.detect.date_values import is_last_seen
 from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.optional_columns import count_guess
+from kmcore.inputs.detect.period_bounds import period_bounds, with_bounds_as_dates
 from kmcore.inputs.detect.recurrence import person_of_stays
 from kmcore.inputs.detect.start_column import start_guess
 from kmcore.inputs.detect.ways_of_leaving import chosen_ways, end_ways, names_flags, quoted
@@ -27,6 +28,10 @@ from kmcore.lifetimes import Lifetimes
 
 
 def read_dates(context: ReadingContext) -> Lifetimes:
+    if bounds := period_bounds(context.table):
+        context.table = with_bounds_as_dates(context.table, bounds)
+        names = quoted([name for pair in bounds.items() for name in pair if name], "and")
+        context.notes.append(f"{names} name periods. Each counts as its first day.")
     table = context.table
     start, ends, customer, count = _columns(context)
     status = event_guess(table, (start, *ends, customer, count))

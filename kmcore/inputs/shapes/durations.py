@@ -25,8 +25,9 @@ from kmcore.inputs.detect.totals import COPY, set_aside_sum, set_aside_summing_g
 from kmcore.inputs.detect.ways_of_leaving import chosen_ways, flag_ways, flagged, quoted
 from kmcore.inputs.sampling import may_repeat, rough_numbers, sample_of
 from kmcore.inputs.shapes.summary import people_in
+from kmcore.inputs.shapes.times_stayed import cut_at_bounds, marks_stayers, times_stayed
 from kmcore.inputs.table import Table
-from kmcore.inputs.text import clock, lengths, vocabulary
+from kmcore.inputs.text import vocabulary
 from kmcore.lifetimes import Lifetimes
 
 _ROWS_COMPARED = 2000
@@ -36,7 +37,7 @@ def read_durations(context: ReadingContext) -> Lifetimes:
     table = context.table
     flags, (duration, event, count, entry, person), origin = _columns(context)
     context.screen_rows(duration)
-    durations, unit = _times(context, duration)
+    durations, unit, is_open = times_stayed(context, duration)
     if months := months_beyond(table, duration):
         durations = durations + _months(context, months) / 12
     stayed = quoted([duration, months] if months else [duration], "and")
@@ -69,6 +70,9 @@ def read_durations(context: ReadingContext) -> Lifetimes:
         left, rule = who_left(
             context, event, in_a_study=vocabulary.plain(duration).endswith("time")
         )
+    if is_open.any():
+        durations, left = cut_at_bounds(durations, left, is_open, has_status=bool(flags or event))
+        rule += ", except for times like 12+, which say only that someone stayed so long"
     until_leaving = "" if flags or origin or not event else _leavers_time(context, duration, event)
     if until_leaving:
         times = in_unit_of(duration, until_leaving, context.numbers(table[until_leaving]))
@@ -87,6 +91,7 @@ def read_durations(context: ReadingContext) -> Lifetimes:
     since = f", observed from '{entry}' on" if entry else ""
     context.sentence = f"Each row is {each}: stayed for {stayed}{since}, and {rule}."
     by = f"left by {quoted(flags or [event])}" if event else "all left"
+    by += ", but not at times like 12+" if is_open.any() else ""
     context.summary = f"{people_in(rows, person, repeats, count)}, stayed for {stayed}, {by}"
     columns = context.file_columns(slice(None) if everyone else used)
     start = start_guess(table, (duration, event, count, entry))
@@ -115,6 +120,10 @@ def _columns(context: ReadingContext) -> tuple[tuple[str, ...], list[str], str]:
         time = replace(time, sure=points[1], rivals=())
     duration = context.spelled(given.duration) or time.sure
     status = event_guess(table, (duration, count, entry))
+    is_marked = duration in table.columns and marks_stayers(table[str(duration)])
+    if is_marked and status.score < roles.SURE:
+        rivals = status.candidates if status.score >= roles.LIKELY else ()
+        status = replace(status, sure="", rivals=rivals, without="None: only times like 12+ stayed")
     taken = (duration, event or status.sure)
     if not time.sure and status.sure:
         time = duration_guess(table, (status.sure, event, count, entry))
@@ -124,7 +133,7 @@ def _columns(context: ReadingContext) -> tuple[tuple[str, ...], list[str], str]:
     likely_origin = points[0] if points and given.since is None else context.spelled(given.since)
     guesses = {
         "duration": time,
-        "event": replace(status, sure=status.sure or None),
+        "event": status if is_marked else replace(status, sure=status.sure or None),
         "count": count_guess(table, (*taken, entry), person.sure),
         "entry": entry_guess(table, duration or "", (*taken, count, likely_origin)),
         "customer": replace(person, rivals=()),
@@ -177,21 +186,6 @@ def _without_copies(table: Table, guess: Guess) -> Guess:
         )
     ]
     return replace(guess, rivals=tuple(others))
-
-
-def _times(context: ReadingContext, name: str) -> tuple[Floats, str | None]:
-    """The times and their unit."""
-    cells = context.table[name]
-    if cells.mostly(clock.is_span):
-        times, unit = clock.spans_in(cells.encoded[1])
-    elif cells.mostly(lengths.is_length):
-        times, unit = lengths.lengths_in(cells.encoded[1])
-    else:
-        return context.amounts(name), vocabulary.unit_in(name)
-    times = times[cells.encoded[0]]
-    context.reject(cells.is_empty, f"'{name}' is empty", name)
-    context.reject(np.isnan(times), f"'{name}' is not a length of time", name)
-    return times, unit
 
 
 def _one_row_each(context: ReadingContext, person: str, durations: Floats) -> int:

@@ -37,7 +37,7 @@ _COMPACT = re.compile(r"((?:19|20|99)\d\d)(\d\d)(\d\d)(?:\.0|t?\d{6}z?)?", re.AS
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)", re.ASCII)
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/](\d{4})", re.ASCII)
 _NAMED = re.compile(
-    r"(?:(\d{1,4})(?:st|nd|rd|th|er)?[-/. ]*(?:de |of )?)?([a-z]{3,10})[-/. ]*(?:de )?"
+    r"(?:(\d{1,4})(?:st|nd|rd|th|er)?[-/. ]*(?:de |of )?)?([a-z]{3,10})[-/. ']*(?:de )?"
     r"(?:(\d\d?)(?:st|nd|rd|th)?[-/, ]+)?(\d{4}|\d\d)",
     re.ASCII,
 )
@@ -135,12 +135,13 @@ def _readings(text: str) -> tuple[date | None, date | None]:
 
 
 def _with_month_name(text: str) -> date | None:
+    text = text.replace("’", "'")
     unaccented = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     found = _NAMED.fullmatch(unaccented)
     if not found or not (month := _MONTH.match(found[2])) or not month.lastindex:
         return None
-    if not (found[1] or found[3]) and len(found[4]) == 2 and "-" not in text:
-        return None  # Jan-24 is a spreadsheet's month, but Jan 24 is a day without its year.
+    if not (found[1] or found[3]) and len(found[4]) == 2 and not {"-", "'"} & set(text):
+        return None  # Jan-24 and Jan '24 are months, but Jan 24 is a day without its year.
     if found[1] and len(found[1]) == 4:
         return _date(found[1], month.lastindex, found[4])
     return _date(found[4], month.lastindex, found[1] or found[3] or 1)

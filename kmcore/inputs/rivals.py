@@ -11,6 +11,7 @@ from kmcore.inputs.attempt import Attempt, Progress, attempt_reading
 from kmcore.inputs.choices import NO_CHOICES, Choices, Question
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
+from kmcore.inputs.detect.shape import NOTHING_ON_LEAVING
 from kmcore.inputs.outcomes import agree, outcome_of
 from kmcore.inputs.sampling import sample_of
 from kmcore.inputs.table import Table
@@ -40,6 +41,9 @@ def settled(table: Table, choices: Choices, progress: Progress | None) -> Attemp
     # The answer to a question about the file or the join makes another table.
     unknown = [Attempt(attempt.context)] * len(question.answers)
     previews = unknown if question == table.question else trials.previews(question)
+    if question.field == "shape" and all(one.problem for one in previews):
+        problem = f"{NOTHING_ON_LEAVING} Under '{question.answers[0][0]}': {previews[0].problem}"
+        return Attempt(attempt.context, problem=problem)
     outcomes = tuple(
         None if one.lifetimes is None else outcome_of(one.lifetimes, trials.scale)
         for one in previews

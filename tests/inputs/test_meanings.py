@@ -355,3 +355,41 @@ def test_the_second_year_may_come_one_year_after_the_start():
 def test_visitors_may_not_be_the_cohort():
     text = "Cohort,Visitors,Subscribed,M1,M2\nJan,9000,200,80%,70%\nFeb,8000,300,80%,\n"
     assert [outcome.people for outcome in reading_of(text).question.outcomes] == [17_000, 500]
+
+
+@pytest.mark.parametrize(
+    ("statuses", "said"),
+    [(("active", "trialing"), "nobody in this file has left"), (("actif", "inactif"), "says when")],
+)
+def test_a_list_of_subscriptions_without_ends_is_no_log(statuses, said):
+    status = np.where(CHANCE < 0.7, *statuses)
+    text = csv(customer=np.arange(len(ID)) % 450, start=START, status=status)
+    assert said in reading_of(text).problem
+
+
+def test_a_car_that_passes_from_one_person_to_the_next_is_no_customer():
+    car, turn = np.divmod(np.arange(90), 3)
+    begin = car + 100 * turn
+    ends = day(begin + 100).where(turn < 2)
+    text = csv(CarId=car, start=day(begin), end=ends)
+    assert (asked(reading_of(text)), reading_of(text).question.suggested) == ("customer", None)
+    assert len(people(reading_of(text, customer=""))) == 90
+
+
+def test_a_post_and_its_holder_are_rivals():
+    post, month = np.divmod(np.arange(240), 6)
+    holder = post + 100 * ((post < 20) & (month >= 3))
+    text = csv(post_no=post, badge_no=holder, month=[f"2024-0{m + 1}" for m in month])
+    assert asked(reading_of(text, first_period_new=True)) == "customer"
+    reading = reading_of(text, customer="badge_no", first_period_new=True)
+    assert survival(reading, 3) == [0.5]
+
+
+def test_dates_of_leaving_go_before_columns_for_periods():
+    checks = {f"{n}-Day Retention": day(BEGIN + n) for n in (30, 60, 90)}
+    assert judged(csv(user_id=ID, signup_date=START, churn_date=END, **checks)) == "right"
+
+
+def test_a_kind_of_data_that_gives_no_curve_is_not_asked_about():
+    rows = "".join(f"{n},{-n % 7 - 9},{n % 5 or ''}\n" for n in range(40))
+    assert reading_of(f"a,b,c\n{rows}").problem.startswith("Nothing in this file says who left")

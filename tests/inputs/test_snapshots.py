@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from kmcore.inputs import TEMPLATES
@@ -117,3 +118,26 @@ def test_months_may_be_a_spreadsheets_day_numbers():
     rows += [f"c{n},{days[2]},churned" for n in range(0, 8, 2)]
     reading = reading_of("\n".join(["customer,month,status", *rows]), first_period_new=True)
     assert survival(reading, 1, 2, 3) == pytest.approx([1, 0.5, 0.5])
+
+
+def test_the_thin_first_months_of_a_growing_business_count():
+    months = pd.period_range("2022-01", periods=24, freq="M")
+    rows = [f"c{n},{month}" for age, month in enumerate(months) for n in range(1 + age**2)]
+    reading = reading_of("\n".join(["customer,month", *rows]))
+    assert (reading.report.used, people(reading)[-1]) == (len(rows), (23, False))
+
+
+@pytest.mark.parametrize(
+    "periods",
+    [
+        ["2009-2010", "2010-2011", "2011-2012", "2012-2013"],
+        ["2009-10", "2010-11", "2011-12", "2012-13"],
+        ["44927", "44958", "44986", "45017"],
+    ],
+)
+def test_seasons_and_day_numbers_are_periods(periods):
+    stays = {"a": periods[:2], "b": periods[1:], "c": periods[2:3], "d": periods}
+    rows = [f"{name},{period}" for name, theirs in stays.items() for period in theirs]
+    text = "\n".join(["customer,season", *rows])
+    reading = reading_of(text, shape="snapshots", period="season")
+    assert people(reading) == [(1, True), (2, False), (2, True), (3, False)]

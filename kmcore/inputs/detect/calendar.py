@@ -19,7 +19,7 @@ _WRITTEN = [
     for pattern in (
         rf"(?:fy ?)?{_YEAR}(?:\.0)?",
         rf"{_YEAR}[-. ]?m?(?P<month>0[1-9]|1[0-2])(?:\.0)?",
-        rf"(?:fy ?)?{_YEAR}[-/–](?:20)?(?:1[3-9]|[2-9]\d)",  # A school year, like 2018-19.
+        rf"(?:fy ?)?{_YEAR}[-/–](?:(?:19|20)\d\d|1[3-9]|[2-9]\d)",  # A school year, like 2018-19.
         rf"(?:fy ?)?{_YEAR}[-/ ]?q(?P<quarter>[1-4])",
         rf"q(?P<quarter>[1-4])[-/ ]?{_YEAR}",
         rf"{_YEAR}[- ]?w(?P<week>[0-5]\d)",
@@ -127,18 +127,35 @@ def regular_calendar(days: Ints) -> Calendar | None:
         return None
     # A payroll is dated on a month's first or last working day.
     misses = np.abs(labels - calendar.label_of(calendar.number_of(labels)))
-    is_on_grid = misses <= (3 if calendar.months and len(labels) > 5 else 0)
-    return calendar if rows[labels[is_on_grid] - first].sum() >= 0.95 * len(days) else None
+    slack = 3 if calendar.months and len(labels) > 5 else 0
+    is_on_grid = misses <= slack
+    if rows[labels[is_on_grid] - first].sum() < 0.95 * len(days):
+        return None
+    # A growing business has few rows in its first periods, but no period without any.
+    while (before := int(calendar.label_of(np.array([-1]))[0])) >= first - slack:
+        since = max(before - slack - first, 0)
+        if not (near := rows[since : before + slack - first + 1]).any():
+            break
+        calendar = calendar._replace(origin=first + since + int(near.argmax()))
+    return calendar
 
 
 def names_periods(table: Table, name: str) -> bool:
     """Whether a column that holds no dates names calendar periods in another way."""
     cells = table[name]
+    if _are_school_years(cells):
+        return True
     if cells.holds_dates:
         return False
     if cells.mostly(is_period):
         return not cells.holds_numbers or is_period_header(name)
     return vocabulary.UNITS["month"].match(name) and year_beside(table, name) is not None
+
+
+def _are_school_years(cells: Cells) -> bool:
+    """Beside 2009-10 and 2011-12 alone, 2010-11 is no November."""
+    found = (re.fullmatch(rf"{_YEAR}[-/–](\d\d)", text) for text in cells.kinds)
+    return len(cells.kinds) > 1 and all(m and int(m[2]) == (int(m[1]) + 1) % 100 for m in found)
 
 
 def is_period(text: str) -> bool:
@@ -175,7 +192,8 @@ def period_dates(table: Table, name: str) -> Dates:
         return Cells(pc.replace_substring_regex(joined, r"\.0\b", "")).days.read(day_first=False)
     codes, texts = cells.encoded
     days = np.full(len(texts), "NaT", "M8[D]")
-    known = [_first_day(text) for text in texts[:_MOST_PERIODS].to_pylist()]
+    length = 4 if _are_school_years(cells) else None
+    known = [_first_day(text[:length]) for text in texts[:_MOST_PERIODS].to_pylist()]
     days[: len(known)] = np.array(known, "M8[D]")
     return days[codes]
 

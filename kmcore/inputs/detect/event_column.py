@@ -47,7 +47,9 @@ def _identifies(name: str, cells: Cells) -> bool:
 
 
 def _speaks_of_leaving(cells: Cells) -> bool:
-    return any(map(vocabulary.LEAVING_OR_STAYING.within, cells.kinds))
+    return "right" not in cells.kinds and any(
+        map(vocabulary.LEAVING_OR_STAYING.within, cells.kinds)
+    )
 
 
 def _reads_as_status(cells: Cells) -> bool:

@@ -222,12 +222,22 @@ def person_of_stays(table: Table, start: str, end: str, guess: roles.Guess) -> r
     """Without a header that says so, the column whose rows continue each other."""
     if guess.score > roles.SURE or not {start, end} <= set(table.names):
         return guess
-    for found in unnamed_people(table, (start, end)):
-        if found.continues(start, end) > 0.6:
-            return roles.Guess(
-                guess.question, found.person, (found.person,), roles.SURE, guess.without
-            )
-    return guess
+    found = [one for one in unnamed_people(table, (start, end)) if one.continues(start, end) > 0.6]
+    names = [one.person for one in found]
+    if found and names[0] != guess.sure and roles.is_identifier(names[0]):
+        # A car or a post goes from one person to the next.
+        names += [""] if found[0].changes(found[0].days(start)) > 0.5 else []
+    return among_unnamed(guess, names)
+
+
+def among_unnamed(guess: roles.Guess, names: list[str]) -> roles.Guess:
+    """The first of the columns whose values recur as people's do, with the others as rivals."""
+    if not names:
+        return guess
+    rivals, columns = tuple(names[1:]), tuple(filter(None, names))
+    return roles.Guess(
+        guess.question, names[0], columns, roles.SURE, guess.without, rivals, not rivals
+    )
 
 
 def person_of_log(table: Table, taken: Taken = ()) -> roles.Guess:

@@ -29,6 +29,7 @@ from kmcore.inputs.detect.recurrence import (
 )
 from kmcore.inputs.detect.roles import LIKELY, NAMED, PLAIN, POSSIBLE, QUALIFIED, RELATED, SURE
 from kmcore.inputs.detect.start_column import start_guess
+from kmcore.inputs.detect.statuses import evident_statuses
 from kmcore.inputs.detect.time_points import time_points
 from kmcore.inputs.sampling import may_repeat, rough_days, rough_numbers, sample_of
 from kmcore.inputs.table import Table
@@ -38,6 +39,19 @@ from kmcore.inputs.text.periods import period_series
 _ROWS_COMPARED = 1000
 _LONG_RUN = 12
 _MOST_EVENTS_EACH = 4
+NOTHING_ON_LEAVING = (
+    "Nothing in this file says who left, or when. It needs an end date beside the start, "
+    "a time stayed beside a status, dated rows for each person, or a table of cohorts. "
+    "If it has one of those, choose the kind of data."
+)
+_NOT_WHEN = (
+    "'{}' says who left, but no column says when. Add an end date beside the start, or how long "
+    "each person stayed. If the file has one, choose the kind of data."
+)
+_NOBODY_LEFT = (
+    "By '{}', nobody in this file has left. Export those who left too, with their end dates. If "
+    "it is a log of activity, choose that kind of data."
+)
 
 
 class ShapeGuess(NamedTuple):
@@ -47,11 +61,7 @@ class ShapeGuess(NamedTuple):
     """Every shape that the table might have. Beside `sure`, they are its rivals."""
     suggested: str | None = None
     question: str = "What kind of data is this?"
-    problem: str = (
-        "Nothing in this file says who left, or when. It needs an end date beside the start, "
-        "a time stayed beside a status, dated rows for each person, or a table of cohorts. "
-        "If it has one of those, choose the kind of data."
-    )
+    problem: str = NOTHING_ON_LEAVING
     """What to say if there are no candidates."""
 
 
@@ -72,12 +82,12 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     if not (has_durations or given.layout or given.scale) and calendar_of_people(table):
         return ShapeGuess("snapshots")
     layout = None if has_durations and duration.score == PLAIN else cohort_layout_of(table)
-    if layout == "wide":
+    if layout == "wide" and not roles.person(table).sure:
         return ShapeGuess("cohorts")
     start = start_guess(table)
     end = end_guess(table, start.sure or next(iter(start.candidates), None))
     has_stays = bool(start.sure) and end.score == PLAIN and _has_stayers(table, str(end.sure))
-    if layout and not (has_durations or has_stays):
+    if layout and not (has_stays or (has_durations and layout != "wide")):
         if layout == "long" and duration.score >= POSSIBLE and _has_flag(table, event):
             return ShapeGuess(None, ("durations", "cohorts"))
         return ShapeGuess("cohorts")
@@ -118,7 +128,7 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     if is_bare_log or (dated and recurring and recurring.is_common):
         has_end = len(dated) > 1 and end.candidates and _has_blanks(table, end.candidates[0])
         if not (has_end and recurring):
-            return ShapeGuess("activity")
+            return _log_or_list(recurring, event)
         if (
             start.sure
             and recurring.continues(start.sure, end.candidates[0]) > 0.8
@@ -141,17 +151,28 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     if start.score == PLAIN and has_birth and max(event.score, duration.score) < RELATED:
         return ShapeGuess(None)  # A list of people, in which nothing hints at leaving.
     guess = _any_that_fits(table, duration.score, event.score, dated)
+    if guess.sure == "activity":
+        return _log_or_list(recurring, event)
     if unread := unread_bound(table):
         return guess._replace(
             problem="'{}' holds '{:.40}', which is not a date that can be read without doubt. "
             "Write dates like 2024-01-31, or months like 2024-01.".format(*unread)
         )
-    if event.score < (NAMED if start.score >= SURE else PLAIN):
+    if event.score < (QUALIFIED if dated else PLAIN):
         return guess
-    return guess._replace(
-        problem=f"'{event.sure}' says who left, but no column says when. Add an end date beside "
-        "the start, or how long each person stayed. If the file has one, choose the kind of data."
-    )
+    return guess._replace(problem=_NOT_WHEN.format(event.sure))
+
+
+def _log_or_list(rows: Recurrence | None, event: roles.Guess) -> ShapeGuess:
+    """A list of subscriptions with their statuses is no log, though a few people hold two."""
+    if rows and event.score >= NAMED and rows.rows <= 3 * rows.people:
+        left, stayed = evident_statuses(rows.sample, name := str(event.sure))
+        says_active = any(map(vocabulary.STAYING.match, rows.sample[name].kinds))
+        if says_active and share(stayed) >= 0.2 and rows_of_leaving(rows) is None:
+            return ShapeGuess(
+                None, problem=(_NOT_WHEN if left.any() else _NOBODY_LEFT).format(name)
+            )
+    return ShapeGuess("activity")
 
 
 def _runs_between_periods(table: Table, duration: str | None, given: Choices) -> bool:

@@ -9,7 +9,7 @@ from kmcore.inputs.detect import calendar, roles
 from kmcore.inputs.detect.date_values import share
 from kmcore.inputs.detect.duration_column import DURATION_RULES
 from kmcore.inputs.detect.event_column import event_guess
-from kmcore.inputs.detect.recurrence import Recurrence, person_of_log, unnamed_people
+from kmcore.inputs.detect.recurrence import Recurrence, among_unnamed, person_of_log, unnamed_people
 from kmcore.inputs.detect.roles import ABSURD, LIKELY, PLAIN, QUALIFIED, SURE, Guess, Rule, Taken
 from kmcore.inputs.detect.start_column import START_RULES
 from kmcore.inputs.detect.statuses import evident_statuses
@@ -36,7 +36,11 @@ def snapshot_columns(context: ReadingContext) -> list[str]:
 
 
 def is_dated(table: Table, period: str) -> bool:
-    return roles.may_be_dates(period, table[period]) or calendar.names_periods(table, period)
+    return _looks_dated(table, period) or table[period].holds_date_numbers
+
+
+def _looks_dated(table: Table, name: str) -> bool:
+    return roles.may_be_dates(name, table[name]) or calendar.names_periods(table, name)
 
 
 def _none(what: str) -> Guess:
@@ -49,12 +53,13 @@ def _varies(table: Table, name: str) -> bool:
 
 def _person(table: Table, period: str) -> Guess:
     guess = person_of_log(table, (period,))
-    if guess.score <= SURE:
-        for found in unnamed_people(table, (period,)):
-            column = found.period_column()
-            if found.is_common and column and column.is_regular and column.unbroken > 0.8:
-                return Guess(guess.question, found.person, (found.person,), SURE)
-    return guess
+    unnamed = unnamed_people(table, (period,)) if guess.score <= SURE else []
+    return among_unnamed(guess, [found.person for found in unnamed if _has_every_period(found)])
+
+
+def _has_every_period(people: Recurrence) -> bool:
+    column = people.period_column()
+    return bool(people.is_common and column and column.is_regular and column.unbroken > 0.8)
 
 
 def _period(table: Table, people: Recurrence) -> Guess:
@@ -62,7 +67,7 @@ def _period(table: Table, people: Recurrence) -> Guess:
         name
         for name, cells in table.columns.items()
         if name != people.person
-        and (calendar.is_period_header(name) or (cells.sample and is_dated(table, name)))
+        and (calendar.is_period_header(name) or (cells.sample and _looks_dated(table, name)))
     ]
     found = people.period_column() if people.rows else None
     sure = found.name if found else names[0] if len(names) == 1 else None

@@ -18,7 +18,7 @@ from kmcore.inputs.detect.log_events import (
 from kmcore.inputs.detect.recurrence import Recurrence
 from kmcore.inputs.detect.statuses import who_left
 from kmcore.inputs.shapes.renewals import OPEN, note_returns
-from kmcore.inputs.text import leaving_words
+from kmcore.inputs.text import leaving_words, vocabulary
 
 _MOST_ROWS_EACH = 4
 """With more rows to a person, silence may tell who has left as well as the events do."""
@@ -58,7 +58,10 @@ def stays_until_event(
     np.minimum.at(first, users[live], days[live])
     gone &= days >= first[users]
     np.minimum.at(end, users[gone], days[gone])
-    context.set_aside(first[users] == OPEN, "The person started before the log", event)
+    unseen = context.kept & (first[users] == OPEN)
+    if unseen.sum() > max(gone.sum(), 2):
+        _object_to_unseen_starts(context, event)
+    context.set_aside(unseen, "The person started before the log", event)
     context.require_rows()
     starts = np.flatnonzero(live & (days == first[users]))
     rows = starts[np.unique(users[starts], return_index=True)[1]]
@@ -67,6 +70,18 @@ def stays_until_event(
     note_returns(context, came_back, int((end_of < OPEN).sum()), "they still count as having left")
     duration = (np.minimum(end_of, as_of) - days[rows]).astype(float)
     return Rows(duration, end_of < OPEN, None, None), rows, rule
+
+
+def _object_to_unseen_starts(context: ReadingContext, event: str) -> None:
+    """In a list of subscriptions, a cancelled one is dated by its start."""
+    fault = f"Most who left by '{event}' have no earlier row"
+    if vocabulary.STATUS.within(event) or vocabulary.BEGINNING.within(context.pins["timestamp"]):
+        context.object_to(
+            f"{fault}, so the file says who left, but no column says when.",
+            "Add an end date beside the start, or a row for each person's start.",
+        )
+    else:
+        context.caution(f"{fault}, and are left out as having started before the log.")
 
 
 def _doubt_events(context: ReadingContext, events: LogEvents) -> None:

@@ -82,14 +82,15 @@ PERIOD = Vocabulary(
     "period[eo]?s? cycles? index offset nth age tenure elapsed since renewals? период"
 )
 DURATION = Vocabulary(
-    "durations? spell tenure lifetime life_time lifespan survival surv_?time",
+    "durations? spell tenure lifetime life_time lifespan survival surv(ival)?_time",
     "futime follow_up stime",
     "time_to_* [a-z]*_to_(churn|event|cancel*|death|exit) rfs_?time length_of_(stay|service)",
     "(account|subscription|membership)_(length|age) seniority (os|pfs|dfs|rfs)_time",
     "(years|months|weeks|days|time)_(at|with|in|of|as|on|spen[dt])_(the_)?"
     "(company|us|service|customer|member|book|subscription|business|study|network|force)",
     "(years|months|weeks|days|time)_(subscribed|stayed|employed|survived|observed|retained)",
-    "(qtde_)?(anos|meses)_(na|en_la)_empresa(_atual)? jahre_im_unternehmen",
+    "(qtde_)?(anos|meses)_(na|en_la)_empresa(_atual)? tempo_(de_)?(empresa|casa)",
+    "jahre_im_unternehmen",
     "duracao duracion duree durata dauer laufzeit verweildauer duur antiguedad antiguidade",
     "anciennete permanencia длительность срок стаж",
 )
@@ -98,7 +99,7 @@ NOT_DURATION = Vocabulary(
     "charges? fees? price cost value revenue amount spend income salary rate per avg average",
     "last promotion role manager working calls? min* usage contract id birth of_(week|month|year)",
     "start* sign* join* hire* created cohort entry trial session delay inactive ltv score",
-    "mrr arr seats tickets? satisfaction",
+    "mrr arr seats tickets? satisfaction balance sum_(assured|insured)",
 )
 ENTRY = Vocabulary("entry entered late_entry delayed_entry trunc* left_trunc* eintritt entrada")
 ENTRY_BEFORE_STOP = Vocabulary("t_?start start start_time time_[01] t_0 enter begin from")
@@ -163,7 +164,7 @@ STATUS = Vocabulary(
 QUALIFIER = Vocabulary(
     "is has did was had flag label ind indicator yn y n bool binary value customer client user",
     "account subscription subscriber member membership employee employment vital os survival the",
-    "company status event observed occurred",
+    "overall company status event observed occurred",
 )
 NOT_EVENT = Vocabulary("reason score risk prob* predict* category date at rate count type")
 YES = Vocabulary(
@@ -185,7 +186,7 @@ END = Vocabulary(
     "unsubscribed deactivat* expir* separat* resign* depart* death until to finish* deleted lost",
     "quit attrition lapsed? drop_?out died deceased",
     "fim fin baja saida termino ende enddatum vertragsende kundig* gekundigt austritt* resiliation",
-    "fine einddatum оконч* конец",
+    "demissao desligamento fine einddatum оконч* конец",
 )
 BEGINNING = Vocabulary("start* begin* from inicio debut inizio")
 BOUND = BEGINNING | Vocabulary("end ends ending to until fin fim ende fine")
@@ -198,7 +199,7 @@ NEUTRAL = Vocabulary(
     "employment service company fecha data datum de del do da di d дата",
 )
 """Words that make a header no less plain."""
-SNAPSHOT = Vocabulary("period[eo]?s? snapshot as_of fy ym yyyymm yearmonth")
+SNAPSHOT = Vocabulary("period[eo]?s? snapshot as_of fy ym yyyymm yearmonth период")
 AT_RISK = Vocabulary("at_risk n_risk risk_set exposed entering (at_)?start beginning opening")
 ROW_NUMBER = Vocabulary("row_?names? row index unnamed_0 column_1 x")
 PLANNED = Vocabulary("contract plan planned expected scheduled expir*")
@@ -222,7 +223,7 @@ PERSON = Vocabulary(
     "visitor player buyer donor tenant device distinct uid e_?mail subject",
     "usuario kunde* nutzer* klant*",
     "(cust|emp|person|patient|visitor|player|buyer|donor|tenant|device)_id",
-    "utilisateur клиент* пользовател*",
+    "utilisateur клиент* пользовател* сотрудник* табельныи",
 )
 FIRST_NAME = Vocabulary(
     "(employee_|customer_|member_|legal_)?(first|given|fore)_names? first vorname nombres? prenom",
@@ -235,7 +236,7 @@ LAST_NAME = Vocabulary(
 SOMEONE_ELSE = Vocabulary("manager supervisor mgr referr(er|ed_by|ing) (created|modified)_by")
 ACCOUNT = Vocabulary("account* e_?mail device")
 STAFF_OR_PATIENT = Vocabulary("employee* emp person patient worker subject donor")
-ID = Vocabulary("id uuid guid key number no nr num code codigo userid customerid pid")
+ID = Vocabulary("id uuid guid key number no nr num code codigo userid customerid pid номер")
 COHORT = Vocabulary("cohort* kohorte* coorte safra когорта")
 GROUP = Vocabulary("groups? segments? grupo gruppe groupe segmento gruppo группа")
 TOTAL = Vocabulary(

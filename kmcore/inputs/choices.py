@@ -86,14 +86,14 @@ class Choices:
     )
     sheet: str | None = _choice(
         "Sheet",
-        f"The workbook's sheet to read. With {ALL_SHEETS}, sheets of people under the same headers "
+        f"The workbook's sheet to read. With {ALL_SHEETS}, sheets of people under like headers "
         "are read as one.",
         metavar="NAME",
     )
     table: int | None = _choice(
         "Table",
-        "Which of the file's tables to read, counting from 1. With 0, tables of people under the "
-        "same headers are read as one.",
+        "Which of the file's tables to read, counting from 1. With 0, tables of people under "
+        "like headers are read as one.",
         metavar="NUMBER",
     )
     header: bool | None = _choice(
@@ -125,6 +125,11 @@ class Choices:
     event: str | None = _choice("Whether they left", "The column that says who has left.")
     left: tuple[str, ...] | None = _choice(
         "Values that mean left", "Every other value means still there.", "many", "VALUE"
+    )
+    blank_stayed: bool | None = _choice(
+        "A blank status means still there",
+        "Otherwise those rows are set aside, as it is not known whether they left.",
+        "flag",
     )
     left_by: tuple[str, ...] | None = _choice(
         "Ways of leaving",

@@ -7,6 +7,7 @@ from dataclasses import replace
 from kmcore.display import listed
 from kmcore.errors import DataError
 from kmcore.inputs.choices import ALL_SHEETS, Question, option
+from kmcore.inputs.detect.shape import recognise
 from kmcore.inputs.files import limits
 from kmcore.inputs.stacking import alike_among, stacked, stacked_sheets
 from kmcore.inputs.table import Table
@@ -24,7 +25,7 @@ def chosen_sheet(sheets: Iterator[Candidate], hidden: Sequence[str]) -> Table | 
         if sheet.shape:
             break
     else:
-        return seen[0].table if seen else None
+        return _without_a_shape(seen, hidden)
     with suppress(DataError):  # A later sheet that cannot be loaded is no rival.
         seen.extend(sheets)
     if len(seen) == 1:
@@ -44,8 +45,10 @@ def chosen_sheet(sheets: Iterator[Candidate], hidden: Sequence[str]) -> Table | 
     if len(rivals) == 1:
         return sheet.table
     if len(alike) > 1:
-        together = Candidate("All of them as one", ALL_SHEETS, stacked_sheets(alike))
-        text = "Several sheets list people under the same headers. Which should be read?"
+        together = Candidate(
+            _title_of_all(alike, rivals), ALL_SHEETS, stacked_sheets(alike, visible)
+        )
+        text = "Several sheets list people under like headers. Which should be read?"
         question = _question(text, "sheet", [*rivals, together], sheet)
         return _offering_all(replace(sheet.table, question=question))
     text = "Several sheets could be meant. Which one should be read?"
@@ -57,9 +60,26 @@ def chosen_sheet(sheets: Iterator[Candidate], hidden: Sequence[str]) -> Table | 
 
 
 def sheets_as_one(sheets: Iterator[Candidate], hidden: Sequence[str]) -> Table:
-    if not (alike := alike_among([sheet for sheet in sheets if sheet.value not in hidden])):
+    visible = [sheet for sheet in sheets if sheet.value not in hidden]
+    if not (alike := alike_among(visible)):
         raise DataError("No sheet lists people, so there are none to read as one. Choose a sheet.")
-    return _offering_all(stacked_sheets(alike), ALL_SHEETS)
+    return _offering_all(stacked_sheets(alike, visible), ALL_SHEETS)
+
+
+def _without_a_shape(sheets: list[Candidate], hidden: Sequence[str]) -> Table | None:
+    """A sheet for each month tells who left only together with the others."""
+    visible = [sheet for sheet in sheets if sheet.value not in hidden]
+    if len(alike_among(visible)) > 1:
+        together = sheets_as_one(iter(visible), ())
+        if recognise(together) == "snapshots":
+            return together
+    return sheets[0].table if sheets else None
+
+
+def _title_of_all(alike: list[Candidate], rivals: list[Candidate]) -> str:
+    if all(rival in alike for rival in rivals):
+        return "All of them as one"
+    return f"{listed([one.label for one in alike], 3)} as one"
 
 
 def _offering_all(table: Table, chosen: str | None = None) -> Table:
@@ -79,13 +99,15 @@ def chosen_table(tables: list[Table], chosen: int | None) -> Table:
     # Judging a table means reading it, which takes too long for hundreds of wide ones.
     is_quick = sum(len(table.names) for table in tables) <= limits.MAX_COLUMNS
     if is_quick and len(alike_among(found)) == len(found):
-        together = [Candidate("all of them as one", _TOGETHER, stacked(tables))]
+        together = [Candidate("all of them as one", _TOGETHER, stacked(found))]
     if chosen is None:
         best = max(found, key=lambda one: one.merit) if is_quick else found[0]
         chosen, rivals = int(best.value), _rivals(best, found) if is_quick else found
         if len(rivals) > 1:
             text = f"The file holds {len(tables)} tables. Which one should be read?"
-            question = _question(text, "table", [*rivals, *together], best)
+            question = Question(text, "table", guess=best.value)
+            if is_quick:
+                question = _question(text, "table", [*rivals, *together], best)
     offered = {one.value: one for one in (*found, *together)}
     if chosen not in offered:
         raise DataError(f"There is no table {chosen}. Choose one from 1 to {len(tables)}.")
@@ -94,7 +116,10 @@ def chosen_table(tables: list[Table], chosen: int | None) -> Table:
         table,
         options=(*table.options, option("table", chosen, titles)),
         question=question,
-        notes=(f"The file holds {len(tables)} tables. Read: {offered[chosen].label}.",),
+        notes=(
+            f"The file holds {len(tables)} tables. Read: {offered[chosen].label}.",
+            *table.notes,
+        ),
     )
 
 
@@ -110,15 +135,16 @@ def _rivals(guess: Candidate, candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _question(text: str, field: str, rivals: list[Candidate], guess: Candidate) -> Question:
-    if len(rivals) > _MOST_BUTTONS:
-        return Question(text, field, guess=guess.value)
     best, second, *_ = sorted(rivals, key=lambda rival: -rival.merit)
     is_clear = best.merit > second.merit and not best.may_omit_people
+    suggested = best.value if is_clear else None
+    if len(rivals) > _MOST_BUTTONS:
+        return Question(text, field, suggested=suggested, guess=guess.value)
     return Question(
         text,
         field,
         tuple((rival.label, rival.value) for rival in rivals),
-        best.value if is_clear else None,
+        suggested,
         tuple(rival.outcome for rival in rivals),
         guess.value,
         tuple("Nothing in it says who left" if rival.lists_people else "" for rival in rivals),

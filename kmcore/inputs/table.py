@@ -43,6 +43,8 @@ class Table:
     """Set where the file has several tables that could be meant."""
     titles: tuple[str, ...] = ()
     """The names of the file and the sheet, and the lines above the header."""
+    sheet_column: str = ""
+    """Where several sheets are read as one, the column that names them."""
     notes: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
     """Notes that change what the curve means."""

@@ -9,6 +9,7 @@ from propcache.api import cached_property
 
 from kmcore.inputs.choices import NO_CHOICES, Outcome
 from kmcore.inputs.detect import roles
+from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.shape import recognise
 from kmcore.inputs.detect.start_column import start_guess
 from kmcore.inputs.outcomes import agree, outcome_of
@@ -70,6 +71,17 @@ class Candidate:
         if self.merit != Merit.UNKNOWN:
             return False
         return start_guess(self.table).score >= roles.SURE
+
+    @property
+    def has_people(self) -> bool:
+        return self.shape in ("dates", "durations", "snapshots") or self.lists_people
+
+    @cached_property
+    def bounds(self) -> dict[str, str]:
+        """Its start and its end, where their headers are plain."""
+        start = start_guess(self.table)
+        guesses = {"start": start, "end": end_guess(self.table, start.sure)}
+        return {role: g.sure for role, g in guesses.items() if g.sure and g.score == roles.PLAIN}
 
     @property
     def outcome(self) -> Outcome | None:

@@ -7,6 +7,7 @@ from typing import Any
 from kmcore import DataError
 from kmcore.display import listed
 from kmcore.inputs import Question
+from kmcore.inputs.choices import ALL_SHEETS
 from kmcore.inputs.detect.statuses import says_left
 from kmcore.lifetimes import Lifetimes
 from kmdash.analysis import saved
@@ -118,7 +119,12 @@ class _Matcher:
             new = [name for name in sheets_of(self.study.original) if name not in before]
             if new:
                 read = self.study.reading.choices.sheet
-                self.notes.append(f"The sheet “{read}” is read. New: {listed(map(quoted, new))}.")
+                said = (
+                    "The sheets are read as one"
+                    if read == ALL_SHEETS
+                    else f"The sheet “{read}” is read"
+                )
+                self.notes.append(f"{said}. New: {listed(map(quoted, new))}.")
         if not (len(self.study.table) or self.study.table.question):
             raise DataError(f"“{self.refresh.source.name}” has headings but no rows.")
 

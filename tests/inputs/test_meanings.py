@@ -393,3 +393,43 @@ def test_dates_of_leaving_go_before_columns_for_periods():
 def test_a_kind_of_data_that_gives_no_curve_is_not_asked_about():
     rows = "".join(f"{n},{-n % 7 - 9},{n % 5 or ''}\n" for n in range(40))
     assert reading_of(f"a,b,c\n{rows}").problem.startswith("Nothing in this file says who left")
+
+
+def test_blanks_beside_yes_and_no_may_be_still_there():
+    text = csv(days=STAY, churned=np.where(LEFT, "Yes", np.where(CHANCE < 0.5, "", "No")))
+    assert (asked(reading_of(text)), reading_of(text).question.suggested) == ("blank_stayed", None)
+    assert judged(text, blank_stayed=True) == "right"
+    assert len(people(reading_of(text, blank_stayed=False))) == (LEFT | (CHANCE >= 0.5)).sum()
+
+
+def test_blanks_stay_whichever_ways_of_leaving_are_chosen():
+    text = csv(days=STAY, status=np.where(LEFT, np.where(CHANCE < 0.5, "Cancelled", "Expired"), ""))
+    question = reading_of(text).question
+    assert [outcome.people for outcome in question.outcomes] == [len(ID)] * 3
+    assert judged(text, left=question.answers[-1][1]) == "right"
+
+
+def test_beside_blanks_an_unknown_status_need_not_mean_still_there():
+    status = np.where(LEFT, np.where(CHANCE < 0.5, "Expelled", "Withdrawn"), "")
+    assert reading_of(csv(days=STAY, status=status)).question.suggested is None
+
+
+def test_a_bill_that_is_paid_says_nothing_of_leaving():
+    rows = ["a,2024-01-01,2024-01-31", "a,2024-02-01,2024-02-29", "b,2024-01-01,2024-01-31"]
+    text = "customer,start,end,status\n" + "".join(f"{row},Paid\n" for row in rows)
+    assert people(reading_of(text, ends="latest-active")) == [(30, True), (59, False)]
+
+
+@pytest.mark.parametrize("last", ["customer.subscription.deleted", "customer.plan.removed"])
+def test_a_last_event_among_monthly_bills_is_no_bill(last):
+    rows = []
+    for person in range(60):
+        events = ["invoice.paid"] * (2 if person < 30 else 5) + [last] * (person < 30)
+        rows += [f"c{person},2024-0{m}-{person % 25 + 1:02},{e}" for m, e in enumerate(events, 1)]
+    text = "\n".join(["customer,created,type", *rows])
+    reading = reading_of(text, first_period_new=True)
+    if reading.question:
+        assert reading.question.answers[0] == ("type", "type")
+        reading = reading_of(text, first_period_new=True, event="type")
+    rows = reading.lifetimes.in_unit("month").rows
+    assert rows.duration[rows.event].tolist() == [2] * 30

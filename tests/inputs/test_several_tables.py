@@ -83,3 +83,37 @@ def test_staff_above_leavers_are_read_as_one():
 def test_tables_side_by_side_are_not_read_in_part(text):
     assert "one under another" in reading_of(text).problem
     assert reading_of(text, overrule=True).cautions
+
+
+@pytest.mark.parametrize("header", ["Name,Hire date,Leaving date", "Name,Start date,End date"])
+def test_a_start_or_an_end_may_have_another_header_on_each_sheet(header):
+    earlier = f"{header}\nEd,2023-12-01,2023-12-06\nFay,2023-12-02,2023-12-22"
+    reading = reading_of(book(Staff=STAFF, Leavers=LEAVERS, Earlier=earlier), sheet="[all]")
+    assert [time for time, left in people(reading) if left] == [5, 10, 15, 20]
+    assert len(people(reading)) == 6
+
+
+def test_a_sheet_of_people_that_does_not_fit_is_named():
+    content = book(Staff=STAFF, Leavers=LEAVERS, Temps="tenure,churned\n3,1\n4,0\n9,1")
+    assert "'Temps'" in reading_of(content, sheet="[all]").cautions[0]
+
+
+def test_each_sheet_keeps_its_order_of_day_and_month():
+    london = "Name,Start,End\nA,01/02/2024,21/02/2024\nB,13/02/2024,"
+    boston = "Name,Start,End\nC,02/03/2024,02/13/2024\nD,02/16/2024,"
+    reading = reading_of(book(London=london, Boston=boston), sheet="[all]")
+    assert people(reading) == [(5, False), (8, False), (10, True), (20, True)]
+
+
+def test_sheets_may_number_their_own_people():
+    def branch(end):
+        return "Customer ID,Start,End\n" + "\n".join(f"{n},2024-01-0{n},{end}" for n in range(1, 6))
+
+    question = reading_of(book(A=branch(""), B=branch("2024-03-01")), sheet="[all]").question
+    assert (question.field, question.suggested) == ("renewals", None)
+
+
+def test_a_sheet_for_each_month():
+    there = {"Jan 2024": "ab", "Feb 2024": "abc", "Mar 2024": "bcd", "Apr 2024": "bd"}
+    sheets = {m: "Customer,MRR\n" + "\n".join(f"{c},9" for c in cs) for m, cs in there.items()}
+    assert people(reading_of(book(**sheets))) == [(1, False), (2, True), (2, True), (3, False)]

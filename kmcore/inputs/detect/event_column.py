@@ -27,6 +27,9 @@ from kmcore.inputs.text.vocabulary import plain
 _MOST_STATUSES = 12
 _MOST_RIVALS = 7
 _ONE_WAY = vocabulary.Vocabulary("deceased dead death died retire* dismiss* fired laid_off")
+_OF_A_BILL = vocabulary.Vocabulary(
+    "(un|partially_)?paid void* refunded pending overdue due draft sent"
+)
 _INTERLUDE = vocabulary.Vocabulary("on_([a-z]+_)?leave leave_of_absence paused")
 """Neither yes nor no to these means that someone left."""
 
@@ -93,6 +96,9 @@ EVENT_RULES = (
         "like 'status' or 'active'",
         NAMED,
         lambda n, c: (_names_status(n) or _names_staying(n)) and _reads_as_status(c),
+    ),
+    Rule(
+        "a bill's", ABSURD, lambda n, c: "paid" in c.kinds and all(map(_OF_A_BILL.match, c.kinds))
     ),
     Rule("a place", FAR_FETCHED, lambda n, c: plain(n) == "state" and len(c.kinds) > 3),
     Rule("named, with unknown values", SURE, lambda n, c: _names_leaving(n) or _names_status(n)),

@@ -17,7 +17,7 @@ from kmcore.inputs.detect.duration_values import (
 from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.life_table import life_table_columns
-from kmcore.inputs.detect.log_events import rows_of_leaving
+from kmcore.inputs.detect.log_events import leaving_events, rows_of_leaving
 from kmcore.inputs.detect.period_bounds import period_bounds, unread_bound
 from kmcore.inputs.detect.period_columns import calendar_of_people
 from kmcore.inputs.detect.recurrence import (
@@ -211,8 +211,13 @@ def _of_recurring(
     if start and end and _end_is_real(rows, start, end, period, given):
         is_restated = period is not None and rows.changes(rows.days(start)) < 0.2
         return None if is_restated else _stays_or_log(rows, start, end, given)
-    if not (start and end) and given.inactive_after is None and rows.anniversary_column():
-        return ShapeGuess("snapshots")
+    if (
+        not (start and end)
+        and given.inactive_after is None
+        and (billed := rows.anniversary_column())
+    ):
+        # An event that nothing follows may be a cancellation, and no bill.
+        return ShapeGuess("activity" if leaving_events(rows, billed)[1] else "snapshots")
     if period is None or not period.is_regular:
         return ShapeGuess("activity") if start and end else None
     has_status = event_guess(rows.sample).score >= SURE

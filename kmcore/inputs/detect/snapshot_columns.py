@@ -79,7 +79,7 @@ def _status(table: Table, taken: Taken, people: Recurrence, order: np.ndarray) -
     guess = replace(event_guess(table, taken), without="None: go by the rows and amounts")
     name = next(iter(guess.candidates), "")
     is_spoken = guess.score == roles.RELATED and any(
-        map(vocabulary.LEAVING.match, table[name].kinds)
+        map(vocabulary.LEAVING.within, table[name].kinds)
     )
     if not (guess.score >= LIKELY or is_spoken) or table[name].holds_dates:
         return replace(guess, sure="", rivals=())

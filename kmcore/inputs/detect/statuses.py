@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from kmcore.arrays import Bools
-from kmcore.display import listed
+from kmcore.display import counted, listed
 from kmcore.errors import DataError
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.table import Table
@@ -14,6 +14,7 @@ from kmcore.inputs.text.cells import NO_VALUE, Cells
 from kmcore.inputs.text.days import is_zero_date
 
 _MOST_VALUES = 200
+_FEW_BLANKS = 2
 _BLANK = "(blank)"
 _NO_EXIT = vocabulary.Vocabulary(
     "in_force past_due probation (full|part)_time maternity frozen paying paid enrolled"
@@ -135,11 +136,16 @@ def who_left(
                 row = int(np.flatnonzero((codes == code) & context.kept)[0])
                 place = context.fault(row, name, "No other row has this value.")
                 text += f" '{value}' is only in {place}." if len(context.faults) == 1 else ""
-        answers = [(value, (value,)) for value in values] if len(values) <= 2 else []
+        answers: list[tuple[str, tuple[str, ...]]] = []
+        answers += [(value, (value,)) for value in values if len(values) <= 2]
+        if len(answers) == len(suggested) == 2:
+            answers.append(("Both", suggested))
         if has_blanks and only_stayers:
             answers.append((_BLANK, ("",)))
             context.ask("left", text, answers, ("",) if yes_means_left is False else None)
-        has_evidence = suggested and _are_understood(people, meanings, name, yes_means_left)
+        has_evidence = suggested and _are_understood(
+            people, meanings, name, yes_means_left, has_blanks
+        )
         context.ask("left", text, answers, suggested if has_evidence else None)
     if evident and evident != suggested and not vocabulary.NOT_EVENT.within(name):
         rivals = [(listed(some, 8), some) for some in (suggested, evident)]
@@ -152,11 +158,14 @@ def who_left(
         if chosen and len(values) > 1 and not has_leavers:
             text = f"'{name}' has no value {listed(chosen)}. Which of {listed(values)} mean left?"
             context.ask("left", text, suggested=suggested or None)
-        if all(meanings.values()) and values:
+        if only_leavers or (all(meanings.values()) and values):
             meanings |= {text: False for text in text_of.values() if text not in people}
         if "" in keys:
             blanks = {text: True for text in text_of.values() if text not in people}
         meanings = blanks | meanings
+    unsaid = {t: rows[code] for code, t in text_of.items() if t not in (*people, *meanings)}
+    if unsaid and _blanks_stayed(context, name, sum(unsaid.values())):
+        meanings |= dict.fromkeys(unsaid, False)
     verdict = np.full(len(labels), -1, np.int8)
     for code, text in text_of.items():
         verdict[code] = meanings.get(text, -1)
@@ -170,15 +179,28 @@ def who_left(
     return by_row == 1, rule if leavers else f"no value of '{name}' means left"
 
 
+def _blanks_stayed(context: ReadingContext, name: str, rows: int) -> bool:
+    stayed = context.choose("blank_stayed", False)
+    if rows <= _FEW_BLANKS:
+        return stayed
+    text = f"'{name}' is blank in {counted(rows, 'row')}. What does that mean?"
+    answers = [("Not known: leave them out", False), ("They are still there", True)]
+    return context.doubt("blank_stayed", text, answers, False, None)
+
+
 def _are_understood(
-    people: dict[str, int], meanings: dict[str, bool], header: str, yes_means_left: bool | None
+    people: dict[str, int],
+    meanings: dict[str, bool],
+    header: str,
+    yes_means_left: bool | None,
+    has_blanks: bool,
 ) -> bool:
     """Whether the values that are taken for leaving are surely that, and all of it."""
     is_coded = any(_truth(value) is not None for value in people)
     if is_coded and yes_means_left is None:
         return vocabulary.STATUS.within(header)
     unknown = [value for value in people if value not in meanings]
-    if len(unknown) == 1 and all(meanings.values()):
+    if len(unknown) == 1 and all(meanings.values()) and not has_blanks:
         return True  # Someone must be still there.
     doubtful = sum(people[value] for value in unknown if not _NO_EXIT.match(value))
     return doubtful <= max(1, sum(people.values()) // 50)

@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from kmcore.arrays import Bools, Ints
 from kmcore.display import counted, percent
 from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.table import Table
 from kmcore.inputs.text.cells import stand_for_nothing
 
 OPEN = 3_000_000
@@ -79,9 +81,20 @@ def _joins(context: ReadingContext, customer: str, at_once: int) -> bool:
             "What should the curve count?"
         )
         answers = [("Customers, until their last row ends", True), ("Each subscription", False)]
-        joins = context.doubt("renewals", text, answers, False, True)
+        suggested: bool | None = True
+        if _is_once_on_each_sheet(context.table, customer):
+            text += " No sheet has one twice, so each sheet may number its own people."
+            answers[1], suggested = ("Each row on its own", False), None
+        joins = context.doubt("renewals", text, answers, False, suggested)
     context.pins["renewals"] = joins
     return joins
+
+
+def _is_once_on_each_sheet(table: Table, customer: str) -> bool:
+    if not table.sheet_column:
+        return False
+    pairs = {"person": table.identities(customer)[0], "sheet": table[table.sheet_column].encoded[0]}
+    return bool(pd.DataFrame(pairs).duplicated().mean() < 0.02)
 
 
 def _joined(rows: Stays, shared: Ints, head: Ints, furthest: Bools) -> Stays:

@@ -142,6 +142,7 @@ LEAVING = Vocabulary(
     "dismissed fired laid_off retired redundant expelled surrendered uninstalled",
     "quit resign* unsubscribed lapsed ended expired closed inactive deactivated failed failure",
     "relapse* recur recurrence arrest* drop_?out dropped turnover departed gone separated former",
+    "subscription_deleted",
     "stopped abandon* baja inactiv[oa] inativ[oa] gekundigt kundigung abgewandert inaktiv tot",
     "resilie* inactif annule* decede opgezegd disdett[oa] obito muerto morto saiu отток ушел",
 )

@@ -21,7 +21,7 @@ _SHAPE_TOLD_BY = {
     **dict.fromkeys(["timestamp", "inactive_after"], "activity"),
     **dict.fromkeys(["duration", "entry", "longest_row"], "durations"),
 }
-"""Whoever made one of these choices in version 1 had the file read in that shape."""
+"""Whoever made one of these choices had the file read in that shape."""
 _ASKED_BY_VERSION_1 = (
     *("table", "day_first", "decimal", "left", "longest_row", "ends", "recorded_since"),
     *("scale", "tally", "cap_rises", "first_is_start", "repeats_unreached", "drop_last_period"),
@@ -79,18 +79,13 @@ def with_its_curve(analysis: Analysis) -> Analysis:
     if (table := _table_of(analysis.data)) is None:
         return analysis
     choices = analysis.data.choices
-    told = (shape for name, shape in _SHAPE_TOLD_BY.items() if getattr(choices, name) is not None)
-    choices = replace(choices, shape=choices.shape or next(told, None))
+    choices = replace(choices, shape=_shape_told(choices))
     reading, assumed = _unasked(table, choices, _answer_of_version_1)
     if reading.lifetimes is None:
         # It objected to less, and took any table with a start and an end for one of stays.
         as_dates = [] if choices.shape or not _has_stays(table) else [{"shape": "dates"}]
         changes: list[dict[str, Any]] = [{"overrule": True}, *as_dates]
-        for change in changes:
-            other, answers = _unasked(table, replace(choices, **change), _answer_of_version_1)
-            if other.lifetimes is not None:
-                assumed = change | answers
-                break
+        assumed = _first_with_a_curve(table, choices, changes, _answer_of_version_1) or assumed
     return _assuming(analysis.set("choices", choices), assumed)
 
 
@@ -104,9 +99,28 @@ def with_its_guesses(analysis: Analysis) -> Analysis:
         return _assuming(analysis, {question.field: question.guess} if question else {})
     reading, assumed = _unasked(table, data.choices, _guess)
     if reading.problem and not reading.written:
-        overruled, answers = _unasked(table, replace(data.choices, overrule=True), _guess)
-        assumed = assumed if overruled.lifetimes is None else answers | {"overrule": True}
+        changes: list[dict[str, Any]] = [{"overrule": True}, {"shape": _shape_told(data.choices)}]
+        assumed = _first_with_a_curve(table, data.choices, changes, _guess) or assumed
     return _assuming(analysis, assumed)
+
+
+def _shape_told(choices: Choices) -> str | None:
+    told = (shape for name, shape in _SHAPE_TOLD_BY.items() if getattr(choices, name) is not None)
+    return choices.shape or next(told, None)
+
+
+def _first_with_a_curve(
+    table: Table,
+    choices: Choices,
+    changes: list[dict[str, Any]],
+    answer_to: Callable[[Question, Table], object],
+) -> dict[str, Any]:
+    """That change with the answers that it needs, or nothing."""
+    for change in changes:
+        reading, answers = _unasked(table, replace(choices, **change), answer_to)
+        if reading.lifetimes is not None:
+            return change | answers
+    return {}
 
 
 def _guess(question: Question, table: Table) -> object:

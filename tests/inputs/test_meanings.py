@@ -433,3 +433,12 @@ def test_a_last_event_among_monthly_bills_is_no_bill(last):
         reading = reading_of(text, first_period_new=True, event="type")
     rows = reading.lifetimes.in_unit("month").rows
     assert rows.duration[rows.event].tolist() == [2] * 30
+
+
+def test_left_and_right_are_sides_but_failed_and_right_are_statuses():
+    text = csv(
+        days=STAY,
+        side=np.where(CHANCE < 0.5, "Left", "Right"),
+        code=np.where(LEFT, "Failed", "Right"),
+    )
+    assert judged(text, left=("Failed",)) == "right"

@@ -50,9 +50,8 @@ def _identifies(name: str, cells: Cells) -> bool:
 
 
 def _speaks_of_leaving(cells: Cells) -> bool:
-    return "right" not in cells.kinds and any(
-        map(vocabulary.LEAVING_OR_STAYING.within, cells.kinds)
-    )
+    kinds = cells.kinds - {"left"} if "right" in cells.kinds else cells.kinds
+    return any(map(vocabulary.LEAVING_OR_STAYING.within, kinds))
 
 
 def _reads_as_status(cells: Cells) -> bool:

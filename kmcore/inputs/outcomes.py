@@ -10,6 +10,7 @@ from kmcore.units import DAYS_IN
 _MOST_POINTS = 60
 _SAME_SHARE = 0.02
 _SAME_PEOPLE = 0.05
+_MANY_MORE_LEFT = 0.3
 
 
 def outcome_of(lifetimes: Lifetimes, scale: float) -> Outcome:
@@ -36,6 +37,8 @@ def agree(first: Lifetimes, second: Lifetimes) -> bool:
     one, other = kaplan_meier(first.counts()), kaplan_meier(second.counts())
     if abs(one.counts.people - other.counts.people) > _SAME_PEOPLE * one.counts.people:
         return False
+    if abs(one.counts.left - other.counts.left) > _MANY_MORE_LEFT * one.counts.people:
+        return False  # One curve stops before the other falls.
     times = np.linspace(0, min(_well_known_until(one), _well_known_until(other)), 200)
     gaps = np.abs(one.points(times).survival - other.points(times).survival)
     # Where many leave at once, a step that comes a day later is still the same step.

@@ -41,8 +41,7 @@ def settled(table: Table, choices: Choices, progress: Progress | None) -> Attemp
     # The answer to a question about the file or the join makes another table.
     unknown = [Attempt(attempt.context)] * len(question.answers)
     previews = unknown if question == table.question else trials.previews(question)
-    if question.field == "shape" and all(one.problem for one in previews):
-        problem = f"{NOTHING_ON_LEAVING} Under '{question.answers[0][0]}': {previews[0].problem}"
+    if problem := _whatever_the_answer(question, previews, trials.scale):
         return Attempt(attempt.context, problem=problem)
     outcomes = tuple(
         None if one.lifetimes is None else outcome_of(one.lifetimes, trials.scale)
@@ -50,6 +49,16 @@ def settled(table: Table, choices: Choices, progress: Progress | None) -> Attemp
     )
     problems = tuple((one.problem or "").partition(". ")[0].removesuffix(".") for one in previews)
     return attempt._replace(question=replace(question, outcomes=outcomes, problems=problems))
+
+
+def _whatever_the_answer(question: Question, previews: list[Attempt], scale: float) -> str | None:
+    """Why there is no curve, if no answer gives one and none could show anything else."""
+    if not previews or not all(one.problem and not one.context.written for one in previews):
+        return None
+    problem = previews[0].problem
+    if question.field == "shape":
+        return f"{NOTHING_ON_LEAVING} Under '{question.answers[0][0]}': {problem}"
+    return problem if scale == 1 and {one.problem for one in previews} == {problem} else None
 
 
 class Trial(NamedTuple):

@@ -83,3 +83,8 @@ def test_one_cap_does_not_say_that_everyone_else_left():
 def test_ranges_among_times_are_not_just_left_out():
     rows = ["<6,1", "<6,1", "7,0", "8,1", "9,0", "12,0"]
     assert "a range in 'months'" in reading_of("\n".join(["months,churned", *rows])).problem
+
+
+def test_years_that_are_all_filled_in_need_no_status():
+    text = "name,start,end\nA,2015,2017\nB,2016,2021\nC,2018,2021"
+    assert asked(reading_of(text)) == "ends"

@@ -436,9 +436,33 @@ def test_a_last_event_among_monthly_bills_is_no_bill(last):
 
 
 def test_left_and_right_are_sides_but_failed_and_right_are_statuses():
-    text = csv(
-        days=STAY,
-        side=np.where(CHANCE < 0.5, "Left", "Right"),
-        code=np.where(LEFT, "Failed", "Right"),
-    )
-    assert judged(text, left=("Failed",)) == "right"
+    side, code = np.where(CHANCE < 0.5, "Left", "Right"), np.where(LEFT, "Failed", "Right")
+    question = reading_of(csv(days=STAY, side=side, kind=code)).question
+    assert question.suggested == "kind"
+
+
+def test_a_tenure_does_not_hide_that_early_leavers_are_missing():
+    since = DAYS * 3 // 4
+    rows = pd.DataFrame({"hired": START, "terminated": END, "tenure_days": STAY, "left": LEFT})
+    text = rows[~LEFT | (since <= BEGIN + STAY)].to_csv(index=False)
+    assert asked(reading_of(text)) == "recorded_since"
+
+
+def test_a_plain_end_is_an_end_though_some_names_recur():
+    names = [f"n{n % 430}" for n in range(len(ID))]
+    text = csv(id=ID, quando=START, cancelled_at=END, quem=names, active=~LEFT)
+    assert judged(text) in ("right", "asked")
+    assert "'cancelled_at'" in reading_of(text).summary
+
+
+def test_times_of_leavers_alone_get_a_warning():
+    reading = reading_of(csv(days=STAY[LEFT], churned=1))
+    assert reading.cautions[0].startswith("Nearly everyone")
+
+
+def test_annual_passes_that_all_end_after_the_last_start():
+    begin = np.arange(300)
+    text = csv(start=day(begin), end=day(begin + 365))
+    question = reading_of(text).question
+    assert (question.field, question.outcomes[0].left) == ("as_of", 0)
+    assert question.suggested == str(day(begin)[-1].date())

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kmcore.arrays import Floats
 from kmcore.inputs.choices import NO_CHOICES, Choices
 from kmcore.inputs.detect import calendar, roles
 from kmcore.inputs.detect.cohort_table import cohort_layout_of
@@ -18,6 +19,7 @@ from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.life_table import life_table_columns
 from kmcore.inputs.detect.log_events import leaving_events, rows_of_leaving
+from kmcore.inputs.detect.missing_leavers import late_first_end
 from kmcore.inputs.detect.period_bounds import period_bounds, unread_bound
 from kmcore.inputs.detect.period_columns import calendar_of_people
 from kmcore.inputs.detect.recurrence import (
@@ -116,7 +118,7 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
                 return found
             if has_dates and not unnamed.changes(unnamed.days(str(start.sure))):
                 break  # Each has one start, so these are the people, and other columns group them.
-    if _runs_between_periods(table, duration.sure if has_durations else None, given):
+    if _runs_between_periods(table, duration.sure if has_durations else None, event, given):
         return ShapeGuess("dates")
     if has_durations and has_dates:
         return _durations_or_dates(table, duration, str(start.sure), str(end.sure), given)
@@ -165,7 +167,7 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
 
 def _log_or_list(rows: Recurrence | None, event: roles.Guess) -> ShapeGuess:
     """A list of subscriptions with their statuses is no log, though a few people hold two."""
-    if rows and event.score >= NAMED and rows.rows <= 3 * rows.people:
+    if rows and event.score >= QUALIFIED and rows.rows <= 3 * rows.people:
         left, stayed = evident_statuses(rows.sample, name := str(event.sure))
         says_active = any(map(vocabulary.STAYING.match, rows.sample[name].kinds))
         if says_active and share(stayed) >= 0.2 and rows_of_leaving(rows) is None:
@@ -175,11 +177,13 @@ def _log_or_list(rows: Recurrence | None, event: roles.Guess) -> ShapeGuess:
     return ShapeGuess("activity")
 
 
-def _runs_between_periods(table: Table, duration: str | None, given: Choices) -> bool:
-    """A time stayed goes first, and years that are all filled in are simply subtracted."""
+def _runs_between_periods(
+    table: Table, duration: str | None, event: roles.Guess, given: Choices
+) -> bool:
+    """A time stayed goes first. Beside a status, years that are all filled in are subtracted."""
     if given.duration or not (bounds := period_bounds(table)):
         return False
-    points = time_points(table)
+    points = time_points(table) if event.sure else None
     if points and not any(bounds.values()) and np.nanmax(rough_numbers(table[points[0]])) < 10_000:
         return False
     return duration in (None, *bounds, *bounds.values())
@@ -190,7 +194,7 @@ def _is_log_of_events(rows: Recurrence, start: roles.Guess, end: roles.Guess) ->
     if not (start.sure and end.candidates) or (left := rows_of_leaving(rows)) is None:
         return False
     last = end.candidates[0]
-    if min(start.score, end.score) < SURE:
+    if min(start.score, end.score) < SURE and end.score != PLAIN:
         return not rows.take_up(start.sure, last) or not rows.changes(rows.days(start.sure))
     is_one_stay = rows.changes(rows.days(start.sure)) < 0.2
     return is_one_stay and share(np.isnan(rows.days(last)[left])) > 0.5
@@ -298,7 +302,14 @@ def _durations_or_dates(
     if counts_to_a_later_day(stated, began, ended):
         text = f"For those still there, '{name}' runs past the file's last date. Which is right?"
         return ShapeGuess(None, ("dates", "durations"), "dates", text)
-    return ShapeGuess("durations")
+    return ShapeGuess("dates" if _may_omit_leavers(began, ended) else "durations")
+
+
+def _may_omit_leavers(began: Floats, ended: Floats) -> bool:
+    """Only the dates can then say from when on each person could have been seen to leave."""
+    began, ended = began[~np.isnan(began)], ended[~np.isnan(began)]
+    stayed = np.fmin(ended, np.nanmax(np.append(began, ended), initial=0)) - began
+    return late_first_end(began, stayed, ended >= began) is not None
 
 
 def _has_flag(table: Table, event: roles.Guess) -> bool:

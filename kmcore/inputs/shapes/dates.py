@@ -8,12 +8,14 @@ from kmcore.arrays import Bools, Dates, Floats, Ints
 from kmcore.construct import Rows, enters_too_late
 from kmcore.display import counted
 from kmcore.errors import DataError
-from kmcore.inputs.context import ReadingContext
+from kmcore.inputs.choices import Question
+from kmcore.inputs.context import ReadingContext, Unsure
 from kmcore.inputs.detect import roles
 from kmcore.inputs.detect.as_of import people_at
 from kmcore.inputs.detect.date_values import is_last_seen
 from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
+from kmcore.inputs.detect.missing_leavers import late_first_end
 from kmcore.inputs.detect.optional_columns import count_guess
 from kmcore.inputs.detect.period_bounds import period_bounds, with_bounds_as_dates
 from kmcore.inputs.detect.recurrence import person_of_stays
@@ -185,28 +187,15 @@ def _late_entry(
 def _ask_about_missing_leavers(
     context: ReadingContext, stays: Stays, duration: Floats, event: Bools
 ) -> None:
-    """Many started long before the first end, though later starters often left sooner than that."""
     counts = people_at(context.people, stays.first_row)
-
-    def total(values: Bools | Ints | Floats) -> float:
-        return float(values.sum() if counts is None else values @ counts)
-
-    if total(event) < 20:
-        return
-    first_end = int(stays.end[event].min())
-    typical = np.quantile(
-        duration[event], 0.5, weights=people_at(counts, event), method="inverted_cdf"
-    )
-    early = int(total(stays.start < first_end - max(typical, 90)))
-    days_before = total(np.maximum(first_end - stays.start, 0))
-    days_since = total(duration) - days_before
-    is_no_chance = days_before * total(event) >= 10 * days_since > 0  # Ten or more were due.
-    if early >= 20 and is_no_chance and context.given.recorded_since is None:
-        day = str(np.datetime64(first_end, "D"))
+    if context.given.recorded_since is None and (
+        found := late_first_end(stays.start, duration, event, counts)
+    ):
+        day, early = found
         text = (
             f"{counted(early, 'person', 'people')} started long before {day}, yet nobody left "
             "before that day. Does the file omit those who had left by then? If it lists them as "
             "still there, neither answer is right: it needs their end dates too."
         )
-        answers = [(f"Yes, recorded since {day}", day), ("No, nobody is missing", "")]
-        context.ask("recorded_since", text, answers, day)
+        answers = ((f"Yes, recorded since {day}", day), ("No, nobody is missing", ""))
+        raise Unsure(Question(text, "recorded_since", answers, day, guess=""))

@@ -24,7 +24,7 @@ from kmcore.inputs.detect.time_points import time_points
 from kmcore.inputs.detect.totals import COPY, set_aside_sum, set_aside_summing_groups
 from kmcore.inputs.detect.ways_of_leaving import chosen_ways, flag_ways, flagged, quoted
 from kmcore.inputs.sampling import may_repeat, rough_numbers, sample_of
-from kmcore.inputs.shapes.summary import people_in
+from kmcore.inputs.shapes.summary import ONLY_LEAVERS, people_in
 from kmcore.inputs.shapes.times_stayed import cut_at_bounds, marks_stayers, times_stayed
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
@@ -87,6 +87,8 @@ def read_durations(context: ReadingContext) -> Lifetimes:
     rows = rows if everyone else rows.take(used)
     if not rows.has_anyone:
         raise DataError(f"Column '{count}' is 0 in every row. Give at least one person.")
+    if event and rows.event.all():
+        context.caution(ONLY_LEAVERS)
     each = f"as many people as '{count}' says" if count else "one person"
     since = f", observed from '{entry}' on" if entry else ""
     context.sentence = f"Each row is {each}: stayed for {stayed}{since}, and {rule}."

@@ -18,6 +18,7 @@ from kmcore.inputs.detect.ways_of_leaving import chosen_ways, flag_ways, flagged
 from kmcore.inputs.shapes.activity import cut_off
 from kmcore.inputs.shapes.renewals import OPEN
 from kmcore.inputs.shapes.restatements import Restated
+from kmcore.inputs.shapes.summary import ONLY_LEAVERS
 from kmcore.inputs.text import vocabulary
 
 _FEW_SLIPS = 2
@@ -90,10 +91,7 @@ def endings(
         rule = f"whoever was then not seen for {days} days has left"
         return Endings(has_end, finish, as_of, cutoff, rule)
     if _share(context, finish < latest) > 0.95:
-        context.caution(
-            "Nearly everyone in the file has left. If it omits those who are still there, "
-            "retention is far too low."
-        )
+        context.caution(ONLY_LEAVERS)
     if meaning == "left":
         return Endings(has_end, finish, as_of, as_of, "whoever has an end by then has left")
     rule = f"whoever ends on {np.datetime64(latest, 'D')} or later is still there"

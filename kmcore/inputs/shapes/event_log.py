@@ -60,7 +60,7 @@ def stays_until_event(
     np.minimum.at(end, users[gone], days[gone])
     unseen = context.kept & (first[users] == OPEN)
     if unseen.sum() > max(gone.sum(), 2):
-        _object_to_unseen_starts(context, event)
+        _object_to_unseen_starts(context, event, has_leavers=bool(gone.any()))
     context.set_aside(unseen, "The person started before the log", event)
     context.require_rows()
     starts = np.flatnonzero(live & (days == first[users]))
@@ -72,10 +72,11 @@ def stays_until_event(
     return Rows(duration, end_of < OPEN, None, None), rows, rule
 
 
-def _object_to_unseen_starts(context: ReadingContext, event: str) -> None:
+def _object_to_unseen_starts(context: ReadingContext, event: str, has_leavers: bool) -> None:
     """In a list of subscriptions, a cancelled one is dated by its start."""
     fault = f"Most who left by '{event}' have no earlier row"
-    if vocabulary.STATUS.within(event) or vocabulary.BEGINNING.within(context.pins["timestamp"]):
+    is_start = vocabulary.BEGINNING.within(context.pins["timestamp"])
+    if is_start or vocabulary.STATUS.within(event) or not has_leavers:
         context.object_to(
             f"{fault}, so the file says who left, but no column says when.",
             "Add an end date beside the start, or a row for each person's start.",

@@ -4,6 +4,11 @@ from kmcore.construct import Rows
 from kmcore.display import counted
 from kmcore.inputs.text import vocabulary
 
+ONLY_LEAVERS = (
+    "Nearly everyone in the file has left. If it omits those who are still there, retention is "
+    "far too low."
+)
+
 
 def people_in(rows: Rows, person: str = "", repeats: int = 0, count: str = "") -> str:
     """'600 customers', or '620 subscriptions of 600 customers' where 20 repeat someone."""

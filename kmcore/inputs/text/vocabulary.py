@@ -234,7 +234,9 @@ LAST_NAME = Vocabulary(
     "(employee_|customer_|member_|legal_)?(last|family|sur)_name last nachname apellidos? nom",
     "sobrenome cognome achternaam фамилия",
 )
-SOMEONE_ELSE = Vocabulary("manager supervisor mgr referr(er|ed_by|ing) (created|modified)_by")
+SOMEONE_ELSE = Vocabulary(
+    "manager supervisor mgr referr(er|ed_by|ing) (created|modified)_by (agent|broker|owner)_e_?mail"
+)
 ACCOUNT = Vocabulary("account* e_?mail device")
 STAFF_OR_PATIENT = Vocabulary("employee* emp person patient worker subject donor")
 ID = Vocabulary("id uuid guid key number no nr num code codigo userid customerid pid номер")

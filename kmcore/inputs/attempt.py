@@ -8,7 +8,8 @@ from kmcore.errors import DataError
 from kmcore.inputs.choices import FILE_FIELDS, SPECS, Question
 from kmcore.inputs.context import STACK_THEM, ReadingContext, Unsure
 from kmcore.inputs.detect.period_columns import calendar_of_people
-from kmcore.inputs.detect.shape import ShapeGuess, shape_guess
+from kmcore.inputs.detect.shape import shape_guess
+from kmcore.inputs.detect.shape_guess import ShapeGuess
 from kmcore.inputs.shapes.activity import read_activity
 from kmcore.inputs.shapes.cohorts.reading import read_cohorts
 from kmcore.inputs.shapes.dates import read_dates

@@ -11,7 +11,7 @@ from kmcore.inputs.attempt import Attempt, Progress, attempt_reading
 from kmcore.inputs.choices import NO_CHOICES, Choices, Question
 from kmcore.inputs.context import ReadingContext
 from kmcore.inputs.detect import roles
-from kmcore.inputs.detect.shape import NOTHING_ON_LEAVING
+from kmcore.inputs.detect.shape_guess import NOTHING_ON_LEAVING
 from kmcore.inputs.outcomes import agree, outcome_of
 from kmcore.inputs.sampling import sample_of
 from kmcore.inputs.table import Table

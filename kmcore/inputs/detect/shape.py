@@ -1,14 +1,12 @@
 """Tell which shape a table has, and which others it might have."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from kmcore.arrays import Floats
 from kmcore.inputs.choices import NO_CHOICES, Choices
 from kmcore.inputs.detect import calendar, roles
 from kmcore.inputs.detect.cohort_table import cohort_layout_of
-from kmcore.inputs.detect.date_values import are_terms, is_last_seen, share
+from kmcore.inputs.detect.date_values import share
 from kmcore.inputs.detect.duration_column import duration_guess
 from kmcore.inputs.detect.duration_values import (
     counts_to_a_later_day,
@@ -18,20 +16,24 @@ from kmcore.inputs.detect.duration_values import (
 from kmcore.inputs.detect.end_column import end_guess
 from kmcore.inputs.detect.event_column import event_guess
 from kmcore.inputs.detect.life_table import life_table_columns
-from kmcore.inputs.detect.log_events import leaving_events, rows_of_leaving
 from kmcore.inputs.detect.missing_leavers import late_first_end
 from kmcore.inputs.detect.period_bounds import period_bounds, unread_bound
 from kmcore.inputs.detect.period_columns import calendar_of_people
 from kmcore.inputs.detect.recurrence import (
-    PeriodColumn,
-    Recurrence,
     may_name_people,
     recurrence_of,
     unnamed_people,
 )
+from kmcore.inputs.detect.recurring_shapes import (
+    is_log_of_events,
+    is_no_end,
+    log_or_list,
+    of_recurring,
+    of_unnamed,
+)
 from kmcore.inputs.detect.roles import LIKELY, NAMED, PLAIN, POSSIBLE, QUALIFIED, RELATED, SURE
+from kmcore.inputs.detect.shape_guess import NOT_WHEN, ShapeGuess
 from kmcore.inputs.detect.start_column import start_guess
-from kmcore.inputs.detect.statuses import evident_statuses
 from kmcore.inputs.detect.time_points import time_points
 from kmcore.inputs.sampling import may_repeat, rough_days, rough_numbers, sample_of
 from kmcore.inputs.table import Table
@@ -41,30 +43,6 @@ from kmcore.inputs.text.periods import period_series
 _ROWS_COMPARED = 1000
 _LONG_RUN = 12
 _MOST_EVENTS_EACH = 4
-NOTHING_ON_LEAVING = (
-    "Nothing in this file says who left, or when. It needs an end date beside the start, "
-    "a time stayed beside a status, dated rows for each person, or a table of cohorts. "
-    "If it has one of those, choose the kind of data."
-)
-_NOT_WHEN = (
-    "'{}' says who left, but no column says when. Add an end date beside the start, or how long "
-    "each person stayed. If the file has one, choose the kind of data."
-)
-_NOBODY_LEFT = (
-    "By '{}', nobody in this file has left. Export those who left too, with their end dates. If "
-    "it is a log of activity, choose that kind of data."
-)
-
-
-class ShapeGuess(NamedTuple):
-    sure: str | None
-    """None where the user must say."""
-    candidates: tuple[str, ...] = ()
-    """Every shape that the table might have. Beside `sure`, they are its rivals."""
-    suggested: str | None = None
-    question: str = "What kind of data is this?"
-    problem: str = NOTHING_ON_LEAVING
-    """What to say if there are no candidates."""
 
 
 def recognise(table: Table) -> str | None:
@@ -102,19 +80,19 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     named = roles.person(table)
     recurring = recurrence_of(table, given.customer or named.sure)
     if recurring and recurring.is_common:
-        if _is_log_of_events(recurring, start, end):
+        if is_log_of_events(recurring, start, end):
             return ShapeGuess("activity")
-        if _is_no_end(recurring, start.sure, end):
+        if is_no_end(recurring, start.sure, end):
             end = roles.Guess(end.question)
-        if found := _of_recurring(recurring, start.sure, end.sure, given):
+        if found := of_recurring(recurring, start.sure, end.sure, given):
             return found
     elif named.score <= SURE and (dated or _has_periods(table)):
         traits = [n for n in table.names if table[n].holds_numbers and not roles.is_identifier(n)]
         for unnamed in unnamed_people(table, tuple(traits) if has_durations else ()):
             is_fine = unnamed.rows < _MOST_EVENTS_EACH * unnamed.people
-            if unnamed.is_common and is_fine and _is_log_of_events(unnamed, start, end):
+            if unnamed.is_common and is_fine and is_log_of_events(unnamed, start, end):
                 return ShapeGuess("activity")
-            if unnamed.is_common and (found := _of_unnamed(unnamed, start.sure, end, given)):
+            if unnamed.is_common and (found := of_unnamed(unnamed, start.sure, end, given)):
                 return found
             if has_dates and not unnamed.changes(unnamed.days(str(start.sure))):
                 break  # Each has one start, so these are the people, and other columns group them.
@@ -130,7 +108,7 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     if is_bare_log or (dated and recurring and recurring.is_common):
         has_end = len(dated) > 1 and end.candidates and _has_blanks(table, end.candidates[0])
         if not (has_end and recurring):
-            return _log_or_list(recurring, event)
+            return log_or_list(recurring, event)
         if (
             start.sure
             and recurring.continues(start.sure, end.candidates[0]) > 0.8
@@ -154,7 +132,7 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
         return ShapeGuess(None)  # A list of people, in which nothing hints at leaving.
     guess = _any_that_fits(table, duration.score, event.score, dated)
     if guess.sure == "activity":
-        return _log_or_list(recurring, event)
+        return log_or_list(recurring, event)
     if unread := unread_bound(table):
         return guess._replace(
             problem="'{}' holds '{:.40}', which is not a date that can be read without doubt. "
@@ -162,19 +140,7 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
         )
     if event.score < (QUALIFIED if dated else PLAIN):
         return guess
-    return guess._replace(problem=_NOT_WHEN.format(event.sure))
-
-
-def _log_or_list(rows: Recurrence | None, event: roles.Guess) -> ShapeGuess:
-    """A list of subscriptions with their statuses is no log, though a few people hold two."""
-    if rows and event.score >= QUALIFIED and rows.rows <= 3 * rows.people:
-        left, stayed = evident_statuses(rows.sample, name := str(event.sure))
-        says_active = any(map(vocabulary.STAYING.match, rows.sample[name].kinds))
-        if says_active and share(stayed) >= 0.2 and rows_of_leaving(rows) is None:
-            return ShapeGuess(
-                None, problem=(_NOT_WHEN if left.any() else _NOBODY_LEFT).format(name)
-            )
-    return ShapeGuess("activity")
+    return guess._replace(problem=NOT_WHEN.format(event.sure))
 
 
 def _runs_between_periods(
@@ -187,97 +153,6 @@ def _runs_between_periods(
     if points and not any(bounds.values()) and np.nanmax(rough_numbers(table[points[0]])) < 10_000:
         return False
     return duration in (None, *bounds, *bounds.values())
-
-
-def _is_log_of_events(rows: Recurrence, start: roles.Guess, end: roles.Guess) -> bool:
-    """Beside a column of events, a further date is an end only if the values bear that out."""
-    if not (start.sure and end.candidates) or (left := rows_of_leaving(rows)) is None:
-        return False
-    last = end.candidates[0]
-    if min(start.score, end.score) < SURE and end.score != PLAIN:
-        return not rows.take_up(start.sure, last) or not rows.changes(rows.days(start.sure))
-    is_one_stay = rows.changes(rows.days(start.sure)) < 0.2
-    return is_one_stay and share(np.isnan(rows.days(last)[left])) > 0.5
-
-
-def _is_no_end(rows: Recurrence, start: str | None, end: roles.Guess) -> bool:
-    """Like the day on which a bill is paid: no header calls it an end, and no row takes it up."""
-    if not (start and end.sure) or end.score >= SURE or rows.rows < 3 * rows.people:
-        return False
-    return not rows.take_up(start, end.sure)
-
-
-def _of_recurring(
-    rows: Recurrence, start: str | None, end: str | None, given: Choices
-) -> ShapeGuess | None:
-    """None where the rows may well be people's successive stays."""
-    period = rows.period_column()
-    if start and end and _end_is_real(rows, start, end, period, given):
-        is_restated = period is not None and rows.changes(rows.days(start)) < 0.2
-        return None if is_restated else _stays_or_log(rows, start, end, given)
-    if (
-        not (start and end)
-        and given.inactive_after is None
-        and (billed := rows.anniversary_column())
-    ):
-        # An event that nothing follows may be a cancellation, and no bill.
-        return ShapeGuess("activity" if leaving_events(rows, billed)[1] else "snapshots")
-    if period is None or not period.is_regular:
-        return ShapeGuess("activity") if start and end else None
-    has_status = event_guess(rows.sample).score >= SURE
-    if not has_status and (period.is_daily or given.inactive_after is not None):
-        return ShapeGuess("activity") if rows.sample[period.name].holds_dates else None
-    return ShapeGuess("snapshots")
-
-
-def _end_is_real(
-    rows: Recurrence, start: str, end: str, period: PeriodColumn | None, given: Choices
-) -> bool:
-    """Whether the end is that of a stay, and not of the row's own period, visit or order."""
-    if period is None:
-        return True
-    lengths = rows.days(end) - rows.days(start)
-    is_filled = not np.isnan(lengths).any()
-    if rows.changes(rows.days(start)) < 0.2:
-        is_own_period = period.is_regular and period.name == end and is_filled
-        return not (is_own_period or is_last_seen(end) or rows.outlive(end, period.name))
-    is_calendar = period.is_regular and period.name in (start, end) and period.unbroken > 0.8
-    return given.renewals is not None or not (is_calendar and is_filled and are_terms(lengths, 1))
-
-
-def _of_unnamed(
-    rows: Recurrence, start: str | None, end: roles.Guess, given: Choices
-) -> ShapeGuess | None:
-    """The column may name cities and not people, so the rows must show more than recurring."""
-    period = rows.period_column()
-    if period and period.is_regular and period.unbroken > 0.8:
-        return _of_recurring(rows, start, end.sure, given)
-    last = next(iter(end.candidates), None)
-    if not (start and last and period):
-        return None
-    is_one_stay = rows.changes(rows.days(start)) < 0.2
-    if is_one_stay and (not end.sure or is_last_seen(last) or rows.outlive(last, period.name)):
-        return ShapeGuess("activity")
-    if rows.are_bookings(start, last):
-        text = f"Is each row a visit or order by a '{rows.person}', or one person's whole stay?"
-        return ShapeGuess(None, ("activity", "dates"), None, text)
-    return None
-
-
-def _stays_or_log(rows: Recurrence, start: str, end: str, given: Choices) -> ShapeGuess | None:
-    """Orders and bookings too begin and end, but that is not when people come and go."""
-    are_bookings = rows.are_bookings(start, end)
-    if not (are_bookings or any(map(vocabulary.SALE_OR_VISIT.within, rows.sample.names))):
-        return None
-    if given.renewals is not None or given.ends is not None:
-        return ShapeGuess("dates")
-    if are_bookings or given.inactive_after is not None:
-        return ShapeGuess("activity")
-    text = (
-        f"People have several rows. Is each a visit or order, or a stay from '{start}' to '{end}'?"
-    )
-    suggested = "dates" if rows.continues(start, end) > 0.8 and rows.rows > 10 else "activity"
-    return ShapeGuess(None, ("activity", "dates"), suggested, text)
 
 
 def _durations_or_dates(

@@ -35,10 +35,12 @@ def timing_of(data: Data, lifetimes: Lifetimes) -> Timing:
 
 def timed(lifetimes: Lifetimes, timing: Timing) -> Lifetimes:
     lifetimes, whole = replace(lifetimes, unit=timing.file_unit), timing.whole_periods
+    if whole is None and lifetimes.from_dates:
+        whole = timing.unit == "year" and _has_only_years(lifetimes)
     if lifetimes.from_dates and timing.unit:
         lifetimes = lifetimes.in_unit(timing.unit)
     if whole is None:
-        whole = not lifetimes.from_dates and _is_coarse(lifetimes)
+        whole = _is_coarse(lifetimes)
     if whole and lifetimes.has_whole_times:
         lifetimes = replace(lifetimes, whole_periods=True)
     return lifetimes.in_unit(timing.unit) if timing.unit else lifetimes
@@ -51,6 +53,18 @@ def _is_coarse(lifetimes: Lifetimes) -> bool:
 
 def _unit_that_suits(lifetimes: Lifetimes) -> str:
     """By the longest stays, short of the very longest few."""
+    if _has_only_years(lifetimes):
+        return "year"
     days = lifetimes.rows.duration
     long_stay = np.quantile(days[:: max(1, len(days) // 2000)], 0.98, method="higher")
     return next((unit for unit, most in _LONGEST_STAY_IN.items() if long_stay <= most), "year")
+
+
+def _has_only_years(lifetimes: Lifetimes) -> bool:
+    """Whether people start in several years, and every start and end is a first of January."""
+    if lifetimes.started is None:
+        return False
+    step = max(1, len(lifetimes.started) // 2000)
+    starts = lifetimes.started[::step]
+    days = np.append(starts, starts + lifetimes.rows.duration[::step].astype(int)).astype("M8[D]")
+    return bool(np.ptp(starts) > 0 and (days == days.astype("M8[Y]")).all())

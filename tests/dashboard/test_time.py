@@ -80,3 +80,9 @@ def test_the_triangle_leaves_blank_what_was_not_reached():
     text = "Cohort,M0,M1,M2,M3\n2024-01,10,0,0,0\n2024-02,10,8,4,\n2024-03,10,0,,\n"
     shares = triangle(study_of(text)).shares
     np.testing.assert_allclose(shares, [[1, 0, 0], [1, 0.8, 0.4], [1, 0, np.nan]])
+
+
+def test_bare_years_open_as_whole_years():
+    lifetimes = study_of("name,start,end\nA,2019,2020\nB,2019,\nC,2020,2021\nD,2021,").lifetimes
+    assert (lifetimes.unit, lifetimes.whole_periods) == ("year", True)
+    assert lifetimes.rows.duration.tolist() == [1, 2, 1, 0]

@@ -36,7 +36,7 @@ def test_periods_as_start_and_end(form, still_there):
     assert in_months("joined,left", written(form, still_there)) == BY_HAND
 
 
-@pytest.mark.parametrize("form", ["%Y,%m", "%Y,%B", "%Y.0,%m.0"])
+@pytest.mark.parametrize("form", ["%Y,%m", "%Y,%B", "%Y.0,%m.0", " %Y, %m"])
 def test_a_year_and_a_month_in_two_columns(form):
     rows = [f"{row},{'active' if row[-1] == ',' else 'left'}" for row in written(form, ",")]
     assert in_months("start_year,start_month,end_year,end_month,status", rows) == BY_HAND

@@ -189,7 +189,7 @@ def period_dates(table: Table, name: str) -> Dates:
         slash = pa.scalar("/", cells.texts.type)
         joined = pc.binary_join_element_wise(cells.texts, table[year].texts.cast(slash.type), slash)
         # Beside blanks, pandas writes whole numbers as 3.0.
-        return Cells(pc.replace_substring_regex(joined, r"\.0\b", "")).days.read(day_first=False)
+        return Cells(pc.replace_substring_regex(joined, r"\.0\b|\s", "")).days.read(day_first=False)
     codes, texts = cells.encoded
     days = np.full(len(texts), "NaT", "M8[D]")
     length = 4 if _are_school_years(cells) else None

@@ -63,7 +63,9 @@ def test_a_start_that_is_no_sure_date_is_named(form):
 def test_a_plus_marks_those_still_there(header):
     """Freireich's 6-MP arm, as Gehan (1965) writes it."""
     times = "6 6 6 6+ 7 9+ 10 10+ 11+ 13 16 17+ 19+ 20+ 22 23 25+ 32+ 32+ 34+ 35+"
-    reading = reading_of("\n".join([header, *times.split()]))
+    reading = reading_of(
+        "\n".join([f"{header},ward", *(f"{t},{len(t) + 4}" for t in times.split())])
+    )
     assert survival(reading, 6, 10, 23) == pytest.approx([0.857, 0.753, 0.448], abs=5e-4)
     assert people(reading)[-1] == (35, False)
 

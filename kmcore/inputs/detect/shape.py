@@ -38,6 +38,7 @@ from kmcore.inputs.detect.time_points import time_points
 from kmcore.inputs.sampling import may_repeat, rough_days, rough_numbers, sample_of
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
+from kmcore.inputs.text.open_times import marks_stayers
 from kmcore.inputs.text.periods import period_series
 
 _ROWS_COMPARED = 1000
@@ -123,6 +124,7 @@ def shape_guess(table: Table, given: Choices = NO_CHOICES) -> ShapeGuess:
     if len(dated) > 1 and end.candidates:
         return ShapeGuess("dates")
     is_likely = duration.score >= POSSIBLE and event.score >= LIKELY and not dated
+    is_likely |= bool(duration.sure and marks_stayers(table[duration.sure]))
     if duration.score >= NAMED or is_likely or (event.sure and not dated and time_points(table)):
         return ShapeGuess("durations")
     if start.score >= SURE and event.sure and not may_have_duration(table, duration, start, event):

@@ -25,9 +25,10 @@ from kmcore.inputs.detect.totals import COPY, set_aside_sum, set_aside_summing_g
 from kmcore.inputs.detect.ways_of_leaving import chosen_ways, flag_ways, flagged, quoted
 from kmcore.inputs.sampling import may_repeat, rough_numbers, sample_of
 from kmcore.inputs.shapes.summary import ONLY_LEAVERS, people_in
-from kmcore.inputs.shapes.times_stayed import cut_at_bounds, marks_stayers, times_stayed
+from kmcore.inputs.shapes.times_stayed import cut_at_bounds, times_stayed
 from kmcore.inputs.table import Table
 from kmcore.inputs.text import vocabulary
+from kmcore.inputs.text.open_times import marks_stayers
 from kmcore.lifetimes import Lifetimes
 
 _ROWS_COMPARED = 2000

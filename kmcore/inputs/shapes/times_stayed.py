@@ -29,11 +29,6 @@ def times_stayed(context: ReadingContext, name: str) -> tuple[Floats, str | None
     return times, unit, is_open
 
 
-def marks_stayers(cells: Cells) -> bool:
-    """As in 6, 6+, 7, 9+. One bound above all other times only caps them."""
-    return sum(map(open_times.is_open, cells.kinds)) > 1
-
-
 def cut_at_bounds(
     times: Floats, left: Bools, is_open: Bools, has_status: bool
 ) -> tuple[Floats, Bools]:

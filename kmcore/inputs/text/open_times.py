@@ -17,6 +17,11 @@ def is_open(text: str) -> bool:
     return re.match(_AT_LEAST, text[:60]) is not None
 
 
+def marks_stayers(cells: Cells) -> bool:
+    """As in 6, 6+, 7, 9+. One bound above all other times only caps them."""
+    return sum(map(is_open, cells.kinds)) > 1
+
+
 def without_bounds(cells: Cells) -> tuple[Cells, Bools]:
     """The bare times, and which of them are lower bounds. Less than one is no whole one."""
     codes, texts = cells.encoded

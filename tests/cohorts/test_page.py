@@ -45,6 +45,7 @@ BILLED = "customer,month,mrr\n" + "".join(
     )
     for age, amount in enumerate(amounts)
 )
+AS_BILLED = {"choices__first_period_new": True, "choices__drop_last_period": False}
 PRICED = "months,churned,plan,mrr\n" + 40 * (
     "1,yes,a,$60\n12,no,a,$20\n12,no,a,$20\n1,yes,b,$10\n12,no,b,$45\n12,no,b,$45\n"
 )
@@ -165,7 +166,7 @@ def test_gross_and_net_revenue_retention(with_status):
     if with_status:
         text = BILLED.replace("\n", ",active\n").replace("mrr,active", "mrr,status")
         text += "".join(f"gone{copy},2024-03,50,cancelled\n" for copy in range(10))
-    study = study_of(text, choices__first_period_new=True, in_money=True)
+    study = study_of(text, **AS_BILLED, in_money=True)
     table = frames.revenue_frame(study)
     assert table.net.tolist() == pytest.approx([1, 300 / 400, 200 / 200])
     assert table.gross.tolist() == pytest.approx([1, 250 / 400, 100 / 200])

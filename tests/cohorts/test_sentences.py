@@ -8,7 +8,7 @@ from kmcore.grouping import Filter
 from kmdash.figures.parts import Band
 from kmdash.results import cohort_frames as frames
 from tests.cohorts.simulated import JUNE, as_csv, costly_months, dates, struck
-from tests.cohorts.test_page import BILLED, incident
+from tests.cohorts.test_page import AS_BILLED, BILLED, incident
 from tests.dashboard.studies import study_of, told
 
 
@@ -29,13 +29,13 @@ def billed_on_anniversaries(months=7):
 
 
 def test_sums_of_first_amounts_are_not_called_the_mrr():
-    study = study_of(BILLED, choices__first_period_new=True, in_money=True, splits=())
+    study = study_of(BILLED, **AS_BILLED, in_money=True, splits=())
     assert "4,000 in starting MRR" in told("calendar", study).verdict
     assert told("curves", study).title == "How long starting MRR is kept"
     assert "later increases and cuts are left out" in told("curves", study).notes[0]
     assert "of the MRR that they started with" in told("revenue", study).verdict
     flat = BILLED.replace(",200", ",100").replace(",150", ",100").replace(",50", ",100")
-    study = study_of(flat, choices__first_period_new=True, in_money=True)
+    study = study_of(flat, **AS_BILLED, in_money=True)
     assert told("curves", study).title == "How long MRR is kept"
 
 
@@ -112,6 +112,6 @@ def test_revenue_is_told_at_one_age(topic):
 
 
 def test_the_net_band_is_not_cut_off():
-    chart = told("revenue", study_of(BILLED, choices__first_period_new=True)).chart
+    chart = told("revenue", study_of(BILLED, **AS_BILLED)).chart
     highest = max(part.upper.max() for part in chart.parts if isinstance(part, Band))
     assert chart.panels[0].y.high >= highest > 1.4

@@ -39,6 +39,7 @@ class Reading:
     written: WrittenTable | None
     """A cohort table of revenue, or one whose rows rise, as it is. It needs no lifetimes."""
     _pinned: Choices
+    _has_doubts: bool
 
     def pinned(self) -> Choices:
         """The user's choices, with the shape and the columns fixed so that no typo moves them."""
@@ -98,7 +99,16 @@ def read(table: Table, choices: Choices = NO_CHOICES, progress: Progress | None 
         context.cohorts,
         context.written,
         replace(choices, **pins),
+        bool(context.doubts),
     )
+
+
+def question_about_new_file(reading: Reading, choices: Choices) -> Question | None:
+    """Choices that were pinned on another file settle its columns, but not, say, its last day."""
+    if reading.question or not reading._has_doubts:
+        return reading.question
+    table = reading.report.table
+    return settled(table, _with_implied(choices, table), None, is_new=True).question
 
 
 def _with_implied(choices: Choices, table: Table) -> Choices:

@@ -24,13 +24,18 @@ _ASKED_FIRST = ("day_first", "decimal", "first_period_new")
 """Until these are answered, what any rival would give is not known."""
 
 
-def settled(table: Table, choices: Choices, progress: Progress | None) -> Attempt:
-    """The likeliest reading, unless one of its guesses has a rival that gives another curve."""
+def settled(
+    table: Table, choices: Choices, progress: Progress | None, is_new: bool = False
+) -> Attempt:
+    """The likeliest reading, unless one of its guesses has a rival that gives another curve.
+
+    Pinned choices were checked when they were made, unless the table `is_new` to them.
+    """
     attempt = attempt_reading(ReadingContext(table, choices), progress)
     trials = _Trials(attempt.context)
     is_pinned = choices.shape is not None and not attempt.context.has_guessed_columns
     must_wait = attempt.question and attempt.question.field in _ASKED_FIRST
-    for doubt in [] if is_pinned or must_wait else attempt.context.doubts:
+    for doubt in [] if (is_pinned and not is_new) or must_wait else attempt.context.doubts:
         if trials.disagree(doubt) or (
             attempt.problem and any(one.lifetimes for one in trials.previews(doubt))
         ):

@@ -9,6 +9,7 @@ from kmcore.display import listed
 from kmcore.inputs import Question
 from kmcore.inputs.choices import ALL_SHEETS
 from kmcore.inputs.detect.statuses import says_left
+from kmcore.inputs.reading import question_about_new_file
 from kmcore.lifetimes import Lifetimes
 from kmdash.analysis import saved
 from kmdash.analysis.second_table import for_next_file, still_old
@@ -97,8 +98,8 @@ class _Matcher:
         reading = self.study.reading
         if self.study.table_without_curve and not (self.old and self.old.reading.lifetimes):
             return
-        if reading.question:
-            raise Doubt(reading.question)
+        if question := question_about_new_file(reading, self.analysis.data.choices):
+            raise Doubt(question)
         if reading.lifetimes is None:
             raise DataError(f"“{self.refresh.source.name}” cannot be read so. {reading.problem}")
         self._check_sizes()

@@ -32,6 +32,8 @@ def settings_alone(study: Study) -> Analysis:
             .set("statuses", tuple(dict.fromkeys([*analysis.data.statuses, *statuses_in(study)])))
         )
     choices = replace(choices, as_of=None, encoding=None, delimiter=None, overrule=None)
+    # That one file's last period was over says nothing of the next file's.
+    choices = replace(choices, drop_last_period=choices.drop_last_period or None)
     for path, source in analysis.data.sources.items():
         analysis = analysis.set(path, Source(source.name, b"", is_left_out=True))
     if analysis.data.second:

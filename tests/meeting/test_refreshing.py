@@ -288,3 +288,16 @@ def test_answers_of_yes_or_no_and_dates_carry_over():
     march = study_of(text, choices=Choices(**answers))
     study, _ = settled(refresh(march, text + "c,11/04/2024,\n"))
     assert (study.everyone.counts.people, study.as_read.rows.duration.max()) == (3, 6)
+
+
+def test_a_new_file_whose_last_month_is_unfinished_is_asked_about():
+    def billed(*people):
+        rows = (f"c{n},2024-{m:02}" for m, count in enumerate(people, 1) for n in range(count))
+        return "\n".join(["customer,month", *rows])
+
+    study = study_of(billed(100, 95, 90, 85), choices__first_period_new=True)
+    assert refresh(study, billed(100, 95, 90, 85, 80)).match().question is None
+    early = refresh(study, billed(100, 95, 90, 85, 30))
+    assert early.match().question.field == "drop_last_period"
+    match = early.choosing("drop_last_period", True).match()
+    assert (match.question, match.study.everyone.counts.left) == (None, 15)

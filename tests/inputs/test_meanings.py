@@ -466,3 +466,9 @@ def test_annual_passes_that_all_end_after_the_last_start():
     question = reading_of(text).question
     assert (question.field, question.outcomes[0].left) == ("as_of", 0)
     assert question.suggested == str(day(begin)[-1].date())
+
+
+def test_an_end_that_the_cancellations_of_a_log_lack_is_no_end():
+    joined = pd.DataFrame({"member": ID, "date": START, "event": "Signed up"})
+    gone = pd.DataFrame({"member": ID, "date": END, "event": "Cancelled"})[LEFT]
+    assert judged(pd.concat([joined, gone]).assign(cancelled_at="").to_csv(index=False)) == "right"

@@ -37,10 +37,11 @@ def is_log_of_events(rows: Recurrence, start: roles.Guess, end: roles.Guess) -> 
     if not (start.sure and end.candidates) or (left := rows_of_leaving(rows)) is None:
         return False
     last = end.candidates[0]
-    if min(start.score, end.score) < SURE and end.score != PLAIN:
+    leavers_lack_it = share(np.isnan(rows.days(last)[left])) > 0.5
+    if min(start.score, end.score) < SURE and (end.score != PLAIN or leavers_lack_it):
         return not rows.take_up(start.sure, last) or not rows.changes(rows.days(start.sure))
     is_one_stay = rows.changes(rows.days(start.sure)) < 0.2
-    return is_one_stay and share(np.isnan(rows.days(last)[left])) > 0.5
+    return is_one_stay and leavers_lack_it
 
 
 def is_no_end(rows: Recurrence, start: str | None, end: roles.Guess) -> bool:

@@ -61,10 +61,10 @@ class Visitor:
         self.page.locator('[data-testid="stSidebar"] input[type="file"]').set_input_files(file)
         self.settle()
 
-    def unfold_sources(self):
-        """While the fold grows it scrolls, which would close a list that is opened in it."""
-        self.page.get_by_text("Open other data").click()
-        self.page.get_by_role("button", name="Templates").hover()
+    def unfold(self, label, button):
+        """While a fold grows it scrolls, which moves its buttons and closes a list opened in it."""
+        self.page.get_by_text(label).click()
+        self.page.get_by_role("button", name=button).filter(visible=True).first.hover()
         self.page.wait_for_function(
             "() => document.getAnimations().every(each => !each.effect.target.closest('details'))"
         )

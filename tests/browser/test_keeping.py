@@ -204,7 +204,7 @@ def test_each_tab_has_its_own_analysis_and_overwrites_no_other(visit, address, h
 def test_recent_analyses_reopen_rename_and_delete(visit, home):
     visitor = visit()
     do_some_work(visitor)
-    visitor.unfold_sources()
+    visitor.unfold("Open other data", "Templates")
     visitor.select("Sample", "Lung cancer study")
     visitor.go("Share")
     visitor.click("Recent")

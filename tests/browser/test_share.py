@@ -100,7 +100,7 @@ def test_upload_rename_present_export_and_reopen(visit, tmp_path):
     colour = (*bytes.fromhex(chart[NAME]["colour"][1:]), 255)
     assert {pixel: count for count, pixel in image.getcolors(2**24)}[colour] > 10_000
 
-    visitor.page.get_by_text("Reproduce the numbers in Python").click()
+    visitor.unfold("Reproduce the numbers in Python", "Python script")
     (tmp_path / "customers.csv").write_bytes(visitor.download("The data file that it reads"))
     script = visitor.download("Python script").decode()
     check = f"{script}\nassert abs(curves['Basic'].at(3).value - 0.3) < 1e-12"

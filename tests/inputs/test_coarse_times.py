@@ -90,3 +90,10 @@ def test_ranges_among_times_are_not_just_left_out():
 def test_years_that_are_all_filled_in_need_no_status():
     text = "name,start,end\nA,2015,2017\nB,2016,2021\nC,2018,2021"
     assert asked(reading_of(text)) == "ends"
+
+
+def test_a_time_of_day_is_no_time_stayed():
+    rows = ["2024-01-01,09:30,2024-01-11,yes", "2024-01-06,14:05,,no", "2024-01-21,11:45,,no"]
+    reading = reading_of("\n".join(["start,time,end,churned", *rows]))
+    assert people(reading) == [(0, False), (10, True), (15, False)]
+    assert reading_of("time,churned\n09:30,yes\n14:05,no\n11:45,no").lifetimes is None

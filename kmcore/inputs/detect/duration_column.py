@@ -80,12 +80,11 @@ def _holds_calendar(name: str, cells: Cells) -> bool:
 def _holds_times(name: str, cells: Cells) -> bool:
     if may_be_numbers(cells):
         return True
-    return (_names_a_time(name) or vocabulary.TIME.match(name)) and cells.mostly(_is_time)
-
-
-def _is_time(text: str) -> bool:
-    forms = (numerals.looks_numeric, open_times.is_open, clock.is_span, lengths.is_length)
-    return any(fits(text) for fits in forms)
+    forms = [numerals.looks_numeric, open_times.is_open]
+    if _names_a_time(name):  # Under a bare 'time', 09:30 is a time of day.
+        forms += [clock.is_span, lengths.is_length]
+    is_named = _names_a_time(name) or vocabulary.TIME.match(name)
+    return is_named and cells.mostly(lambda text: any(fits(text) for fits in forms))
 
 
 DURATION_RULES = (

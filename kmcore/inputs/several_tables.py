@@ -69,10 +69,10 @@ def sheets_as_one(sheets: Iterator[Candidate], hidden: Sequence[str]) -> Table:
 def _without_a_shape(sheets: list[Candidate], hidden: Sequence[str]) -> Table | None:
     """A sheet for each month tells who left only together with the others."""
     visible = [sheet for sheet in sheets if sheet.value not in hidden]
-    if len(alike_among(visible)) > 1:
-        together = sheets_as_one(iter(visible), ())
+    if len(alike := alike_among(visible)) > 1:
+        together = stacked_sheets(alike, visible)
         if recognise(together) == "snapshots":
-            return together
+            return _offering_all(together, ALL_SHEETS)
     return sheets[0].table if sheets else None
 
 

@@ -83,7 +83,7 @@ def _joins(context: ReadingContext, customer: str, at_once: int) -> bool:
         answers = [("Customers, until their last row ends", True), ("Each subscription", False)]
         suggested: bool | None = True
         if _is_once_on_each_sheet(context.table, customer):
-            text += " No sheet has one twice, so each sheet may number its own people."
+            text += " Hardly any is twice on one sheet, so each may number its own people."
             answers[1], suggested = ("Each row on its own", False), None
         joins = context.doubt("renewals", text, answers, False, suggested)
     context.pins["renewals"] = joins
